@@ -1,0 +1,1 @@
+"""Text classification where labels are scarce."""

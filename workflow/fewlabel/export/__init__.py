@@ -1,0 +1,1 @@
+"""Write tables for people and their tools."""

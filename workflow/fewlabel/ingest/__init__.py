@@ -1,0 +1,1 @@
+"""Read users' files and public corpora into rows."""

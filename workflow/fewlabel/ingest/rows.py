@@ -1,0 +1,61 @@
+"""What every reader takes and gives."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fewlabel.settings import OneOrMore, Settings
+
+Split = Literal["train", "dev", "test"]
+
+
+class Columns(Settings):
+    """Where a file keeps its texts and labels."""
+
+    text: OneOrMore[str] = []
+    """The text columns, joined in this order. Guessed when that is unambiguous."""
+    label: OneOrMore[str] = []
+    """One column of labels (several joined by `;` or `|`), or several 0/1 columns."""
+    id: str | None = None
+    """The column that names a row. Otherwise guessed, or the row's number from 1."""
+    document: str | None = None
+    """Rows are the sentences, in order, of the documents that this column names."""
+    group: str | None = None
+    """Rows with the same value in this column share a fold."""
+    split: str | None = None
+    """A column of train, dev and test, used in place of cross-validation."""
+    positive: str | None = None
+    """The wanted one of two classes. Guessed from 1, yes, true and include."""
+    no_label: str | None = None
+    """The value that means "labelled, with no class". A blank means unlabelled."""
+    encoding: str | None = None
+    """The file's character encoding, where it cannot be told from the bytes."""
+    delimiter: str | None = None
+    """The character between cells, where it cannot be told from the file."""
+    sheet: str | None = None
+    """The sheet of a workbook that has several."""
+
+
+@dataclass(slots=True)
+class Row:
+    """A document or, when `document` is set, one of its sentences."""
+
+    id: str
+    text: str
+    # None is unlabelled; the empty tuple is labelled with no class.
+    labels: tuple[str, ...] | None = None
+    document: str | None = None
+    group: str | None = None
+    split: Split | None = None
+    # Indexing terms that came with the record, such as MeSH headings and chemicals.
+    keywords: tuple[str, ...] = ()
+
+
+@dataclass
+class Reading:
+    """A labelled file as it was understood."""
+
+    rows: list[Row]
+    # The options that were given, completed by what was guessed.
+    columns: Columns = field(default_factory=Columns)
+    # Whatever was assumed, mended or passed over, as sentences for the user.
+    notes: list[str] = field(default_factory=list)
