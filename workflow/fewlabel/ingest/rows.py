@@ -31,6 +31,8 @@ class Columns(Settings):
     """The file's character encoding, where it cannot be told from the bytes."""
     delimiter: str | None = None
     """The character between cells, where it cannot be told from the file."""
+    quoting: Literal["standard", "none"] | None = None
+    """Whether quotation marks enclose cells (standard) or are ordinary characters (none)."""
     sheet: str | None = None
     """The sheet of a workbook that has several."""
 

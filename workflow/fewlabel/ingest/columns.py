@@ -1,0 +1,168 @@
+"""Which columns hold the text, the labels and the ids: as named, or else guessed."""
+
+from collections.abc import Collection, Sequence
+from statistics import fmean
+
+from fewlabel.errors import InputError
+from fewlabel.ingest import headings
+from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.rows import Columns
+from fewlabel.ingest.source import Source, option, quoted
+
+_MIN_PROSE_CHARACTERS = 20
+_MAX_GUESSED_CLASSES = 50
+
+
+class ColumnFinder:
+    """Matches a source's options to its columns, judging by their names and by some records."""
+
+    def __init__(self, source: Source, names: Sequence[str], sample: Sequence[Record]) -> None:
+        self.source = source
+        self.sample = sample
+        self.names = list(dict.fromkeys([*names, *(n for each in sample for n in each.cells)]))
+
+    def for_labelled(self) -> Columns:
+        """Complete the options, with every column spelled as in the file."""
+        given = self.source.columns
+        keys = {role: self._named(role) for role in ("document", "group", "split", "id")}
+        label = list(dict.fromkeys(self._require("label", name) for name in given.label))
+        text = self._text(taken=[*label, *keys.values()])
+        if shared := set(text) & set(label):
+            raise self.source.error(
+                f"{quoted(shared)} is both text and label. Change {option('text')}."
+            )
+        keys["id"] = keys["id"] or self._guess_id(taken=[*text, *label, *keys.values()])
+        label = label or self._guess_label(taken=[*text, *keys.values()])
+        if not given.split and (unused := self.called(["split"])):
+            self.source.note(f"{quoted(unused)} is not used unless {option('split')} names it")
+        return given.model_copy(update={"text": text, "label": label, **keys})
+
+    def for_texts(self) -> Columns:
+        """Find only the text, id and document columns."""
+        document, id_ = self._named("document"), self._named("id")
+        text = self._text(taken=[document, id_])
+        id_ = id_ or self._guess_id(taken=[*text, document])
+        return Columns(text=text, id=id_, document=document)
+
+    def called(self, usual: Collection[str], taken: Collection[str | None] = ()) -> list[str]:
+        """List the columns that have one of the usual names."""
+        return [n for n in self.names if headings.meaning(n) in usual and n not in taken]
+
+    def _find(self, role: str, name: str) -> str | None:
+        if name in self.names:
+            return name
+        matches = [each for each in self.names if headings.fold(each) == headings.fold(name)]
+        if len(matches) > 1:
+            raise self._question(role, matches)
+        return matches[0] if matches else None
+
+    def _require(self, role: str, name: str) -> str:
+        found = self._find(role, name)
+        if found is None:
+            raise self.source.error(
+                f"there is no column {name!r}. Set {option(role)} to one of {quoted(self.names, 40)}."
+            )
+        return found
+
+    def _named(self, role: str) -> str | None:
+        name = getattr(self.source.columns, role)
+        if name is None:
+            return None
+        if self.source.strict:
+            return self._require(role, name)
+        found = self._find(role, name)
+        if found is None:
+            instead = ", so rows are whole documents" if role == "document" else ""
+            self.source.note(f"there is no {role} column {name!r}{instead}")
+        return found
+
+    def _text(self, taken: Collection[str | None]) -> list[str]:
+        given = self.source.columns.text
+        if given and self.source.strict:
+            return [self._require("text", name) for name in given]
+        found = [match for name in given if (match := self._find("text", name))]
+        if given and len(found) == len(given):
+            return found
+        try:
+            text = self._guess_text(taken)
+        except InputError:
+            if not found:
+                raise
+            text = found
+        if given:
+            self.source.note(f"the text was read from {quoted(text)} in place of {quoted(given)}")
+        return text
+
+    def _guess_text(self, taken: Collection[str | None]) -> list[str]:
+        titles = self.called(headings.TITLE, taken)
+        bodies = self.called(headings.ABSTRACT + headings.BODY, taken)
+        if len(titles) > 1 or len(bodies) > 1:
+            raise self._question("text", titles + bodies)
+        if bodies:
+            return titles + bodies
+        prose = [name for name in self._unfamiliar(taken) if self._is_prose(name)]
+        candidates = titles + prose or (self._unfamiliar(taken) if len(self.names) == 1 else [])
+        if len(candidates) != 1:
+            raise self._question("text", candidates)
+        self.source.note(
+            f"the text was taken from {quoted(candidates)}; {option('text')} changes that"
+        )
+        return candidates
+
+    def _guess_id(self, taken: Collection[str | None]) -> str | None:
+        for usual in headings.ID:
+            if matches := self.called([usual], taken):
+                return matches[0]
+        return None
+
+    def _guess_label(self, taken: Collection[str | None]) -> list[str]:
+        by_name = [name for name in self.names if name not in taken and _sounds_like_label(name)]
+        candidates = by_name or [n for n in self._unfamiliar(taken) if self._is_categorical(n)]
+        if len(candidates) != 1:
+            raise self._question("label", candidates)
+        if not by_name:
+            self.source.note(
+                f"the labels were taken from {quoted(candidates)}; {option('label')} changes that"
+            )
+        return candidates
+
+    def _unfamiliar(self, taken: Collection[str | None]) -> list[str]:
+        familiar = self.called(headings.KNOWN)
+        return [name for name in self.names if name not in taken and name not in familiar]
+
+    def _values(self, name: str) -> list[str]:
+        return [value for record in self.sample if (value := record.text(name))]
+
+    def _is_prose(self, name: str) -> bool:
+        """Tell long values with spaces, or in a script that has none, from codes and addresses."""
+        if {"note", "notes", "comment", "comments"} & set(headings.meaning(name).split("_")):
+            return False
+        values = self._values(name)
+        wordy = sum(" " in value or not value.isascii() for value in values)
+        return (
+            2 * wordy > len(values)
+            and fmean(len(value.encode()) for value in values) >= _MIN_PROSE_CHARACTERS
+            and not self._is_categorical(name)
+        )
+
+    def _is_categorical(self, name: str) -> bool:
+        values = self._values(name)
+        distinct = len({value.casefold() for value in values})
+        return 2 <= distinct <= min(_MAX_GUESSED_CLASSES, len(values) / 2)
+
+    def _question(self, role: str, candidates: Sequence[str]) -> InputError:
+        if not candidates:
+            return self.source.error(
+                f"no column looks like the {role}. Name it with {option(role)}; "
+                f"the columns are {quoted(self.names, 40)}."
+            )
+        several = {"text": ", or several to join", "label": ", or several 0/1 columns"}
+        return self.source.error(
+            f"which column is the {role}: {quoted(candidates)}? "
+            f"Name one{several.get(role, '')} with {option(role)}."
+        )
+
+
+def _sounds_like_label(name: str) -> bool:
+    meaning = headings.meaning(name)
+    return meaning in headings.LABEL or "label" in meaning.replace(".", "_").split("_")

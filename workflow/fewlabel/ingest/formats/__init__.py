@@ -1,0 +1,1 @@
+"""The formats that users' files come in, each read into a `Table`."""

@@ -1,0 +1,35 @@
+"""Which format a file is in. A new format is a module like `Format`, and an entry in `FORMATS`."""
+
+from typing import Protocol
+
+from fewlabel.ingest.formats import delimited, jsonl
+from fewlabel.ingest.formats.table import Table
+from fewlabel.ingest.source import Source
+
+
+class Format(Protocol):
+    """What a format's module defines."""
+
+    @property
+    def SUFFIXES(self) -> tuple[str, ...]:
+        """The suffixes that settle the matter, without `.gz`."""
+
+    def recognises(self, source: Source) -> bool:
+        """Tell the format by the content, for a file whose suffix says nothing, such as .txt."""
+
+    def read(self, source: Source) -> Table:
+        """Read the records, raising only `InputError`."""
+
+
+# Asked in this order, so the most distinctive come first.
+FORMATS: tuple[Format, ...] = (
+    jsonl,
+    delimited,
+)
+
+
+def read_table(source: Source) -> Table:
+    """Read a file in the format that its suffix names or, failing that, its content shows."""
+    by_suffix = (each for each in FORMATS if source.suffix in each.SUFFIXES)
+    by_content = (each for each in FORMATS if each.recognises(source))
+    return (next(by_suffix, None) or next(by_content)).read(source)

@@ -1,0 +1,54 @@
+"""What every format is read into: named columns, and records of cells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, time
+from typing import NamedTuple
+
+Cell = str | tuple[str, ...]
+
+
+class Record(NamedTuple):
+    """One record's cells by column name. A cell that is left out is blank."""
+
+    # Where the user can find the record: "line 3", "row 3".
+    place: str
+    cells: dict[str, Cell]
+
+    def text(self, column: str, separator: str = " ") -> str:
+        """Give a cell as one string, without the space around it."""
+        cell = self.cells.get(column, "")
+        return (cell if isinstance(cell, str) else separator.join(cell)).strip()
+
+
+@dataclass
+class Table:
+    """A file's records, which can be gone through once."""
+
+    # The columns that are known beforehand. Records may bring more.
+    names: list[str]
+    records: Iterator[Record]
+
+
+def to_cell(value: object) -> Cell:
+    """Turn a typed value into a cell."""
+    return tuple(map(to_text, value)) if isinstance(value, list) else to_text(value)
+
+
+def to_text(value: object) -> str:
+    """Write a typed value as a spreadsheet shows it."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bytes():
+            return value.decode("utf-8", "backslashreplace")
+        case float() if value != value:  # NaN, which is how pandas writes a blank.
+            return ""
+        case float() if value.is_integer():
+            return str(int(value))
+        case datetime() if value.time() == time.min:
+            return value.date().isoformat()
+        case _:
+            return str(value)

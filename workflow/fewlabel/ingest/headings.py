@@ -1,0 +1,45 @@
+"""What people and their tools call columns."""
+
+import re
+import unicodedata
+
+_REPEAT_MARK = re.compile(r" \(\d+\)$|\.\d+$")
+
+
+def _names(names: str) -> tuple[str, ...]:
+    return tuple(names.split())
+
+
+TITLE = _names("title titles ti t1 article_title primary_title document_title headline")
+ABSTRACT = _names("abstract abstracts ab n2 abstract_note abstract_text notes_abstract")
+BODY = _names("text texts sentence body content full_text report report_text")
+# The columns of ASReview, in which -1 stands for a record that has not been screened.
+SCREENING = _names(
+    "label_included included included_label included_final final_included included_flag include "
+    "asreview_label label_abstract_screening"
+)
+LABEL = SCREENING + _names(
+    "label labels class classes category categories topic topics target decision relevant "
+    "relevance sentiment gold"
+)
+# In order of preference.
+ID = _names("id record_id key doc_id document_id uid pmid pubmed_id accession_number doi")
+KEYWORDS = _names("mesh mesh_terms mesh_headings chemicals")
+# Never guessed to be the text or the label, whatever they hold.
+METADATA = _names(
+    "note notes comment comments remarks reason exclusion_reason author authors first_author "
+    "affiliation year publication_year date journal source citation url language keywords volume "
+    "issue pages type publication_type reviewer annotator split fold group duplicate_record_id"
+)
+KNOWN = frozenset(TITLE + ABSTRACT + BODY + LABEL + ID + KEYWORDS + METADATA)
+
+
+def fold(name: str) -> str:
+    """Reduce a heading to what is left when case, spaces and separators are ignored."""
+    plain = unicodedata.normalize("NFKC", name).casefold().replace("\u200b", "")
+    return "_".join(plain.replace("_", " ").replace("-", " ").split())
+
+
+def meaning(name: str) -> str:
+    """Fold a heading for look-up in the lists above, where "Label (2)" is also a label."""
+    return fold(_REPEAT_MARK.sub("", name)).rstrip(":?*")

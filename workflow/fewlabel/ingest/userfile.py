@@ -1,0 +1,139 @@
+"""Reading the files that users bring, in any format, into rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from fewlabel.ingest import headings
+from fewlabel.ingest.columns import ColumnFinder
+from fewlabel.ingest.formats.registry import read_table
+from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.labels import find_positive, read_labels
+from fewlabel.ingest.rows import Columns, Reading, Row, Split
+from fewlabel.ingest.source import Source, option, quoted
+from fewlabel.limits import MAX_TEXT_CHARACTERS
+
+# How many records of a stream are looked at to guess its columns.
+_SAMPLE_RECORDS = 200
+_SPLITS: dict[str, Split] = {
+    "train": "train",
+    "training": "train",
+    "dev": "dev",
+    "development": "dev",
+    "val": "dev",
+    "valid": "dev",
+    "validation": "dev",
+    "test": "test",
+    "testing": "test",
+}
+
+
+def read_labelled(path: Path, columns: Columns) -> Reading:
+    """Read a file of texts and labels into a row for each record, in order.
+
+    Raises:
+        InputError: The file is unreadable, empty or ambiguous, or does not suit the options.
+    """
+    source = Source(path, columns)
+    table = read_table(source)
+    records = list(table.records)
+    if not records:
+        raise source.error("there are no records. Check that this is the right file.")
+    finder = ColumnFinder(source, table.names, records)
+    found = finder.for_labelled()
+    labels = read_labels(source, found.label, records)
+    rows = list(_rows(source, found, finder.called(headings.KEYWORDS, found.label), records))
+    labelled_documents = {
+        row.document for row, each in zip(rows, labels, strict=True) if each is not None
+    } - {None}
+    for row, each in zip(rows, labels, strict=True):
+        row.labels = () if each is None and row.document in labelled_documents else each
+    positive = find_positive(source, labels)
+    return Reading(rows, found.model_copy(update={"positive": positive}), source.notes)
+
+
+def stream_texts(
+    path: Path, columns: Columns, notes: list[str] | None = None, strict: bool = False
+) -> Iterator[Row]:
+    """Yield an unlabelled row for each record, in order, without holding the file in memory.
+
+    Args:
+        path: A file or folder in any format.
+        columns: Options, of which those about labels, groups and splits are ignored.
+        notes: Gains remarks for the user as the rows are read.
+        strict: Whether the options are meant for this very file. If not, they are followed where
+            they fit it, and the rest is guessed.
+
+    Raises:
+        InputError: The file is unreadable or ambiguous, or does not suit strict options.
+    """
+    source = Source(path, columns, [] if notes is None else notes, strict)
+    table = read_table(source)
+    sample = list(islice(table.records, _SAMPLE_RECORDS))
+    if not sample:
+        source.note("there are no records")
+        return
+    finder = ColumnFinder(source, table.names, sample)
+    keywords = finder.called(headings.KEYWORDS, columns.label)
+    yield from _rows(source, finder.for_texts(), keywords, chain(sample, table.records))
+
+
+def _rows(
+    source: Source, columns: Columns, keywords: Sequence[str], records: Iterable[Record]
+) -> Iterator[Row]:
+    for number, record in enumerate(records, 1):
+        yield Row(
+            id=_id(source, record, columns.id, number) if columns.id else str(number),
+            text=_text(source, record, columns.text),
+            document=_document(source, record, columns.document) if columns.document else None,
+            group=(record.text(columns.group) or None) if columns.group else None,
+            split=_split(source, record, columns.split) if columns.split else None,
+            keywords=_keywords(record, keywords) if keywords else (),
+        )
+
+
+def _id(source: Source, record: Record, column: str, number: int) -> str:
+    if value := record.text(column):
+        return value
+    source.note(f"rows with a blank {column!r} are called row-N, by their number", record.place)
+    return f"row-{number}"
+
+
+def _text(source: Source, record: Record, columns: Sequence[str]) -> str:
+    text = "\n\n".join([part for column in columns if (part := record.text(column))])
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise source.error(
+            f"the text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. "
+            f"Split it, or name another column with {option('text')}.",
+            record.place,
+        )
+    return text
+
+
+def _document(source: Source, record: Record, column: str) -> str:
+    if value := record.text(column):
+        return value
+    raise source.error(
+        f"{column!r} is blank, so the sentence belongs to no document. Fill it in, or leave out "
+        f"{option('document')}.",
+        record.place,
+    )
+
+
+def _split(source: Source, record: Record, column: str) -> Split | None:
+    value = record.text(column)
+    if value and value.casefold() not in _SPLITS:
+        raise source.error(
+            f"{column!r} holds {quoted([value])}, not train, dev or test. Correct it, or leave out "
+            f"{option('split')}.",
+            record.place,
+        )
+    return _SPLITS.get(value.casefold())
+
+
+def _keywords(record: Record, columns: Sequence[str]) -> tuple[str, ...]:
+    terms: list[str] = []
+    for column in columns:
+        cell = record.cells.get(column, ())
+        terms += cell.replace("|", ";").split(";") if isinstance(cell, str) else cell
+    return tuple(dict.fromkeys(filter(None, map(str.strip, terms))))
