@@ -60,7 +60,8 @@ class ColumnFinder:
         found = self._find(role, name)
         if found is None:
             raise self.source.error(
-                f"there is no column {name!r}. Set {option(role)} to one of {quoted(self.names, 40)}."
+                f"there is no column {name!r}. Set {option(role)} to one of "
+                f"{quoted(self.names, 40)}."
             )
         return found
 

@@ -4,7 +4,9 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import IO
 
 from fewlabel.ingest.source import Source, option
 from fewlabel.limits import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
@@ -32,10 +34,17 @@ _WORD_IN_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4,}")
 _FIX = f"Save the file as UTF-8, or name its encoding with {option('encoding')}."
 
 
-def read_lines(source: Source, encoding: str | None = None) -> Iterator[str]:
-    """Yield the lines, with any kind of line end turned into a line feed."""
+@contextmanager
+def open_text(source: Source, encoding: str | None = None) -> Iterator[IO[str]]:
+    """Open the file as text, with any kind of line end turned into a line feed."""
     encoding = encoding or find_encoding(source)
     with source.open() as file, io.TextIOWrapper(file, encoding) as text:
+        yield text
+
+
+def read_lines(source: Source, encoding: str | None = None) -> Iterator[str]:
+    """Yield the lines, each with its line feed."""
+    with open_text(source, encoding) as text:
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise source.error(

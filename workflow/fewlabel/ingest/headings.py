@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from fewlabel.ingest.rows import Split
+
 _REPEAT_MARK = re.compile(r" \(\d+\)$|\.\d+$")
 
 
@@ -32,6 +34,19 @@ METADATA = _names(
     "issue pages type publication_type reviewer annotator split fold group duplicate_record_id"
 )
 KNOWN = frozenset(TITLE + ABSTRACT + BODY + LABEL + ID + KEYWORDS + METADATA)
+
+# What they call the parts of a fixed split.
+SPLITS: dict[str, Split] = {
+    "train": "train",
+    "training": "train",
+    "dev": "dev",
+    "development": "dev",
+    "val": "dev",
+    "valid": "dev",
+    "validation": "dev",
+    "test": "test",
+    "testing": "test",
+}
 
 
 def fold(name: str) -> str:

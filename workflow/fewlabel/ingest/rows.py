@@ -36,6 +36,11 @@ class Columns(Settings):
     sheet: str | None = None
     """The sheet of a workbook that has several."""
 
+    def named(self) -> list[str]:
+        """List every column that an option names."""
+        keys = (self.id, self.document, self.group, self.split)
+        return [*self.text, *self.label, *filter(None, keys)]
+
 
 @dataclass(slots=True)
 class Row:

@@ -44,6 +44,13 @@ class Source:
         """The suffix in lower case, looking past `.gz`."""
         return Path(self.path.name.lower().removesuffix(".gz")).suffix
 
+    def is_folder(self) -> bool:
+        """Tell whether this is a folder. A path that is wrong is left for `open` to explain."""
+        try:
+            return self.path.is_dir()
+        except OSError:
+            return False
+
     def error(self, problem: str, place: str | None = None) -> InputError:
         """Make the error for a problem at a place such as "line 3"."""
         return InputError(

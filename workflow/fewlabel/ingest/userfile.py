@@ -15,17 +15,6 @@ from fewlabel.limits import MAX_TEXT_CHARACTERS
 
 # How many records of a stream are looked at to guess its columns.
 _SAMPLE_RECORDS = 200
-_SPLITS: dict[str, Split] = {
-    "train": "train",
-    "training": "train",
-    "dev": "dev",
-    "development": "dev",
-    "val": "dev",
-    "valid": "dev",
-    "validation": "dev",
-    "test": "test",
-    "testing": "test",
-}
 
 
 def read_labelled(path: Path, columns: Columns) -> Reading:
@@ -122,13 +111,13 @@ def _document(source: Source, record: Record, column: str) -> str:
 
 def _split(source: Source, record: Record, column: str) -> Split | None:
     value = record.text(column)
-    if value and value.casefold() not in _SPLITS:
+    if value and value.casefold() not in headings.SPLITS:
         raise source.error(
             f"{column!r} holds {quoted([value])}, not train, dev or test. Correct it, or leave out "
             f"{option('split')}.",
             record.place,
         )
-    return _SPLITS.get(value.casefold())
+    return headings.SPLITS.get(value.casefold())
 
 
 def _keywords(record: Record, columns: Sequence[str]) -> tuple[str, ...]:

@@ -22,9 +22,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 
 def count_headings(source: Source, cells: Sequence[str]) -> int:
     """Count the cells that are a usual column name, or one that the options name."""
-    given = source.columns
-    named = [*given.text, *given.label, given.id, given.document, given.group, given.split]
-    known = headings.KNOWN | {headings.meaning(name) for name in named if name}
+    known = headings.KNOWN | set(map(headings.meaning, source.columns.named()))
     return sum(headings.meaning(cell) in known for cell in cells if len(cell) < 500)
 
 

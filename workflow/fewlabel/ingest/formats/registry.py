@@ -2,7 +2,18 @@
 
 from typing import Protocol
 
-from fewlabel.ingest.formats import delimited, jsonl
+from fewlabel.ingest.formats import (
+    delimited,
+    fasttext,
+    folder,
+    jsonl,
+    medline,
+    parquet,
+    plain,
+    pubmed_xml,
+    ris,
+    xlsx,
+)
 from fewlabel.ingest.formats.table import Table
 from fewlabel.ingest.source import Source
 
@@ -21,15 +32,24 @@ class Format(Protocol):
         """Read the records, raising only `InputError`."""
 
 
-# Asked in this order, so the most distinctive come first.
+# Asked in this order, so the most distinctive come first; `plain` takes what is left.
 FORMATS: tuple[Format, ...] = (
+    xlsx,
+    parquet,
+    pubmed_xml,
     jsonl,
+    medline,
+    ris,
+    fasttext,
     delimited,
+    plain,
 )
 
 
 def read_table(source: Source) -> Table:
     """Read a file in the format that its suffix names or, failing that, its content shows."""
+    if source.is_folder():
+        return folder.read(source)
     by_suffix = (each for each in FORMATS if source.suffix in each.SUFFIXES)
     by_content = (each for each in FORMATS if each.recognises(source))
     return (next(by_suffix, None) or next(by_content)).read(source)

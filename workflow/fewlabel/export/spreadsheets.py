@@ -1,0 +1,120 @@
+"""CSV and xlsx that a spreadsheet program opens safely, whatever the texts hold."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from fewlabel.ingest.formats.formulas import guard
+
+# Excel's limits. It counts a cell in UTF-16 code units, and a sheet's rows with the header.
+CELL_UNITS = 32_767
+SHEET_ROWS = 1_048_576
+
+CUT_MARK = " […cut]"
+# What XML cannot hold. Tabs and line breaks are text.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_FIRST_CONTROL_PICTURE = 0x2400
+
+
+def write_csv(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) -> list[str]:
+    """Write UTF-8 with a byte-order mark, without which Excel assumes another encoding."""
+    cells = _Cells()
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        for row in chain([schema.names], _rows(batches, schema)):
+            values = cells.fit(row)
+            guarded = [guard(value) if isinstance(value, str) else value for value in values]
+            if guarded != values:
+                cells.note("cells that look like formulas start with an apostrophe")
+            writer.writerow(guarded)
+    if cells.rows > SHEET_ROWS:
+        cells.notes.append(f"a spreadsheet program will show only the first {SHEET_ROWS:,} rows")
+    return cells.notes
+
+
+def write_xlsx(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) -> list[str]:
+    """Write a workbook, going on to further sheets when one is full."""
+    from openpyxl import Workbook
+
+    book, cells, rows = Workbook(write_only=True), _Cells(), _rows(batches, schema)
+    header = cells.fit(schema.names)
+    ahead = list(islice(rows, 1))
+    for number in count(1):
+        sheet = book.create_sheet(f"Sheet{number}")
+        sheet.freeze_panes = "A2"
+        try:
+            body = map(cells.fit, islice(chain(ahead, rows), SHEET_ROWS - 1))
+            for values in chain([header], body):
+                sheet.append([_text_cell(sheet, v) if isinstance(v, str) else v for v in values])
+        finally:
+            sheet.close()
+        if not (ahead := list(islice(rows, 1))):
+            break
+    book.save(path)
+    if number > 1:
+        cells.notes.append(f"the rows do not fit on one sheet, so they run over {number} sheets")
+    return cells.notes
+
+
+def _rows(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[tuple[Any, ...]]:
+    for batch in batches:
+        yield from zip(*(batch[name].to_pylist() for name in schema.names), strict=True)
+
+
+def _text_cell(sheet: Any, text: str) -> Any:
+    """Make a cell that stays text, even if it starts with `=` or spells an error like #N/A."""
+    from openpyxl.cell import WriteOnlyCell
+
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"
+    return cell
+
+
+class _Cells:
+    """Makes values fit for cells, and keeps notes of what that changed."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.notes: list[str] = []
+        self._noted: set[str] = set()
+
+    def fit(self, row: Iterable[object]) -> list[object]:
+        """Give the values for the next row."""
+        self.rows += 1
+        return [self._fit(value) for value in row]
+
+    def note(self, remark: str) -> None:
+        """Tell the user something once, with the first row that it applies to."""
+        if remark not in self._noted:
+            self._noted.add(remark)
+            self.notes.append(f"{remark} (first: row {self.rows})")
+
+    def _fit(self, value: object) -> object:
+        if isinstance(value, float):
+            return value if math.isfinite(value) else None
+        if isinstance(value, list):
+            value = ";".join(str(item) for item in value if item is not None)
+        if not isinstance(value, str):
+            return value
+        text, replaced = _CONTROL.subn(_picture, value)
+        if replaced:
+            self.note("control characters are shown as symbols such as ␀")
+        if 2 * len(text) > CELL_UNITS and len(units := text.encode("utf-16-le")) > 2 * CELL_UNITS:
+            self.note(
+                f"cells past Excel's {CELL_UNITS:,} characters end in{CUT_MARK}; "
+                ".parquet and .jsonl keep them whole"
+            )
+            return (
+                units[: 2 * (CELL_UNITS - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
+            )
+        return text
+
+
+def _picture(control: re.Match[str]) -> str:
+    return chr(_FIRST_CONTROL_PICTURE + ord(control[0])) if control[0] < " " else "\ufffd"

@@ -1,0 +1,29 @@
+"""fastText's training format: a text on each line, with words like `__label__spam` as labels."""
+
+import re
+from collections.abc import Iterator
+
+from fewlabel.ingest.decoding import read_head, read_lines
+from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.source import Source
+
+SUFFIXES = ()
+
+_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
+
+
+def recognises(source: Source) -> bool:
+    """Tell whether a line near the start has a label."""
+    return bool(_LABEL.search(read_head(source)))
+
+
+def read(source: Source) -> Table:
+    """Read a record for each line that is not blank."""
+    return Table(["text", "label"], _records(source))
+
+
+def _records(source: Source) -> Iterator[Record]:
+    for number, line in enumerate(read_lines(source), 1):
+        if line.strip():
+            labels = tuple(_LABEL.findall(line))
+            yield Record(f"line {number}", {"text": _LABEL.sub("", line), "label": labels or ""})

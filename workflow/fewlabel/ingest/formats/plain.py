@@ -1,0 +1,28 @@
+"""Plain text: a text on each line."""
+
+from collections.abc import Iterator
+
+from fewlabel.ingest.decoding import read_lines
+from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.source import Source
+
+SUFFIXES = ()
+
+
+def recognises(source: Source) -> bool:
+    """Accept any file."""
+    return True
+
+
+def read(source: Source) -> Table:
+    """Read a record for each line up to the last that has text, so that row n is line n."""
+    return Table(["text"], _records(source))
+
+
+def _records(source: Source) -> Iterator[Record]:
+    last = 0
+    for number, line in enumerate(read_lines(source), 1):
+        if line.strip():
+            yield from (Record(f"line {blank}", {}) for blank in range(last + 1, number))
+            yield Record(f"line {number}", {"text": line})
+            last = number

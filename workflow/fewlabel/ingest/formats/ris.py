@@ -1,0 +1,74 @@
+"""RIS, as reference managers and literature databases export it.
+
+rispy is not used: it drops a last record that lacks `ER`, merges others that do, and keeps only
+the first `AB` of an abstract in several parts, all silently.
+"""
+
+import re
+from collections.abc import Iterator
+
+from fewlabel.ingest.decoding import read_head, read_lines
+from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.formats.tagged import Fields, first_of, named_tags, tag_cells
+from fewlabel.ingest.source import Source
+
+SUFFIXES = (".ris",)
+
+_START = re.compile(r"^ *TY {1,2}- ", re.MULTILINE)
+# With one space before the dash, only the bounds of a record: "CI - 1.2" may be an abstract's line.
+_FIELD = re.compile(r" *(?:([A-Z][A-Z0-9])  |(TY|ER) )-(?:\s|$)")
+_ASREVIEW_DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0"}
+
+
+def recognises(source: Source) -> bool:
+    """Tell whether a record starts near the top."""
+    return bool(_START.search(read_head(source)))
+
+
+def read(source: Source) -> Table:
+    """Read a record for each reference."""
+    return Table(["title", "abstract"], _records(source))
+
+
+def _records(source: Source) -> Iterator[Record]:
+    tags = named_tags(source)
+    for line, fields in _references(source):
+        cells = tag_cells(fields, tags)
+        cells["title"] = first_of(fields, "TI", "T1", "CT", "BT")
+        cells["abstract"] = first_of(fields, "AB", "N2")
+        if id_ := first_of(fields, "ID", "AN", "DO"):
+            cells["id"] = id_
+        if label := first_of(fields, "LB"):
+            cells["label"] = label
+        for note in fields.get("N1", ()):
+            if note in _ASREVIEW_DECISIONS:
+                cells["included"] = _ASREVIEW_DECISIONS[note]
+        yield Record(f"record at line {line}", cells)
+
+
+def _references(source: Source) -> Iterator[tuple[int, Fields]]:
+    """Yield each reference's first line number and its fields."""
+    fields: Fields = {}
+    start, tag, found = 0, "", False
+    for number, line in enumerate(read_lines(source), 1):
+        if match := _FIELD.match(line):
+            tag, found = match[1] or match[2], True
+            if fields and (tag == "ER" or (tag == "TY" and "TY" in fields)):
+                yield start, fields
+                fields = {}
+            if tag != "ER":
+                start = start if fields else number
+                fields.setdefault(tag, []).append(line[match.end() :].strip())
+        elif not (text := line.strip()):
+            continue
+        elif not fields:
+            source.note("lines outside the records were passed over", f"line {number}")
+        elif tag == "KW":  # EndNote tags only the first keyword.
+            fields[tag].append(text)
+        else:
+            fields[tag][-1] += f" {text}"
+    if fields:
+        source.note("the last record has no ER line, so the file may be cut short")
+        yield start, fields
+    if not found and read_head(source).strip():
+        raise source.error("no line starts with 'TY  - ', so this is not RIS. Export it again.")
