@@ -20,6 +20,8 @@ CUT_MARK = " […cut]"
 # What XML cannot hold. Tabs and line breaks are text.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FIRST_CONTROL_PICTURE = 0x2400
+# Excel would read "_x0041_" as "A", unless its underscore is itself written as a code.
+_CHARACTER_CODE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_csv(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) -> list[str]:
@@ -71,7 +73,7 @@ def _text_cell(sheet: Any, text: str) -> Any:
     """Make a cell that stays text, even if it starts with `=` or spells an error like #N/A."""
     from openpyxl.cell import WriteOnlyCell
 
-    cell = WriteOnlyCell(sheet, text)
+    cell = WriteOnlyCell(sheet, _CHARACTER_CODE.sub("_x005F_", text))
     cell.data_type = "s"
     return cell
 

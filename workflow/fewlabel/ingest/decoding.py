@@ -66,18 +66,18 @@ def read_head(source: Source) -> str:
 def find_encoding(source: Source) -> str:
     """Name an encoding in which the whole file can be decoded."""
     start = source.first_bytes(_HEAD_BYTES)
-    wide, given = _wide_encoding(start), source.columns.encoding
-    if not wide:
-        _refuse_binary(source, start)
-    if wide or (given and source.strict):
-        return _checked(source, wide or given or "")
-    fault = _first_fault(source, "utf-8")
-    if fault is None:
+    if wide := _wide_encoding(start):
+        return _checked(source, wide)
+    _refuse_binary(source, start)
+    given = source.columns.encoding
+    if given and source.strict:
+        return _checked(source, given)
+    line = _first_faulty_line(source, "utf-8")
+    if line is None:
         return "utf-8"
     if given:
         return _checked(source, given)
-    line, chunk = fault
-    if not _looks_western(chunk):
+    if not _looks_western(source):
         raise source.error(f"the text is neither UTF-8 nor Windows-1252. {_FIX}", f"line {line}")
     source.note(
         f"text that is not UTF-8 was read as Windows-1252; if letters look wrong, "
@@ -109,19 +109,18 @@ def _refuse_binary(source: Source, start: bytes) -> None:
 def _checked(source: Source, encoding: str) -> str:
     try:
         "".encode(encoding)  # Unlike a look-up, this refuses codecs that are not for text.
-        fault = _first_fault(source, encoding)
+        line = _first_faulty_line(source, encoding)
     except (LookupError, ValueError) as error:
         raise source.error(
             f"cannot be read as {encoding!r}. Set {option('encoding')} to a name such as "
             "utf-8, cp1251 or shift_jis."
         ) from error
-    if fault:
-        raise source.error(f"the text is not valid {encoding}. {_FIX}", f"line {fault[0]}")
+    if line:
+        raise source.error(f"the text is not valid {encoding}. {_FIX}", f"line {line}")
     return encoding
 
 
-def _first_fault(source: Source, encoding: str) -> tuple[int, bytes] | None:
-    """Find the first line that does not decode, and the bytes around it."""
+def _first_faulty_line(source: Source, encoding: str) -> int | None:
     decoder, line = codecs.getincrementaldecoder(encoding)(), 1
     with source.open() as file:
         try:
@@ -130,12 +129,15 @@ def _first_fault(source: Source, encoding: str) -> tuple[int, bytes] | None:
             decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(encoding, "replace")
-            return line + before.count("\n"), error.object
+            return line + before.count("\n")
     return None
 
 
-def _looks_western(chunk: bytes) -> bool:
+def _looks_western(source: Source) -> bool:
     """Tell accents among ASCII letters from other scripts, and from slightly damaged UTF-8."""
+    with source.open() as file:
+        chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+        chunk = next((each for each in chunks if not each.isascii()), b"")
     high = len(chunk) - len(chunk.decode("ascii", "ignore"))
     undecoded = len(_UNDECODED.findall(chunk.decode("utf-8", "surrogateescape")))
     in_words = sum(map(len, _WORD_IN_ANOTHER_SCRIPT.findall(chunk)))

@@ -19,7 +19,8 @@ _TICKS = frozenset({"x", "✓", "✔"})
 _POSITIVE = _YES | {"include", "included", "relevant"}
 _NOT_SCREENED = "-1"
 _SEPARATOR = re.compile(r"[;|]")
-_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
+# Class numbers only: in longer codes, such as ICD-9's 250.0 and 250.00, the zeros mean something.
+_WHOLE_NUMBER = re.compile(r"(-?\d\d?)(?:\.0+|,00?)?(?:[eE]\+0+)?")
 # A list as pandas writes it into a cell: ['a', 'b'].
 _LIST_ITEM = re.compile(r"'[^']*'|\"[^\"]*\"")
 _WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM.pattern})[,\s]*)*\]")
@@ -64,7 +65,9 @@ def _tidy(label: str) -> str:
 
 
 def _key(label: str) -> str:
-    return _tidy(label).casefold()
+    """Reduce a label to what all its spellings share."""
+    key = _tidy(unicodedata.normalize("NFKC", label)).casefold()
+    return key.removesuffix(".") or key
 
 
 def _synonyms(keys: Collection[str]) -> dict[str, str]:
@@ -102,7 +105,7 @@ def _written_labels(source: Source, column: str, records: Sequence[Record]) -> l
     for record in records:
         labels = _split(record.cells.get(column, ""))
         written.append(labels)
-        keys.update(label.casefold() for label in labels or ())
+        keys.update(map(_key, labels or ()))
         if len(keys) > MAX_LABELS:
             raise source.error(
                 f"{column!r} has more than {MAX_LABELS:,} different labels. Name the column of "
@@ -115,7 +118,7 @@ def _written_labels(source: Source, column: str, records: Sequence[Record]) -> l
 def _usual_spellings(source: Source, counts: Counter[str]) -> dict[str, str]:
     """Map each spelling to the commonest one of its class, leaving out the `no_label` value."""
     no_label = _key(source.columns.no_label or "")
-    keys = {label: label.casefold() for label, _ in counts.most_common()}
+    keys = {label: _key(label) for label, _ in counts.most_common()}
     synonyms = _synonyms(set(keys.values()))
     spellings = defaultdict(list)
     for label, key in keys.items():
@@ -128,7 +131,7 @@ def _usual_spellings(source: Source, counts: Counter[str]) -> dict[str, str]:
 
 
 def _note_commas(source: Source, classes: set[str]) -> None:
-    keys = {label.casefold() for label in classes}
+    keys = set(map(_key, classes))
     for label in sorted(classes):
         if "," in label and all(_key(part) in keys for part in label.split(",")):
             source.note(f"{label!r} was read as one label; put ; or | between several")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import Field
+
 from fewlabel.settings import OneOrMore, Settings
 
 Split = Literal["train", "dev", "test"]
@@ -11,9 +13,9 @@ Split = Literal["train", "dev", "test"]
 class Columns(Settings):
     """Where a file keeps its texts and labels."""
 
-    text: OneOrMore[str] = []
+    text: OneOrMore[str] = Field(default=[])
     """The text columns, joined in this order. Guessed when that is unambiguous."""
-    label: OneOrMore[str] = []
+    label: OneOrMore[str] = Field(default=[])
     """One column of labels (several joined by `;` or `|`), or several 0/1 columns."""
     id: str | None = None
     """The column that names a row. Otherwise guessed, or the row's number from 1."""

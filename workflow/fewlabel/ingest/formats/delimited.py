@@ -29,6 +29,8 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 # A file of one column is read with a delimiter that text does not hold: a Unicode noncharacter.
 _NO_DELIMITER = "\uffff"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+# A blank line, that hint, or the fence around a table that was copied out of Markdown.
+_NOT_A_ROW = re.compile(rf"\s*|{_EXCEL_HINT.pattern}|```\w*\s*", re.IGNORECASE)
 _QUOTING_FIX = (
     "Close the quotation mark, and double any that belongs to the text. If quotation marks in "
     f"this file are ordinary characters, set {option('quoting')} to none."
@@ -107,7 +109,7 @@ def _is_unquoted(source: Source, encoding: str, width: int) -> bool:
 
 def _split_rows(lines: Iterable[str], delimiter: str) -> Iterator[GridRow]:
     for number, line in enumerate(lines, 1):
-        if line.strip():
+        if not _NOT_A_ROW.fullmatch(line):
             yield f"line {number}", line.removesuffix("\n").split(delimiter)
 
 
@@ -128,11 +130,9 @@ def _quoted_rows(
             place = f"line {first}"
             if len(consumed) > 1:
                 _check_line_breaks(source, place, consumed, delimiter, width)
-            if 1 < len(cells) < width or (len(cells) == 1 < width and cells[0].strip()):
-                source.note("rows with fewer cells than the header were filled with blanks", place)
             if "'" in consumed[0] or len(consumed) > 1:
                 cells = _unguarded(source, place, cells)
-            if consumed[0].strip() and not (first == 1 and _EXCEL_HINT.match(consumed[0])):
+            if not _NOT_A_ROW.fullmatch(consumed[0]):
                 yield place, cells
             first += len(consumed)
             consumed.clear()

@@ -1,8 +1,9 @@
 """From rows of cells, as in a spreadsheet, to a table: finding the header and what is under it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, dropwhile, islice
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record, Table
@@ -13,6 +14,7 @@ GridRow = tuple[str, list[str]]
 
 SAMPLE_ROWS = 50
 _MAX_HEADING_WORDS = 5
+_TOTALS = re.compile(r"(grand )?totals?:?\t[\d\s.,%-]+", re.IGNORECASE)
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -39,35 +41,42 @@ def find_header(source: Source, rows: Sequence[list[str]]) -> int:
     return next((i for i, count in enumerate(filled) if count >= max(2, usual / 2)), first_full)
 
 
-def read_grid(source: Source, rows: Iterator[GridRow]) -> Table:
-    """Name the columns from the header, and make a record of each row below it."""
-    sample = list(
-        islice((row for row in rows if not is_blank(row[1]) or row[1] == [""]), SAMPLE_ROWS)
-    )
-    filled = [row for row in sample if not is_blank(row[1])]
-    if not filled:
+def read_grid(source: Source, rows: Iterator[GridRow], *, aligned: bool = False) -> Table:
+    """Name the columns from the header, and make a record of each row below it.
+
+    Unless cells are `aligned`, as in a workbook, a row that is longer than the header has
+    probably been cut in the wrong places.
+    """
+    # A lone "" is how a file of one column tells an empty text from an empty row.
+    rows = (row for row in rows if not is_blank(row[1]) or row[1] == [""])
+    sample = list(islice(dropwhile(lambda row: is_blank(row[1]), rows), SAMPLE_ROWS))
+    if not sample:
         return Table([], iter(()))
+    filled = [row for row in sample if not is_blank(row[1])]
     place, header = filled[find_header(source, [cells for _, cells in filled])]
-    start = sample.index((place, header))
-    below = sample[start + 1 :]
-    if _is_data(source, header, [cells for _, cells in below]):
+    below = sample[sample.index((place, header)) + 1 :]
+    if _is_data(source, header, [cells for _, cells in below if cells != header]):
         source.note("there is no header, so the columns are called 'column 1' and so on")
-        header, below = [""] * max(len(cells) for _, cells in sample), sample
-    elif place != filled[0][0]:
+        header, below = [""] * len(header), sample
+    elif place != sample[0][0]:
         source.note(f"the header is on {place}, and what is above it was passed over")
     names = _unique_names(source, header)
-    return Table(names, _records(source, header, names, chain(below, rows)))
+    body = _without_totals(source, _without_repeats(source, header, chain(below, rows)))
+    return Table(names, _records(source, names, body, aligned))
 
 
 def _is_data(source: Source, first: list[str], below: list[list[str]]) -> bool:
     """Tell a first row that is a record from one that is a header."""
-    if count_headings(source, first):
-        return False
-    return any(
-        len(cell.split()) > _MAX_HEADING_WORDS or any(row[i : i + 1] == [cell] for row in below)
+    recurring = {
+        cell
         for i, cell in enumerate(first)
-        if cell.strip()
-    )
+        if cell.strip() and any(row[i : i + 1] == [cell] for row in below)
+    }
+    if count_headings(source, [cell for cell in first if cell not in recurring]):
+        return False
+    has_prose = any(len(cell.split()) > _MAX_HEADING_WORDS for cell in first)
+    # A heading such as "include" may well be among its own column's values.
+    return has_prose or len(recurring) > count_headings(source, list(recurring))
 
 
 def _unique_names(source: Source, header: list[str]) -> list[str]:
@@ -81,21 +90,50 @@ def _unique_names(source: Source, header: list[str]) -> list[str]:
     return list(names)
 
 
+def _without_repeats(
+    source: Source, header: list[str], rows: Iterable[GridRow]
+) -> Iterator[GridRow]:
+    for place, cells in rows:
+        if cells == header and len(header) > 1:
+            source.note("a repeat of the header was passed over", place)
+        else:
+            yield place, cells
+
+
+def _without_totals(source: Source, rows: Iterator[GridRow]) -> Iterator[GridRow]:
+    """Leave out a last row that has only the word "Total" and numbers."""
+    last = next(rows, None)
+    if last is None:
+        return
+    for row in rows:
+        yield last
+        last = row
+    if _TOTALS.fullmatch("\t".join(last[1]).strip()):
+        source.note(f"the totals on {last[0]} were passed over")
+    else:
+        yield last
+
+
 def _records(
-    source: Source, header: list[str], names: list[str], rows: Iterator[GridRow]
+    source: Source, names: list[str], rows: Iterable[GridRow], aligned: bool
 ) -> Iterator[Record]:
     for place, cells in rows:
-        # In a file of one column, "" is how an empty text is told from an empty row.
-        if is_blank(cells) and not (cells == [""] and len(names) == 1):
-            continue
-        if cells == header:
-            source.note("a repeat of the header was passed over", place)
-        elif len(cells) > len(names) and not is_blank(extra := cells[len(names) :]):
-            raise source.error(
-                f"there are more cells than the header's {len(names)}: {quoted(extra)}. Give "
-                "every column a heading, put quotation marks around a text that holds the "
-                f"delimiter, or name the delimiter with {option('delimiter')}.",
-                place,
-            )
-        else:
-            yield Record(place, dict(zip(names, cells, strict=False)))
+        if len(cells) != len(names):
+            if is_blank(cells):
+                continue
+            if not aligned:
+                _check_width(source, place, cells, len(names))
+            elif not is_blank(cells[len(names) :]):
+                source.note("cells to the right of the last heading were passed over", place)
+        yield Record(place, dict(zip(names, cells, strict=False)))
+
+
+def _check_width(source: Source, place: str, cells: list[str], width: int) -> None:
+    if not is_blank(cells[width:]):
+        raise source.error(
+            f"there are more cells than the header's {width}: {quoted(cells[width:])}. Give "
+            "every column a heading, put quotation marks around a text that holds the "
+            f"delimiter, or name the delimiter with {option('delimiter')}.",
+            place,
+        )
+    source.note(f"not every row has the header's {width} cells; check their alignment", place)

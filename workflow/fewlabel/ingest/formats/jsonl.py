@@ -1,62 +1,76 @@
-"""JSON Lines: an object on each line."""
+"""JSON Lines, with an object on each line, and JSON files that are one list of objects."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from fewlabel.ingest.decoding import find_encoding, read_head, read_lines
+from fewlabel.ingest.decoding import find_encoding, open_text, read_head, read_lines
 from fewlabel.ingest.formats.table import Cell, Record, Table, to_cell
 from fewlabel.ingest.source import Source
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
-_START = re.compile(r'\s*\{\s*"')
+_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+# A blank line, a comment, or the fence around lines that were copied out of Markdown.
+_NOT_A_RECORD = re.compile(r"\s*($|#|//|```)")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DECODER = json.JSONDecoder(strict=False)
+_FIX = 'Put one whole object on each line, as in {"text": "…", "label": "…"}.'
 
 
 def recognises(source: Source) -> bool:
-    """Tell whether the file starts with a JSON object."""
+    """Tell whether the file starts with a JSON object, or with a list of them."""
     return bool(_START.match(read_head(source)))
 
 
 def read(source: Source) -> Table:
-    """Read the file twice, since any line may bring a new key."""
+    """Read the file twice, since any record may bring a new key."""
     encoding = find_encoding(source)
-    names: dict[str, Cell] = {}
-    for record in _records(source, encoding):
-        names.update(record.cells)
-    return Table(list(names), _records(source, encoding))
+    records = _list_items if read_head(source).lstrip().startswith("[") else _lines
+    names = dict.fromkeys(name for record in records(source, encoding) for name in record.cells)
+    return Table(list(names), records(source, encoding))
 
 
-def _records(source: Source, encoding: str) -> Iterator[Record]:
+def _lines(source: Source, encoding: str) -> Iterator[Record]:
     for number, line in enumerate(read_lines(source, encoding), 1):
-        if line.isspace() or not line:
-            continue
-        place = f"line {number}"
-        try:
-            cells = _flatten(_parse(source, place, line))
-        except (ValueError, RecursionError) as error:
-            raise source.error(
-                f"this is not valid JSON ({getattr(error, 'msg', 'too deep or too long')}). "
-                'Put one whole object on each line, as in {"text": "…", "label": "…"}.',
-                place,
-            ) from error
-        yield Record(place, cells)
+        if not _NOT_A_RECORD.match(line):
+            yield _record(source, f"line {number}", _parse(source, line.rstrip(), number))
+        elif line.strip():
+            source.note("comments were passed over", f"line {number}")
 
 
-def _parse(source: Source, place: str, line: str) -> dict[str, Any]:
-    value = _DECODER.decode(line)
-    if _SURROGATE_ESCAPE.search(line):
-        mended, count = _SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
-        if count:
-            source.note("halves of characters were replaced by \ufffd", place)
-            value = _DECODER.decode(mended)
-    if not isinstance(value, dict):
-        raise json.JSONDecodeError("Expecting an object", line, 0)
+def _list_items(source: Source, encoding: str) -> Iterator[Record]:
+    with open_text(source, encoding) as text:
+        items = _parse(source, text.read().lstrip("\ufeff"), 1)
+    for number, item in enumerate(items, 1):
+        yield _record(source, f"record {number}", item)
+
+
+def _parse(source: Source, text: str, line: int) -> Any:
+    try:
+        value = _DECODER.decode(text)
+        if _SURROGATE_ESCAPE.search(text):
+            mended, count = _SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
+            if count:
+                source.note("halves of characters were replaced by \ufffd", f"line {line}")
+                return _DECODER.decode(mended)
+    except json.JSONDecodeError as error:
+        place = f"line {line + error.lineno - 1}, character {error.colno}"
+        raise source.error(f"this is not valid JSON ({error.msg}). {_FIX}", place) from error
+    except (ValueError, RecursionError) as error:
+        raise source.error(f"a value is too long or too deep. {_FIX}", f"line {line}") from error
     return value
+
+
+def _record(source: Source, place: str, value: Any) -> Record:
+    if not isinstance(value, dict):
+        raise source.error(f"this is not a JSON object. {_FIX}", place)
+    try:
+        return Record(place, _flatten(value))
+    except RecursionError as error:
+        raise source.error(f"a value is too deep. {_FIX}", place) from error
 
 
 def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Cell]:

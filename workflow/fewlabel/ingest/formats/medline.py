@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Record, Table
-from fewlabel.ingest.formats.tagged import Fields, first_of, named_tags, tag_cells
+from fewlabel.ingest.formats.tagged import Entry, Fields, first_of, gather, named_tags, tag_cells
 from fewlabel.ingest.source import Source
 
 SUFFIXES = (".nbib", ".medline")
 
 _START = re.compile(r"^PMID- *\d", re.MULTILINE)
 # A tag is padded to four characters.
-_FIELD = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-")
+_FIELD = re.compile(r"(?=.{4}[-–])([A-Z]{2,4})\s*[-–]")
 # A registry number, then the name in brackets: "EC 3.4.21.5 (Thrombin)".
 _CHEMICAL = re.compile(r"[^(]*\((.*)\)")
 
@@ -42,25 +42,25 @@ def _records(source: Source) -> Iterator[Record]:
 
 def _citations(source: Source) -> Iterator[tuple[int, Fields]]:
     """Yield each citation's first line number and its fields."""
-    fields: Fields = {}
-    start, tag, after_blank = 0, "", True
+    entries: list[Entry] = []
+    start, after_blank = 0, True
     for number, line in enumerate(read_lines(source), 1):
         text = line.strip()
         if match := _FIELD.match(line):
-            tag = match[1]
-            # Other databases export this format without PMIDs.
-            if fields and (tag == "PMID" or (after_blank and "PMID" not in fields)):
-                yield start, fields
-                fields = {}
-            start = start if fields else number
-            fields.setdefault(tag, []).append(line[match.end() :].strip())
-        elif text and fields and (line[0].isspace() or not after_blank):
-            fields[tag][-1] += f" {text}"
+            # PubMed starts each record with its PMID. Other databases only leave a blank line.
+            by_pmid = bool(entries) and entries[0][0] == "PMID"
+            if entries and (match[1] == "PMID" if by_pmid else after_blank):
+                yield start, gather(entries)
+                entries = []
+            start = start if entries else number
+            entries.append((match[1], [line[match.end() :].strip()]))
+        elif text and entries and (line[0].isspace() or not after_blank):
+            entries[-1][1].append(text)
         elif text:
             source.note("lines outside the records were passed over", f"line {number}")
         after_blank = not text
-    if fields:
-        yield start, fields
+    if entries:
+        yield start, gather(entries)
     elif read_head(source).strip():
         raise source.error("no line starts with 'PMID- '. Export it again in PubMed format.")
 

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Record, Table
-from fewlabel.ingest.formats.tagged import Fields, first_of, named_tags, tag_cells
+from fewlabel.ingest.formats.tagged import Entry, Fields, first_of, gather, named_tags, tag_cells
 from fewlabel.ingest.source import Source
 
 SUFFIXES = (".ris",)
 
 _START = re.compile(r"^ *TY {1,2}- ", re.MULTILINE)
 # With one space before the dash, only the bounds of a record: "CI - 1.2" may be an abstract's line.
-_FIELD = re.compile(r" *(?:([A-Z][A-Z0-9])  |(TY|ER) )-(?:\s|$)")
+_FIELD = re.compile(r"\s*(?:([A-Z][A-Z0-9])\s\s|(TY|ER)\s)[-–](?:\s|$)")
 _ASREVIEW_DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0"}
 
 
@@ -48,27 +48,27 @@ def _records(source: Source) -> Iterator[Record]:
 
 def _references(source: Source) -> Iterator[tuple[int, Fields]]:
     """Yield each reference's first line number and its fields."""
-    fields: Fields = {}
-    start, tag, found = 0, "", False
+    entries: list[Entry] = []
+    start, typed = 0, False
     for number, line in enumerate(read_lines(source), 1):
         if match := _FIELD.match(line):
-            tag, found = match[1] or match[2], True
-            if fields and (tag == "ER" or (tag == "TY" and "TY" in fields)):
-                yield start, fields
-                fields = {}
+            tag = match[1] or match[2]
+            if entries and (tag == "ER" or (tag == "TY" and typed)):
+                yield start, gather(entries)
+                entries, typed = [], False
             if tag != "ER":
-                start = start if fields else number
-                fields.setdefault(tag, []).append(line[match.end() :].strip())
+                start, typed = start if entries else number, typed or tag == "TY"
+                entries.append((tag, [line[match.end() :].strip()]))
         elif not (text := line.strip()):
             continue
-        elif not fields:
+        elif not entries:
             source.note("lines outside the records were passed over", f"line {number}")
-        elif tag == "KW":  # EndNote tags only the first keyword.
-            fields[tag].append(text)
+        elif entries[-1][0] == "KW":  # EndNote tags only the first keyword.
+            entries.append(("KW", [text]))
         else:
-            fields[tag][-1] += f" {text}"
-    if fields:
+            entries[-1][1].append(text)
+    if entries:
         source.note("the last record has no ER line, so the file may be cut short")
-        yield start, fields
-    if not found and read_head(source).strip():
+        yield start, gather(entries)
+    if not start and read_head(source).strip():
         raise source.error("no line starts with 'TY  - ', so this is not RIS. Export it again.")

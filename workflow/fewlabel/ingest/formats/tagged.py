@@ -1,12 +1,22 @@
 """What RIS and MEDLINE share: references made of tagged fields."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from fewlabel.ingest.formats.table import Cell
 from fewlabel.ingest.source import Source
 
 # A reference's values by tag. A tag may come several times.
 Fields = dict[str, list[str]]
+# A tag and the lines of one value.
+Entry = tuple[str, list[str]]
+
+
+def gather(entries: Iterable[Entry]) -> Fields:
+    """Join each value's lines, and group the values by tag."""
+    fields: Fields = {}
+    for tag, lines in entries:
+        fields.setdefault(tag, []).append(" ".join(lines).strip())
+    return fields
 
 
 def named_tags(source: Source) -> set[str]:

@@ -16,8 +16,9 @@ from fewlabel.ingest.source import Source, option, quoted
 
 SUFFIXES = (".xlsx", ".xlsm")
 
-# How Excel stores a control character, such as the carriage return of a pasted line break.
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+# How Excel stores a control character, such as the carriage return of a pasted line break,
+# and the underscore of a text that only looks like such a code.
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 _ZERO_PADDED = re.compile(r"00+")
 
 
@@ -38,7 +39,8 @@ def _records(source: Source) -> Iterator[Record]:
             with closing(_load(file, results=False)) as book:
                 title = _choose_sheet(source, book)
                 results = cache(lambda: enumerate(_cells(_load(file, results=True)[title]), 1))
-                yield from read_grid(source, _rows(source, book[title], results)).records
+                rows = (row for row in _rows(source, book[title], results) if not is_blank(row[1]))
+                yield from read_grid(source, rows, aligned=True).records
         except InputError:
             raise
         except Exception as error:  # openpyxl lets through whatever a damaged part causes.
