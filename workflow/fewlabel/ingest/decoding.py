@@ -125,7 +125,8 @@ def _first_faulty_line(source: Source, encoding: str) -> int | None:
     with source.open() as file:
         try:
             while chunk := file.read(_CHUNK_BYTES):
-                line += decoder.decode(chunk).count("\n")
+                # Encoding again refuses the lone surrogates that a few codecs let through.
+                line += decoder.decode(chunk).encode().count(b"\n")
             decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(encoding, "replace")
