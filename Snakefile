@@ -1,0 +1,47 @@
+"""fewlabel: text classification where labels are scarce. `config.yaml` holds the defaults."""
+
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# In a clone, this workflow runs the library beside it, whatever else is installed.
+if (Path(workflow.current_basedir.get_path_or_uri(False)) / "workflow" / "fewlabel").is_dir():
+    sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(False)) / "workflow"))
+
+from fewlabel.plan.fingerprint import fingerprint
+from fewlabel.plan.resources import scaled
+from fewlabel.plan.start import plan_run, show_results
+
+plan = plan_run(config)
+at = plan.at
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    set=r"final|fold\d+(-repeat\d+)?",
+    part="[^/]+",
+    job="[^/]+",
+    file="[^/]+",
+
+
+rule all:
+    input:
+        plan.targets(),
+    default_target: True
+
+
+include: "workflow/rules/fetch.smk"
+include: "workflow/rules/ingest.smk"
+include: "workflow/rules/preprocess.smk"
+include: "workflow/rules/split.smk"
+include: "workflow/rules/parts.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/predict.smk"
+
+
+onsuccess:
+    show_results(plan)

@@ -1,0 +1,71 @@
+# The files behind `resource:NAME`. Each is looked for in $FEWLABEL_MIRROR, then in the user's
+# cache, and then downloaded. docs/data.md gives their terms, and says what has been tried.
+
+hallmarks:
+  file: Hallmarks-of-Cancer.tar.gz
+  url: https://github.com/sb895/Hallmarks-of-Cancer/archive/3bc6e6deb90cf5bc4f9988c493fe2c32e9b3cf2a.tar.gz
+blurb-train:
+  file: hoc-blurb-train_pmid.tsv
+  url: https://raw.githubusercontent.com/hieunguyen7337/KeBioLM/bc7c3667c786236252ba5b26b3b921197465b7a3/indexing/HoC/train_pmid.tsv
+blurb-dev:
+  file: hoc-blurb-dev_pmid.tsv
+  url: https://raw.githubusercontent.com/hieunguyen7337/KeBioLM/bc7c3667c786236252ba5b26b3b921197465b7a3/indexing/HoC/dev_pmid.tsv
+blurb-test:
+  file: hoc-blurb-test_pmid.tsv
+  url: https://raw.githubusercontent.com/hieunguyen7337/KeBioLM/bc7c3667c786236252ba5b26b3b921197465b7a3/indexing/HoC/test_pmid.tsv
+nicta-train:
+  file: nicta-piboso-train.txt
+  url: https://raw.githubusercontent.com/jind11/HSLN-Joint-Sentence-Classification/08f1442d582206ae537d30196c19cfa225f53e89/data/nicta_piboso/train_clean.txt
+nicta-dev:
+  file: nicta-piboso-dev.txt
+  url: https://raw.githubusercontent.com/jind11/HSLN-Joint-Sentence-Classification/08f1442d582206ae537d30196c19cfa225f53e89/data/nicta_piboso/dev_clean.txt
+nicta-test:
+  file: nicta-piboso-test.txt
+  url: https://raw.githubusercontent.com/jind11/HSLN-Joint-Sentence-Classification/08f1442d582206ae537d30196c19cfa225f53e89/data/nicta_piboso/test_clean.txt
+pubmed-rct-train:
+  file: pubmed-20k-rct-train.txt
+  url: https://raw.githubusercontent.com/Franck-Dernoncourt/pubmed-rct/17ed2cb0590decfca0266add0c76f254f67232b4/PubMed_20k_RCT/train.txt
+pubmed-rct-dev:
+  file: pubmed-20k-rct-dev.txt
+  url: https://raw.githubusercontent.com/Franck-Dernoncourt/pubmed-rct/17ed2cb0590decfca0266add0c76f254f67232b4/PubMed_20k_RCT/dev.txt
+pubmed-rct-test:
+  file: pubmed-20k-rct-test.txt
+  url: https://raw.githubusercontent.com/Franck-Dernoncourt/pubmed-rct/17ed2cb0590decfca0266add0c76f254f67232b4/PubMed_20k_RCT/test.txt
+newsgroups:
+  file: 20news-bydate.tar.gz
+  url: https://ndownloader.figshare.com/files/5975967
+  sha256: 8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610
+imdb:
+  file: aclImdb_v1.tar.gz
+  url: https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz
+  sha256: c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe
+openi:
+  file: NLMCXR_reports.tgz
+  url: https://openi.nlm.nih.gov/imgs/collections/NLMCXR_reports.tgz
+  sha256: 8fb6de7eec73d8c3665067ad4bb003ccd57f971ae316d2642e1627ac7268667a
+bannach-brown:
+  file: Bannach-Brown_2019.csv
+  url: https://raw.githubusercontent.com/asreview/systematic-review-datasets/0909240fec2602c3ecef82d131790d390edb33bf/datasets/Bannach-Brown_2019/output/Bannach-Brown_2019.csv
+kitchenham:
+  file: Kitchenham_2010.csv
+  url: https://raw.githubusercontent.com/asreview/systematic-review-datasets/0909240fec2602c3ecef82d131790d390edb33bf/datasets/Hall_Wahono_Radjenovic_Kitchenham/output/Kitchenham_2010.csv
+
+glove:
+  file: glove.6B.zip
+  url: https://nlp.stanford.edu/data/glove.6B.zip
+  sha256: 617afb2fe6cbd085c235baf7a465b96f4112bd7f7ccb2b2cbd649fed9cbcf2fb
+wordnet:
+  file: wordnet.zip
+  url: https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip
+semantic-types:
+  file: SemanticTypes_2018AB.txt
+  url: https://lhncbc.nlm.nih.gov/ii/tools/MetaMap/Docs/SemanticTypes_2018AB.txt
+
+# MedMentions serves twice: its mentions as a lexicon, and its abstracts as unlabelled text.
+medmentions-lexicon: &medmentions
+  file: corpus_pubtator.txt.gz
+  url: https://raw.githubusercontent.com/chanzuckerberg/MedMentions/14578232bb6cdf290fea9dd7fee60a3e01ee6fd5/full/data/corpus_pubtator.txt.gz
+pubmed-abstracts: *medmentions
+wikipedia:
+  file: enwiki-latest-pages-articles1.xml-p1p41242.bz2
+  url: https://dumps.wikimedia.org/enwiki/latest/enwiki-latest-pages-articles1.xml-p1p41242.bz2

@@ -1,0 +1,20 @@
+# Smaller files in place of some that the studies name. They have no address, and must be in
+# $FEWLABEL_MIRROR. Give this overlay last. The tables record each one in `differences`.
+sources:
+  glove:
+    file: glove.6B.50d.txt.gz
+    url: null
+    sha256: null
+    stands_in: GloVe 50d stands in for 300d.
+  medmentions-lexicon:
+    file: medmentions-lexicon.tsv
+    url: null
+    stands_in: The lexicon comes from 1,757 of the MedMentions abstracts.
+  pubmed-abstracts:
+    file: pubmed-unlabelled.jsonl.gz
+    url: null
+    stands_in: The unlabelled text is a sample of 5,401 PubMed abstracts, not specific to cancer.
+  wikipedia:
+    file: enwiki-2015-sample.tar.gz
+    url: null
+    stands_in: The Wikipedia text is drawn from a sample of 2,961 articles of 2015.

@@ -1,0 +1,1 @@
+"""Give tokens their concepts and their syntax."""

@@ -1,0 +1,74 @@
+"""Concepts from a list of terms: a user's own, or the one that MedMentions yields."""
+
+import csv
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from fewlabel.annotate.phrases import PhraseSource
+from fewlabel.annotate.semantic_types import read_type_names
+from fewlabel.compressed import open_bytes
+from fewlabel.errors import InputError
+from fewlabel.fitting import Bench
+from fewlabel.ingest.corpora import pubtator
+
+_HEADINGS = {"phrase", "term", "word", "text"}
+
+
+class Lexicon(PhraseSource):
+    """A term, its concept and optionally a count on each line; or a PubTator file."""
+
+    path: str = "resource:medmentions-lexicon"
+    """The list, separated by tabs, commas or semicolons, with or without a header."""
+    type_names: str | None = None
+    """MetaMap's list of semantic types, for a lexicon whose concepts are TUIs."""
+
+    def files(self) -> list[str]:
+        return [self.path, *([self.type_names] if self.type_names else [])]
+
+    def fit(self, bench: Bench) -> Self:
+        path = bench.paths[self.path]
+        entries = _entries(path)
+        if self.type_names:
+            # Of several types the first stands for the phrase; `UnknownType` is none.
+            names = read_type_names(bench.paths[self.type_names])
+            typed = ((phrase, types.split(",")[0], count) for phrase, types, count in entries)
+            entries = ((phrase, names[tui], count) for phrase, tui, count in typed if tui in names)
+        self.keep(entries)
+        if not self.phrases_:
+            raise InputError(f"{path}: holds no term. Give a term and its concept on each line.")
+        return self
+
+
+def _entries(path: Path) -> Iterator[tuple[str, str, int]]:
+    with open_bytes(path) as file:
+        content = file.read()
+    try:
+        text = content.decode(
+            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        )
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", "replace")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    first = next(chain(filter(str.strip, lines), [""]))
+    if pubtator.TEXT_LINE.match(first):
+        yield from ((phrase, types, 1) for phrase, types in pubtator.read_mentions(lines))
+        return
+    delimiter = "\t" if "\t" in first else max(",;", key=first.count)
+    for number, line in enumerate(lines, 1):
+        # In a tab-separated lexicon a quotation mark is part of the term.
+        split = (
+            line.split("\t")
+            if delimiter == "\t"
+            else next(csv.reader([line[:9999]], delimiter=delimiter))
+        )
+        term, concept, count, *_ = [*map(str.strip, split), "", "", ""]
+        if (line == first and term.lower() in _HEADINGS) or not (term or concept):
+            continue
+        if not (term and concept):
+            raise InputError(
+                f"{path}, line {number}: expected a term and its concept, with {delimiter!r} "
+                "between them. Mend or remove the line."
+            )
+        yield term, concept, int(count) if count.isdecimal() else 1

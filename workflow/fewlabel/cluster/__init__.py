@@ -1,0 +1,1 @@
+"""Clusters of word vectors, for a range of K."""

@@ -1,0 +1,1 @@
+"""The multi-level embedding of Baker et al. (2016)."""

@@ -1,0 +1,1 @@
+"""Score held-out predictions, and build the result tables."""

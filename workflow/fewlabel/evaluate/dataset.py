@@ -1,0 +1,118 @@
+"""All tables of one dataset. This is the first stage to see predictions and test labels together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from fewlabel.evaluate.heldout import heldout_table, read_pieces
+from fewlabel.evaluate.schemas import DATASET_TABLES, RESAMPLES
+from fewlabel.evaluate.scoring import Rows, Scorer
+from fewlabel.evaluate.selection import select
+from fewlabel.preprocess.corpus import Level
+from fewlabel.split.labels import LabelTable, indicator, infer_task
+from fewlabel.split.sets import Protocol
+
+# The "models" of the rows in the facts table that describe guessing, and the data itself.
+MAJORITY, CORPUS = "majority class", "corpus"
+
+
+@dataclass
+class Evaluation:
+    """What to score."""
+
+    dataset: str
+    models: list[str]
+    levels: list[Level]
+    protocol: Protocol
+    draws: int
+
+    def tables(
+        self, labels: LabelTable, heldout: Sequence[Path], counts: dict[str, int]
+    ) -> dict[str, pa.Table]:
+        """The dataset's tables by name, among them `heldout` and `resamples`."""
+        classes = sorted({name for names in labels.labels("document") for name in names})
+        pieces = read_pieces(heldout, classes)
+        selected = select([piece.fit for piece in pieces], self.models, self.levels[0])
+        found: defaultdict[str, Rows] = defaultdict(list)
+
+        def add(table: str, rows: Rows, **shared: Any) -> None:
+            found[table] += [{"dataset": self.dataset, **shared, **row} for row in rows]
+
+        scored = []
+        for level in self.levels:
+            ids, gold = labels.ids(level), labels.labels(level)
+            task = infer_task(
+                gold, labels.positive, self.protocol.multi_label, self.protocol.select_by
+            )
+            scorer = Scorer(
+                task,
+                indicator(gold, classes),
+                labels.documents(level),
+                self.draws,
+                self.protocol.seed,
+            )
+            scores = {}
+            for model in self.models:
+                own = [
+                    piece
+                    for piece in pieces
+                    if (piece.fit["model"], piece.fit["level"]) == (model, level)
+                ]
+                chosen = [piece for piece in own if piece.fit["k"] is None]
+                scores[model] = scorer.resample(chosen)
+                where = {"level": level, "model": model}
+                add(
+                    "leaderboard",
+                    scorer.leaderboard(scores[model], chosen),
+                    **where,
+                    selected=model == selected,
+                )
+                add("per_label", scorer.per_label(scores[model]), **where)
+                add("k_sweep", scorer.k_sweep(own), **where)
+                add("facts", scorer.facts(chosen), **where)
+                resamples = [
+                    {"metric": name, "scores": own}
+                    for name, own in scores[model].items()
+                    if own.ndim == 1
+                ]
+                add("resamples", resamples, **where)
+                scored += [heldout_table(piece, ids, gold, classes) for piece in chosen]
+            add("comparisons", scorer.comparisons(scores), level=level)
+            guesses = scorer.majority(chosen)
+            add(
+                "facts",
+                scorer.leaderboard(scorer.resample(guesses), guesses),
+                level=level,
+                model=MAJORITY,
+            )
+        add("facts", self._statistics(labels, counts), model=CORPUS)
+
+        schemas = DATASET_TABLES | {"resamples": RESAMPLES}
+        tables = {
+            name: pa.Table.from_pylist(found[name], schema) for name, schema in schemas.items()
+        }
+        return tables | {"heldout": pa.concat_tables(scored)}
+
+    def _statistics(self, labels: LabelTable, counts: dict[str, int]) -> Rows:
+        rows = [("document", name, value) for name, value in counts.items()]
+        splits = list(labels.of_documents("split"))
+        rows += [
+            ("document", f"split: {name}", splits.count(name))
+            for name in sorted(set(splits) - {None})
+        ]
+        for level in labels.levels:
+            lists = labels.labels(level)
+            classes = sorted({name for names in lists for name in names})
+            rows += [(level, "rows", len(lists)), (level, "classes", len(classes))]
+            rows += [
+                (level, f"label: {name}", int(n))
+                for name, n in zip(classes, indicator(lists, classes).sum(0), strict=True)
+            ]
+        return [
+            {"level": level, "metric": name, "value": n, "ci_low": n, "ci_high": n}
+            for level, name, n in rows
+        ]

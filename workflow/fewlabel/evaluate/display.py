@@ -1,0 +1,65 @@
+"""The leaderboard as text."""
+
+from itertools import groupby
+from pathlib import Path
+
+from fewlabel import tables
+
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "micro_f1": "micro-F1",
+    "macro_f1": "macro-F1",
+    "micro_precision": "precision",
+    "micro_recall": "recall",
+    "average_precision": "average precision",
+    "roc_auc": "ROC AUC",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "work_saved_95": "work saved at 95% recall",
+    "calibration_error": "calibration error",
+}
+
+
+def headline(metrics: set[str]) -> str:
+    """The metric to show first, of those that a dataset's level has."""
+    return next(name for name in ("average_precision", "accuracy", "micro_f1") if name in metrics)
+
+
+def leaderboard_text(path: Path) -> str:
+    """Each dataset's models, best first."""
+    lines = []
+    for (dataset, level), group in groupby(
+        tables.read(path).to_pylist(), lambda row: (row["dataset"], row["level"])
+    ):
+        rows = list(group)
+        metric = headline({row["metric"] for row in rows})
+        rows = sorted(
+            (row for row in rows if row["metric"] == metric), key=lambda row: -row["value"]
+        )
+        width = max(len(row["model"]) for row in rows)
+        lines += ["", f"{dataset}, {level}s: {METRIC_NAMES[metric]} (95% interval)"]
+        lines += [
+            f"  {'*' if row['selected'] else ' '} {row['model']:<{width}}  {row['value']:5.1f}  "
+            f"({row['ci_low']:.1f} to {row['ci_high']:.1f})"
+            for row in rows
+        ]
+    return "\n".join([*lines, "", "* selected, on dev data and inner folds alone"])
+
+
+def closing_text(results: Path) -> str:
+    """What a finished run prints."""
+    places = {
+        "report.html": "the report",
+        "tables": "the leaderboard and other tables",
+        "models": "the selected models",
+        "predictions": "predictions with their evidence",
+        "review": "what to label next, and labels that look wrong",
+    }
+    lines = [
+        f"  {results / name}  ({what})"
+        for name, what in places.items()
+        if (results / name).exists()
+    ]
+    return "\n".join(
+        [leaderboard_text(results / "tables" / "leaderboard.parquet"), "", "Results:", *lines]
+    )

@@ -1,0 +1,57 @@
+"""The columns of the result tables."""
+
+import pyarrow as pa
+
+
+def _schema(text: str, **others: pa.DataType) -> pa.Schema:
+    return pa.schema(dict.fromkeys(text.split(), pa.string()) | others)
+
+
+_SCORE, _COUNT, _FLAG = pa.float64(), pa.int64(), pa.bool_()
+_INTERVAL = {"ci_low": _SCORE, "ci_high": _SCORE}
+
+# Each dataset's evaluation writes these, and `results/tables/` holds them for all datasets.
+DATASET_TABLES = {
+    "leaderboard": _schema(
+        "dataset level model metric",
+        value=_SCORE,
+        **_INTERVAL,
+        n_train=_COUNT,
+        seconds=_SCORE,
+        selected=_FLAG,
+        dev_score=_SCORE,
+    ),
+    "per_label": _schema(
+        "dataset level model label",
+        precision=_SCORE,
+        recall=_SCORE,
+        f1=_SCORE,
+        support=_COUNT,
+        **_INTERVAL,
+    ),
+    "k_sweep": _schema(
+        "dataset level model",
+        fold=_COUNT,
+        k=_COUNT,
+        dev_score=_SCORE,
+        test_score=_SCORE,
+        chosen=_FLAG,
+        **_INTERVAL,
+        repeat=_COUNT,
+    ),
+    "comparisons": _schema("dataset level model other metric", difference=_SCORE, **_INTERVAL),
+    "facts": _schema("dataset level model metric", value=_SCORE, **_INTERVAL),
+}
+# The score on all documents, then on each resample: what paired comparisons are made from.
+RESAMPLES = _schema("dataset level model metric", scores=pa.list_(_SCORE))
+REPRODUCTION = pa.schema(
+    [
+        ("paper", pa.string()),
+        ("table", _COUNT),
+        *_schema("dataset level model metric", published=_SCORE, measured=_SCORE, **_INTERVAL),
+        ("differences", pa.string()),
+    ]
+)
+CLAIMS = _schema(
+    "paper claim dataset level comparison metric verdict", difference=_SCORE, **_INTERVAL
+)

@@ -1,0 +1,33 @@
+"""A study: a paper's published figures and claims, as the config gives them."""
+
+from pydantic import Field
+
+from fewlabel.settings import Settings
+
+
+class Claim(Settings):
+    """Something that a paper says of its models."""
+
+    claim: str
+    """The claim, in words."""
+    pairs: list[tuple[str, str]]
+    """Pairs of models, of which the first should be the better."""
+    averaged: bool = False
+    """Judge the mean of the pairs' differences, and not each on its own."""
+    shifted: dict[str, str] = Field(default={})
+    """Datasets and their variants. The better model is then the one that loses less on the variant."""
+
+
+class Study(Settings):
+    """A paper to reproduce."""
+
+    paper: str
+    """The value of the `paper` column."""
+    published: str
+    """A CSV file of table, dataset, level, model, metric, published and note."""
+    metric: str
+    """The metric by which claims are judged."""
+    differences: dict[str, str] = Field(default={})
+    """How the method differs from the paper's, by a pattern of model names such as `nbow-*`."""
+    claims: list[Claim] = Field(default=[])
+    """The claims to test."""

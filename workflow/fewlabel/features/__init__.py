@@ -1,0 +1,1 @@
+"""Turn texts into the rows of a matrix."""

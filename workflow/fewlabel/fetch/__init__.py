@@ -1,0 +1,1 @@
+"""Find named resources in a mirror, in a cache or at their publisher."""

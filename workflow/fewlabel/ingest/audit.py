@@ -1,0 +1,87 @@
+"""What a user should know about the labelled rows before any training."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from fewlabel.errors import InputError
+from fewlabel.ingest.rows import Row
+
+Documents = Sequence[Sequence[Row]]
+
+
+def text_key(rows: Sequence[Row]) -> str:
+    """What duplicates share: their text, whatever its case and spacing."""
+    return " ".join(" ".join(row.text for row in rows).casefold().split())
+
+
+def label_counts(documents: Documents) -> Counter[str]:
+    """The number of documents with each label."""
+    return Counter(label for rows in documents for label in sorted(_labels(rows)))
+
+
+def refuse_unlearnable(documents: Documents, source: str) -> None:
+    """Raise unless there are at least two different things to tell apart."""
+    kinds = {frozenset(row.labels or ()) for rows in documents for row in rows}
+    if not kinds:
+        raise InputError(
+            f"{source}: no row to train on has a label. Fill in the label column, or name "
+            "another with `label:` or --label."
+        )
+    if len(kinds) == 1:
+        only = ";".join(sorted(kinds.pop())) or "no class"
+        raise InputError(
+            f"{source}: every labelled row is {only!r}, and a classifier needs at least two "
+            "classes. Label some rows of another class. A blank counts as unlabelled; if it "
+            "means a class, write that class in."
+        )
+
+
+def warnings(documents: Documents, folds: int | None) -> list[str]:
+    """Empty texts, repeated ids, duplicates and rare classes. No row is dropped for these."""
+    rows = [row for document in documents for row in document]
+    found = []
+    if empty := [row.id for row in rows if not row.text.strip()]:
+        found.append(f"{len(empty)} labelled rows have no text, and are kept: {_some(empty)}.")
+    if repeated := [name for name, n in Counter(row.id for row in rows).items() if n > 1]:
+        found.append(
+            f"{len(repeated)} ids are repeated, and each of their rows is kept: {_some(repeated)}."
+        )
+    found += _duplicates(documents)
+    if folds and (rare := [name for name, n in label_counts(documents).items() if n < folds]):
+        found.append(
+            f"Too rare to be in each of the {folds} folds: {_some(rare)}. Their documents are "
+            "spread over as many folds as they can be, and their scores are unreliable. Label "
+            "more of them, or merge them with another class."
+        )
+    return found
+
+
+def _duplicates(documents: Documents) -> list[str]:
+    by_text = defaultdict(list)
+    for rows in documents:
+        by_text[text_key(rows)].append(rows)
+    sets = [same for text, same in by_text.items() if text and len(same) > 1]
+    if not sets:
+        return []
+    found = [f"{sum(map(len, sets))} documents are duplicates, of {len(sets)} distinct texts."]
+    if documents[0][0].split is None:
+        found[0] += " Duplicates share a fold."
+    elif across := [same for same in sets if len({rows[0].split for rows in same}) > 1]:
+        found[0] += f" {len(across)} of these are in more than one split, which stays as it is."
+    if conflicts := [same for same in sets if len({_labels(rows) for rows in same}) > 1]:
+        names = (
+            " = ".join(rows[0].document or rows[0].id for rows in same[:3]) for same in conflicts
+        )
+        found.append(f"{len(conflicts)} duplicate texts have conflicting labels: {_some(names)}.")
+    return found
+
+
+def _labels(rows: Sequence[Row]) -> frozenset[str]:
+    return frozenset(label for row in rows for label in row.labels or ())
+
+
+def _some(names: Iterable[str], most: int = 5) -> str:
+    listed = list(names)
+    return ", ".join(listed[:most]) + (
+        f" and {len(listed) - most} more" if len(listed) > most else ""
+    )

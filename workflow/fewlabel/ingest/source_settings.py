@@ -1,0 +1,40 @@
+"""How a dataset is read: the part of its config that the ingest stage depends on."""
+
+from typing import Any
+
+from pydantic import Field
+
+from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.rows import Columns
+from fewlabel.settings import OneOrMore
+
+
+class SourceSettings(Columns):
+    """A dataset's files, and what is done to their rows."""
+
+    path: OneOrMore[str] = Field(min_length=1)
+    """The labelled file, or the files that `reader` takes."""
+    reader: str = "file"
+    """`file` for your own data, or the name of a public corpus's reader."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """The reader's parameters."""
+    use_split: bool = True
+    """Set to false to cross-validate although the data has a split of its own."""
+    unlabelled: OneOrMore[str] = Field(default=[])
+    """Files of unlabelled text. Rows without a label are unlabelled text too."""
+    max_unlabelled_words: int = Field(5_000_000, ge=0)
+    """More unlabelled text than this is sampled down, and the report says so."""
+    label_sample: int | None = Field(None, ge=2)
+    """Keep the labels of this many documents, drawn at random; the rest count as unlabelled."""
+    sections: OneOrMore[str] = Field(default=[])
+    """Keep only the text under these headings, such as `[findings, impression]`."""
+    scrub: bool = False
+    """Mask names, addresses, ages, dates and gender. This is no certified de-identification."""
+
+    def columns(self) -> Columns:
+        """The column options alone."""
+        return Columns(**{name: getattr(self, name) for name in Columns.model_fields})
+
+    def cleaning(self) -> Cleaning:
+        """What is done to each text."""
+        return Cleaning(sections=tuple(self.sections), scrub=self.scrub)

@@ -1,0 +1,45 @@
+"""Where every file of a run is. A name left out gives the pattern for a rule's output."""
+
+from dataclasses import dataclass
+
+SHARED = "shared"
+
+
+@dataclass
+class Layout:
+    """Paths under the working directory."""
+
+    work: str
+    results: str
+
+    def resource(self, resource: str = "{resource}", file: str = "{file}") -> str:
+        """A link to a named resource."""
+        return f"{self.work}/resources/{resource}/{file}"
+
+    def data(self, file: str, dataset: str = "{dataset}") -> str:
+        """A file that all of a dataset's folds share."""
+        return f"{self.work}/datasets/{dataset}/{file}"
+
+    def fold(self, file: str, dataset: str = "{dataset}", set: str = "{set}") -> str:
+        """A file of one training set."""
+        return self.data(f"{set}/{file}", dataset)
+
+    def part(self, stage: str, scope: str = "{scope}", part: str = "{part}") -> str:
+        """A fitted part. `scope` is SHARED, or `datasets/DATASET/SET`."""
+        return f"{self.work}/{scope}/{stage}/{part}.safetensors"
+
+    def result(self, file: str) -> str:
+        """A file for the user."""
+        return f"{self.results}/{file}"
+
+    def table(self, name: str) -> str:
+        """A result table."""
+        return self.result(f"tables/{name}.parquet")
+
+    def log(self, job: str) -> str:
+        """A job's output and traceback."""
+        return f"{self.work}/logs/{job}.log"
+
+    def benchmark(self, job: str) -> str:
+        """A job's time and memory."""
+        return f"{self.work}/benchmarks/{job}.tsv"

@@ -1,0 +1,26 @@
+"""The two ends of a run, as the Snakefile sees them."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fewlabel.errors import InputError
+from fewlabel.evaluate.display import closing_text
+from fewlabel.job import BAD_INPUT
+from fewlabel.plan.run import Plan
+
+
+def plan_run(config: Mapping[str, Any]) -> Plan:
+    """The plan, or a plain message and exit status 2."""
+    try:
+        return Plan(config)
+    except InputError as error:
+        print(*(BAD_INPUT + line for line in str(error).splitlines()), sep="\n", file=sys.stderr)
+        sys.exit(2)
+
+
+def show_results(plan: Plan) -> None:
+    """Print the leaderboard and where the results are, if the run got that far."""
+    if Path(plan.at.table("leaderboard")).exists():
+        print(closing_text(Path(plan.at.results)))

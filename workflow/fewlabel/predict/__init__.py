@@ -1,0 +1,1 @@
+"""The final model: its folder, and its predictions for new texts."""

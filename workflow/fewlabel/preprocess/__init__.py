@@ -1,0 +1,1 @@
+"""Turn texts into tokens and sentences, learning and losing nothing."""

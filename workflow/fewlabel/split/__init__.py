@@ -1,0 +1,1 @@
+"""Divide labelled documents into training sets and test sets."""

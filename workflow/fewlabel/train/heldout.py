@@ -1,0 +1,97 @@
+"""Fit models on one training set and predict its test documents. No test label is at hand."""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fewlabel import tables
+from fewlabel.preprocess.corpus import Corpus, Level
+from fewlabel.train.classifier import Classifier
+from fewlabel.train.evidence import find_evidence
+from fewlabel.workspace import Workspace
+
+log = logging.getLogger("fewlabel")
+
+# A row for each test row of each fit. `fit` is a place in the header's list of fits, `row` one
+# among the dataset's rows of the level, and both lists have an entry for each of the fit's classes.
+SCHEMA = pa.schema(
+    {
+        "fit": pa.int32(),
+        "row": pa.int32(),
+        "probabilities": pa.list_(pa.float64()),
+        "labels": pa.list_(pa.bool_()),
+        "evidence": tables.STRINGS,
+    }
+)
+
+
+def write_heldout(
+    workspace: Workspace,
+    models: Mapping[str, Classifier],
+    levels: Sequence[Level],
+    explain: bool,
+    out: Path,
+) -> None:
+    """Write each model's predictions and, where it chose K, those of every K that it tried."""
+    bench = workspace.bench
+    test = workspace.corpus.take(workspace.test_documents)
+    fits: list[dict[str, Any]] = []
+    pieces = []
+    for name, model in models.items():
+        for level in levels:
+            start = time.process_time()
+            fitted = model.clone().fit(bench, level)
+            shared = sum(
+                bench.seconds[part.key] for part in model.all_needs() if part.key in bench.seconds
+            )
+            fit = {
+                "model": name,
+                "level": level,
+                "classes": fitted.task_.classes,
+                "n_train": bench.training.labelled.corpus.size(level),
+                "seconds": time.process_time() - start + shared,
+            }
+            log.debug("%s on %ss: %s, dev %.1f", name, level, fitted.choices_, fitted.dev_score_)
+            rows = workspace.corpus.rows_of(workspace.test_documents, level)
+            for k, own in [(None, fitted), *fitted.candidates().items()]:
+                pieces.append(_predict(own, test, rows, len(fits), explain and k is None))
+                fits.append(
+                    fit
+                    | {
+                        "k": k,
+                        "dev_score": own.dev_score_,
+                        "choices": own.choices_,
+                        "facts": own.facts_,
+                    }
+                )
+    tables.write(pa.concat_tables(pieces), out, fits=fits)
+
+
+def _predict(
+    classifier: Classifier, test: Corpus, rows: np.ndarray, fit: int, explain: bool
+) -> pa.Table:
+    prediction = classifier.predict(test)
+    bounds = np.arange(len(rows) + 1, dtype=np.int32) * prediction.labels.shape[1]
+    columns = [
+        np.full(len(rows), fit, np.int32),
+        rows.astype(np.int32),
+        pa.ListArray.from_arrays(bounds, prediction.probabilities.ravel()),
+        pa.ListArray.from_arrays(bounds, prediction.labels.ravel()),
+        find_evidence(classifier, test, prediction) if explain else [None] * len(rows),
+    ]
+    return pa.table(columns, schema=SCHEMA)
+
+
+def read_choices(paths: Sequence[Path]) -> dict[str, dict[str, dict[str, Any]]]:
+    """What the models in some held-out files chose, by model and level."""
+    choices: dict[str, dict[str, dict[str, Any]]] = {}
+    for path in paths:
+        for fit in tables.read_header(path)["fits"]:
+            if fit["k"] is None:
+                choices.setdefault(fit["model"], {})[fit["level"]] = fit["choices"]
+    return choices

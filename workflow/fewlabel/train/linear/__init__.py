@@ -1,0 +1,1 @@
+"""Classifiers that are a linear SVM for each class, over some features."""

@@ -1,0 +1,1 @@
+"""Classifiers that are a neural network. Only the network modules import torch."""

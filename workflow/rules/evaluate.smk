@@ -1,0 +1,97 @@
+from fewlabel.evaluate.schemas import DATASET_TABLES
+
+
+rule evaluate:
+    """Score a dataset's held-out predictions."""
+    input:
+        labels=at.data("labels.parquet"),
+        counts=at.data("counts.json"),
+        heldout=plan.heldout,
+    output:
+        **{name: at.data(f"tables/{name}.parquet") for name in [*DATASET_TABLES, "resamples"]},
+        heldout=at.result("heldout/{dataset}.parquet"),
+    log:
+        at.log("evaluate/{dataset}"),
+    benchmark:
+        at.benchmark("evaluate/{dataset}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 30),
+        runtime=scaled(10, 0.5),
+    params:
+        job=plan.evaluate_job,
+    script:
+        "../scripts/evaluate.py"
+
+
+rule collect:
+    """Join the datasets' tables."""
+    input:
+        **{name: plan.each(f"tables/{name}.parquet") for name in DATASET_TABLES},
+    output:
+        **{name: at.table(name) for name in DATASET_TABLES},
+    log:
+        at.log("collect"),
+    benchmark:
+        at.benchmark("collect")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(500, 5),
+        runtime=scaled(5, 0),
+    params:
+        code=fingerprint("collect"),
+    script:
+        "../scripts/collect.py"
+
+
+rule reproduce:
+    """Set a study's published figures beside the measured ones, and test its claims."""
+    input:
+        published=lambda wildcards: plan.path(plan.config.study.published),
+        measured=[at.table("leaderboard"), at.table("facts")],
+        resamples=plan.each("tables/resamples.parquet"),
+    output:
+        reproduction=at.table("reproduction"),
+        claims=at.table("claims"),
+    log:
+        at.log("reproduce"),
+    benchmark:
+        at.benchmark("reproduce")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(500, 20),
+        runtime=scaled(5, 0),
+    params:
+        job=plan.study_job,
+    script:
+        "../scripts/reproduce.py"
+
+
+rule run_config:
+    """Record the merged config, with versions and the checksums of the inputs."""
+    input:
+        files=[plan.path(file) for file in plan.references()],
+    output:
+        config=at.result("run_config.yaml"),
+    log:
+        at.log("run_config"),
+    benchmark:
+        at.benchmark("run_config")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(500, 0),
+        runtime=scaled(5, 0.01),
+    params:
+        config=lambda wildcards: plan.config.model_dump(mode="json"),
+        files=lambda wildcards: plan.references(),
+        code=fingerprint("run_config"),
+    script:
+        "../scripts/run_config.py"

@@ -1,0 +1,19 @@
+rule fetch:
+    """Link a named resource from the mirror or the cache, downloading it if need be."""
+    output:
+        file=at.resource(),
+    log:
+        at.log("fetch/{resource}/{file}"),
+    benchmark:
+        at.benchmark("fetch/{resource}/{file}")
+    localrule: True
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(500, 0),
+        runtime=scaled(120, 0),
+    params:
+        job=plan.fetch_job,
+    script:
+        "../scripts/fetch.py"

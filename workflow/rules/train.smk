@@ -1,0 +1,20 @@
+rule train:
+    """Fit a model on one training set, and predict that set's test documents."""
+    input:
+        unpack(plan.train),
+    output:
+        heldout=at.fold("heldout/{job}.parquet"),
+    log:
+        at.log("train/{dataset}/{set}/{job}"),
+    benchmark:
+        at.benchmark("train/{dataset}/{set}/{job}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1200, 12),
+        runtime=scaled(30, 2),
+    params:
+        job=plan.train_job,
+    script:
+        "../scripts/train.py"

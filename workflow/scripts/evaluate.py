@@ -1,0 +1,28 @@
+"""Score a dataset's held-out predictions."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel import tables
+from fewlabel.evaluate.dataset import Evaluation
+from fewlabel.job import paths, running
+from fewlabel.split.labels import LabelTable
+from fewlabel.split.sets import Protocol
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    job = snakemake.params.job
+    evaluation = Evaluation(
+        snakemake.wildcards.dataset,
+        job["models"],
+        job["levels"],
+        Protocol(**job["protocol"]),
+        job["draws"],
+    )
+    labels = LabelTable.read(Path(snakemake.input.labels))
+    counts = json.loads(Path(snakemake.input.counts).read_text())
+    for name, table in evaluation.tables(labels, paths(snakemake.input.heldout), counts).items():
+        tables.write(table, Path(snakemake.output[name]))

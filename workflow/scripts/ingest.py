@@ -1,0 +1,27 @@
+"""Read a dataset, and say what the user should know about it."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel import storage
+from fewlabel.ingest.dataset import read_dataset
+from fewlabel.ingest.files import IngestFiles, write_dataset
+from fewlabel.ingest.source_settings import SourceSettings
+from fewlabel.job import paths, running
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    job = snakemake.params.job
+    settings = SourceSettings(**job["settings"])
+    reader = storage.restore(job["reader"])
+    dataset = read_dataset(
+        reader, settings, paths(snakemake.input.labelled), job["folds"], job["seed"]
+    )
+    out = IngestFiles(**{name: Path(file) for name, file in snakemake.output.items()})
+    for note in write_dataset(
+        dataset, settings, paths(snakemake.input.unlabelled), job["seed"], out
+    ):
+        logging.getLogger("fewlabel").warning("%s: %s", snakemake.wildcards.dataset, note)
