@@ -1,5 +1,6 @@
 """fewlabel: text classification where labels are scarce. `config.yaml` holds the defaults."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -7,9 +8,11 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-# In a clone, this workflow runs the library beside it, whatever else is installed.
-if (Path(workflow.current_basedir.get_path_or_uri(False)) / "workflow" / "fewlabel").is_dir():
-    sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(False)) / "workflow"))
+# In a clone, the workflow and its scripts run the library beside them, whatever is installed.
+library = Path(workflow.current_basedir.get_path_or_uri(False), "workflow")
+if (library / "fewlabel").is_dir():
+    sys.path.insert(0, str(library))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(library), os.getenv("PYTHONPATH")]))
 
 from fewlabel.plan.fingerprint import fingerprint
 from fewlabel.plan.resources import scaled

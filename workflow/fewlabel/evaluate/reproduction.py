@@ -65,26 +65,27 @@ def claims(study: Study, resamples: Rows) -> Rows:
                 leads = {f"mean of {len(leads)} pairs": np.mean(list(leads.values()), 0)}
             for comparison, lead in leads.items():
                 bounds = interval(lead)
-                verdict = (
-                    "held"
-                    if bounds["ci_low"] > 0
-                    else "reversed"
-                    if bounds["ci_high"] < 0
-                    else "not shown"
-                )
                 rows.append(
                     {"paper": study.paper, "claim": claim.claim, "dataset": dataset, "level": level}
-                    | {"comparison": comparison, "metric": study.metric, "verdict": verdict}
+                    | {"comparison": comparison, "metric": study.metric, "verdict": verdict(bounds)}
                     | {"difference": lead[0], **bounds}
                 )
     return rows
+
+
+def verdict(lead: dict[str, float]) -> str:
+    """What the interval of a lead shows."""
+    if lead["ci_low"] > 0:
+        return "held"
+    return "reversed" if lead["ci_high"] < 0 else "not shown"
 
 
 def _leads(
     claim: Claim, scores: Resamples, dataset: str, level: str
 ) -> Iterator[tuple[str, np.ndarray]]:
     signs = {claim.shifted.get(dataset, ""): 1, dataset: -1} if claim.shifted else {dataset: 1}
-    for better, worse in claim.pairs:
+    models = [key[2] for key in scores if key[:2] == (dataset, level)]
+    for better, worse in claim.pairs_among(models):
         if all((name, level, model) in scores for name in signs for model in (better, worse)):
             leads = [
                 sign * (scores[name, level, better] - scores[name, level, worse])

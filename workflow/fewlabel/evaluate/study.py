@@ -1,5 +1,8 @@
 """A study: a paper's published figures and claims, as the config gives them."""
 
+import re
+from collections.abc import Iterator, Sequence
+
 from pydantic import Field
 
 from fewlabel.settings import Settings
@@ -11,11 +14,23 @@ class Claim(Settings):
     claim: str
     """The claim, in words."""
     pairs: list[tuple[str, str]]
-    """Pairs of models, of which the first should be the better."""
+    r"""Pairs of models, of which the first should be the better.
+
+    The first may be a regular expression, to whose groups the second refers as `\1`.
+    """
     averaged: bool = False
     """Judge the mean of the pairs' differences, and not each on its own."""
     shifted: dict[str, str] = Field(default={})
     """Datasets and their variants. The better model is then the one that loses less on the variant."""
+
+    def pairs_among(self, models: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """The pairs whose first is one of these models."""
+        for better, worse in self.pairs:
+            for model in models:
+                if model == better:
+                    yield model, worse
+                elif match := re.fullmatch(better, model):
+                    yield model, match.expand(worse)
 
 
 class Study(Settings):

@@ -1,0 +1,175 @@
+# Liu et al. 2017, "Leveraging linguistic resources for improving
+# neural text classification": Tables 1 to 4, and the K sweep of Figures 3 and 4.
+# docs/results/liu2017.md has the findings.
+#
+# One dataset at a time: --config 'run=[openi]'. Several seeds: --config repeats=5.
+run: [openi, newsgroups-stripped, imdb]
+results_dir: results/liu2017
+work_dir: work/liu2017
+select_by: accuracy
+final_model: false
+
+datasets:
+  newsgroups-stripped:
+    <<: &general
+      vectors: glove
+      models:
+        [nbow-fixed, nbow, dcnn, svm-unigram, svm-unigram+glove, svm-unigram+wordnet,
+         svm-unigram+glove+wordnet, nbow-dm-fixed-glove, nbow-dm-fixed-wordnet,
+         nbow-dm-fixed-glove+wordnet, nbow-gm-fixed-glove, nbow-gm-fixed-wordnet,
+         nbow-gm-fixed-glove+wordnet, nbow-dm-fixed-attention-glove,
+         nbow-dm-fixed-attention-wordnet, nbow-dm-fixed-attention-glove+wordnet,
+         nbow-gm-fixed-attention-glove, nbow-gm-fixed-attention-wordnet,
+         nbow-gm-fixed-attention-glove+wordnet, nbow-dm-glove, nbow-dm-wordnet,
+         nbow-dm-glove+wordnet, nbow-gm-glove, nbow-gm-wordnet, nbow-gm-glove+wordnet,
+         nbow-dm-attention-glove, nbow-dm-attention-wordnet, nbow-dm-attention-glove+wordnet,
+         nbow-gm-attention-glove, nbow-gm-attention-wordnet, nbow-gm-attention-glove+wordnet,
+         cnn-gm-glove+wordnet, rnn-gm-glove+wordnet]
+    reader: newsgroups
+    path: resource:newsgroups
+    options: {stripped: true}
+    differences: Headers, footers and quotations are removed, which the paper's scores suggest.
+  imdb: {<<: *general, reader: imdb, path: "resource:imdb"}
+  openi:
+    reader: openi
+    path: resource:openi
+    sections: [findings, impression]
+    scrub: true
+    label_sample: 1000
+    folds: 10
+    vectors: trained
+    batch: true
+    differences: >-
+      1,000 Open-i chest X-ray reports, normal or abnormal, stand in for the private CT reports,
+      and the other Open-i reports for the unlabelled ones.
+    models:
+      [nbow-fixed, nbow, dcnn, svm-unigram, svm-unigram+glove, svm-unigram+wordnet,
+       svm-unigram+glove+wordnet, svm-unigram+metamap, svm-unigram+all, nbow-dm-fixed-glove,
+       nbow-dm-fixed-wordnet, nbow-dm-fixed-glove+wordnet, nbow-dm-fixed-metamap,
+       nbow-dm-fixed-all, nbow-gm-fixed-glove, nbow-gm-fixed-wordnet, nbow-gm-fixed-glove+wordnet,
+       nbow-gm-fixed-metamap, nbow-gm-fixed-all, nbow-dm-fixed-attention-glove,
+       nbow-dm-fixed-attention-wordnet, nbow-dm-fixed-attention-glove+wordnet,
+       nbow-dm-fixed-attention-metamap, nbow-dm-fixed-attention-all, nbow-gm-fixed-attention-glove,
+       nbow-gm-fixed-attention-wordnet, nbow-gm-fixed-attention-glove+wordnet,
+       nbow-gm-fixed-attention-metamap, nbow-gm-fixed-attention-all, nbow-dm-glove,
+       nbow-dm-wordnet, nbow-dm-glove+wordnet, nbow-dm-metamap, nbow-dm-all, nbow-gm-glove,
+       nbow-gm-wordnet, nbow-gm-glove+wordnet, nbow-gm-metamap, nbow-gm-all,
+       nbow-dm-attention-glove, nbow-dm-attention-wordnet, nbow-dm-attention-glove+wordnet,
+       nbow-dm-attention-metamap, nbow-dm-attention-all, nbow-gm-attention-glove,
+       nbow-gm-attention-wordnet, nbow-gm-attention-glove+wordnet, nbow-gm-attention-metamap,
+       nbow-gm-attention-all, cnn-gm-all, rnn-gm-all]
+
+concepts:
+  glove:
+    source: clusters
+    vectors: glove
+    k: [50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150, 160, 170, 180, 190, 200]
+
+# Two models sweep K on dev data, one for each mapping. All others take their K.
+models:
+  dcnn:
+    <<: &protocol
+      {dropout: 0.3, batch_size: 32, optimiser: adagrad, learning_rate: 0.01, epochs: 10,
+       keep_epoch: training-loss}
+    family: dcnn
+  nbow: &nbow {<<: *protocol, family: nbow, mapping: none, pooling: mean, concepts: []}
+  nbow-fixed: {<<: *nbow, embeddings: fixed}
+  nbow-dm-attention-glove: &dm {<<: *nbow, mapping: direct, pooling: attention, concepts: [glove]}
+  nbow-gm-attention-glove: &gm {<<: *nbow, mapping: gated, pooling: attention, concepts: [glove]}
+
+  svm-unigram: &svm {family: svm, weighting: tfidf, ngrams: [1], drop_stop_words: true}
+  svm-unigram+glove: &svm-k {<<: *svm, choices_from: nbow-gm-attention-glove, concepts: [glove]}
+  svm-unigram+wordnet: {<<: *svm-k, concepts: [wordnet]}
+  svm-unigram+glove+wordnet: {<<: *svm-k, concepts: [glove, wordnet]}
+  svm-unigram+metamap: {<<: *svm-k, concepts: [umls]}
+  svm-unigram+all: {<<: *svm-k, concepts: [glove, wordnet, umls]}
+
+  nbow-gm-attention-wordnet: &gm-attention-k
+    {<<: *gm, choices_from: nbow-gm-attention-glove, concepts: [wordnet]}
+  nbow-gm-attention-glove+wordnet: {<<: *gm-attention-k, concepts: [glove, wordnet]}
+  nbow-gm-attention-metamap: {<<: *gm-attention-k, concepts: [umls]}
+  nbow-gm-attention-all: {<<: *gm-attention-k, concepts: [glove, wordnet, umls]}
+
+  nbow-dm-attention-wordnet: &dm-attention-k
+    {<<: *dm, choices_from: nbow-dm-attention-glove, concepts: [wordnet]}
+  nbow-dm-attention-glove+wordnet: {<<: *dm-attention-k, concepts: [glove, wordnet]}
+  nbow-dm-attention-metamap: {<<: *dm-attention-k, concepts: [umls]}
+  nbow-dm-attention-all: {<<: *dm-attention-k, concepts: [glove, wordnet, umls]}
+
+  nbow-gm-glove: &gm-k
+    {<<: *gm-attention-k, pooling: mean, concepts: [glove]}
+  nbow-gm-wordnet: {<<: *gm-k, concepts: [wordnet]}
+  nbow-gm-glove+wordnet: {<<: *gm-k, concepts: [glove, wordnet]}
+  nbow-gm-metamap: {<<: *gm-k, concepts: [umls]}
+  nbow-gm-all: {<<: *gm-k, concepts: [glove, wordnet, umls]}
+
+  nbow-dm-glove: &dm-k
+    {<<: *dm-attention-k, pooling: mean, concepts: [glove]}
+  nbow-dm-wordnet: {<<: *dm-k, concepts: [wordnet]}
+  nbow-dm-glove+wordnet: {<<: *dm-k, concepts: [glove, wordnet]}
+  nbow-dm-metamap: {<<: *dm-k, concepts: [umls]}
+  nbow-dm-all: {<<: *dm-k, concepts: [glove, wordnet, umls]}
+
+  nbow-gm-fixed-attention-glove: &gm-fixed-attention-k
+    {<<: *gm-attention-k, embeddings: fixed, concepts: [glove]}
+  nbow-gm-fixed-attention-wordnet: {<<: *gm-fixed-attention-k, concepts: [wordnet]}
+  nbow-gm-fixed-attention-glove+wordnet: {<<: *gm-fixed-attention-k, concepts: [glove, wordnet]}
+  nbow-gm-fixed-attention-metamap: {<<: *gm-fixed-attention-k, concepts: [umls]}
+  nbow-gm-fixed-attention-all: {<<: *gm-fixed-attention-k, concepts: [glove, wordnet, umls]}
+
+  nbow-dm-fixed-attention-glove: &dm-fixed-attention-k
+    {<<: *dm-attention-k, embeddings: fixed, concepts: [glove]}
+  nbow-dm-fixed-attention-wordnet: {<<: *dm-fixed-attention-k, concepts: [wordnet]}
+  nbow-dm-fixed-attention-glove+wordnet: {<<: *dm-fixed-attention-k, concepts: [glove, wordnet]}
+  nbow-dm-fixed-attention-metamap: {<<: *dm-fixed-attention-k, concepts: [umls]}
+  nbow-dm-fixed-attention-all: {<<: *dm-fixed-attention-k, concepts: [glove, wordnet, umls]}
+
+  nbow-gm-fixed-glove: &gm-fixed-k
+    {<<: *gm-attention-k, embeddings: fixed, pooling: mean, concepts: [glove]}
+  nbow-gm-fixed-wordnet: {<<: *gm-fixed-k, concepts: [wordnet]}
+  nbow-gm-fixed-glove+wordnet: {<<: *gm-fixed-k, concepts: [glove, wordnet]}
+  nbow-gm-fixed-metamap: {<<: *gm-fixed-k, concepts: [umls]}
+  nbow-gm-fixed-all: {<<: *gm-fixed-k, concepts: [glove, wordnet, umls]}
+
+  nbow-dm-fixed-glove: &dm-fixed-k
+    {<<: *dm-attention-k, embeddings: fixed, pooling: mean, concepts: [glove]}
+  nbow-dm-fixed-wordnet: {<<: *dm-fixed-k, concepts: [wordnet]}
+  nbow-dm-fixed-glove+wordnet: {<<: *dm-fixed-k, concepts: [glove, wordnet]}
+  nbow-dm-fixed-metamap: {<<: *dm-fixed-k, concepts: [umls]}
+  nbow-dm-fixed-all: {<<: *dm-fixed-k, concepts: [glove, wordnet, umls]}
+
+  cnn-gm-glove+wordnet: &cnn
+    {<<: *gm-attention-k, context: convolution, max_tokens: 400, concepts: [glove, wordnet]}
+  cnn-gm-all: {<<: *cnn, concepts: [glove, wordnet, umls]}
+  rnn-gm-glove+wordnet: &rnn {<<: *cnn, context: recurrence, max_tokens: 200}
+  rnn-gm-all: {<<: *rnn, concepts: [glove, wordnet, umls]}
+
+study:
+  paper: liu2017
+  published: bundled:published/liu2017.csv
+  metric: accuracy
+  differences:
+    "*metamap": Semantic types come from a lexicon of MedMentions, not from MetaMap.
+    "*[-+]all": Semantic types come from a lexicon of MedMentions, not from MetaMap.
+    "svm-*": The SVM has TF-IDF weights, and is tuned on inner folds.
+    dcnn: Texts are cut after 200 words.
+    "cnn-*": Texts are cut after 400 words.
+    "rnn-*": Texts are cut after 200 words.
+  # A claim is judged by the mean over all pairs of models that differ in that one respect.
+  claims:
+    - claim: Concepts help
+      averaged: true
+      pairs:
+        - ['nbow-[dg]m-fixed-(?!attention).*', nbow-fixed]
+        - ['nbow-[dg]m-(?!attention|fixed).*', nbow]
+    - claim: Gated mapping beats direct mapping
+      averaged: true
+      pairs: [['nbow-gm-(.*)', 'nbow-dm-\1']]
+    - claim: Attention helps
+      averaged: true
+      pairs: [['(.*)-attention-(.*)', '\1-\2']]
+    - claim: Updating the embeddings helps
+      averaged: true
+      pairs: [['(nbow(?:-[dg]m)?)((?!-fixed).*)', '\1-fixed\2']]
+    - claim: Context layers help
+      pairs: [['[cr]nn-gm-(.*)', 'nbow-gm-attention-\1']]
