@@ -9,6 +9,9 @@ from fewlabel.metrics import Prediction, Task
 
 # Standard deviations of the priors on the shared slope and offset, and on each class's own.
 _SLOPE, _OFFSET, _OWN_SLOPE, _OWN_OFFSET = 1.0, 2.0, 0.2, 0.7
+# With several labels to a row, the log-odds rise ever more slowly with a score. So the slope may
+# change, by a factor with this prior on its logarithm, at these quantiles of the true labels' scores.
+_BEND, _KNOTS = 0.7, (0.15, 0.4, 0.7)
 # However little the scores seem to say, they keep their order.
 _MIN_SLOPE = 0.05
 _MIN_THRESHOLD = 0.1
@@ -51,7 +54,7 @@ class Decision(Estimator):
     def fit(self, task: Task, scores: np.ndarray, gold: np.ndarray) -> Self:
         """Calibrate, and set the thresholds that are best if the probabilities are right."""
         self.task_ = task
-        self._calibrate(self.slope * scores.astype(float), gold)
+        self._calibrate(scores.astype(float), gold)
         probabilities = self.probabilities(scores)
         self.thresholds_ = np.full(len(task.classes), 0.5)
         if task.multi_label:
@@ -69,40 +72,54 @@ class Decision(Estimator):
         from scipy.optimize import minimize
 
         n, multi = scores.shape[1], self.task_.multi_label
-        spread = np.concatenate(
-            [
-                [_SLOPE, _OFFSET * multi],
-                np.full(n, _OWN_SLOPE * multi),
-                np.full(n, _OWN_OFFSET * self.offsets),
-            ]
-        )
-
-        def unpack(standard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            shift = standard * spread
-            return (1 + shift[0]) * np.exp(shift[2 : 2 + n]), shift[1] + shift[2 + n :]
-
-        def loss(standard: np.ndarray) -> tuple[float, np.ndarray]:
-            slopes, offsets = unpack(standard)
-            logits = scores * slopes + offsets
-            if multi:
-                fit, errors = np.logaddexp(0, logits).sum(), sigmoid(logits) - gold
-            else:
-                fit, errors = np.logaddexp.reduce(logits, 1).sum(), softmax(logits) - gold
-            by_slope, by_offset = (errors * scores).sum(0) * slopes, errors.sum(0)
-            shared = [by_slope.sum() / (1 + standard[0] * _SLOPE), by_offset.sum()]
-            gradient = np.concatenate([shared, by_slope, by_offset]) * spread + standard
-            return fit - logits[gold].sum() + standard @ standard / 2, gradient
-
         if not multi:  # rows of a class that training never saw say nothing about calibration
             scores, gold = scores[gold.any(1)], gold[gold.any(1)]
+        self.knots_ = np.quantile(scores[gold], _KNOTS) if multi and gold.any() else np.empty(0)
+        stretches = self._stretches(scores)
+        priors = [
+            [_SLOPE],
+            [_OFFSET * multi],
+            np.full(n, _OWN_SLOPE * multi),
+            np.full(n, _OWN_OFFSET * self.offsets),
+            np.full(len(self.knots_), _BEND),
+        ]
+        spread = np.concatenate(priors)
+        ends = np.cumsum([len(prior) for prior in priors[:-1]])
+
+        def unpack(standard: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            slope, offset, own_slopes, own_offsets, bends = np.split(standard * spread, ends)
+            slopes = self.slope * (1 + slope) * np.exp(own_slopes)
+            return slopes, offset + own_offsets, np.expm1(bends)
+
+        def loss(standard: np.ndarray) -> tuple[float, np.ndarray]:
+            slopes, offsets, bends = unpack(standard)
+            bent = scores + stretches @ bends
+            logits = bent * slopes + offsets
+            if multi:
+                normalisers = np.logaddexp(0, logits)
+            else:
+                normalisers = np.logaddexp.reduce(logits, 1, keepdims=True)
+            errors = np.exp(logits - normalisers) - gold
+            by_slope, by_offset = (errors * bent).sum(0) * slopes, errors.sum(0)
+            by_bend = np.tensordot(errors * slopes, stretches) * (1 + bends)
+            shared = [by_slope.sum() / (1 + standard[0] * _SLOPE), by_offset.sum()]
+            gradient = np.concatenate([shared, by_slope, by_offset, by_bend]) * spread + standard
+            return normalisers.sum() - logits[gold].sum() + standard @ standard / 2, gradient
+
         limits = [((_MIN_SLOPE - 1) / _SLOPE, None), *[(-25, 25)] * (len(spread) - 1)]
-        best = minimize(loss, np.zeros(len(spread)), jac=True, method="L-BFGS-B", bounds=limits)
-        slopes, self.offsets_ = unpack(best.x)
-        self.slopes_ = slopes * self.slope
+        best = minimize(
+            loss, np.zeros(len(spread)), jac=True, method="L-BFGS-B", bounds=limits, tol=1e-6
+        )
+        self.slopes_, self.offsets_, self.bends_ = unpack(best.x)
+
+    def _stretches(self, scores: np.ndarray) -> np.ndarray:
+        """How far each score reaches into the stretch after each knot."""
+        widths = np.diff(self.knots_, append=np.inf)
+        return np.clip(scores[:, :, None] - self.knots_, 0, widths)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """A probability for each row and class."""
-        logits = scores * self.slopes_ + self.offsets_
+        logits = (scores + self._stretches(scores) @ self.bends_) * self.slopes_ + self.offsets_
         return sigmoid(logits) if self.task_.multi_label else softmax(logits)
 
     def predict(self, scores: np.ndarray) -> Prediction:
