@@ -1,4 +1,4 @@
-"""fewlabel: text classification where labels are scarce. `config.yaml` holds the defaults."""
+# fewlabel: text classification where labels are scarce. config.yaml holds the defaults.
 
 import os
 import sys
@@ -12,7 +12,9 @@ min_version("9.27")
 library = Path(workflow.current_basedir.get_path_or_uri(False), "workflow")
 if (library / "fewlabel").is_dir():
     sys.path.insert(0, str(library))
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(library), os.getenv("PYTHONPATH")]))
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(library), os.getenv("PYTHONPATH")])
+    )
 
 from fewlabel.plan.fingerprint import fingerprint
 from fewlabel.plan.resources import scaled
@@ -31,9 +33,9 @@ wildcard_constraints:
 
 
 rule all:
+    default_target: True
     input:
         plan.targets(),
-    default_target: True
 
 
 include: "workflow/rules/fetch.smk"

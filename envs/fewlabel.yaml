@@ -1,0 +1,26 @@
+# The environment of every rule under `--sdm conda`. The versions are those of requirements.txt.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - defusedxml=0.7.1
+  - gensim=4.4.0
+  - jinja2=3.1.6
+  - matplotlib-base=3.11.2
+  - nltk=3.10.3
+  - numba=0.68.0
+  - numpy=2.4.6
+  - openpyxl=3.1.5
+  - pandas=3.0.6
+  - platformdirs=4.13.0
+  - pot=0.9.6.post1
+  - pyarrow=25.0.0
+  - pydantic=2.14.1
+  - pytorch-cpu=2.13.0
+  - pyyaml=6.0.3
+  - regex=2026.9.29
+  - safetensors=0.8.0
+  - scikit-learn=1.9.1
+  - scipy=1.17.1
+  - threadpoolctl=3.7.0

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from fewlabel.ingest.rows import Columns
@@ -38,11 +35,3 @@ def stream(save):
         return list(stream_texts(save(content, name), Columns(**options), notes, strict))
 
     return stream
-
-
-@pytest.fixture
-def mirror():
-    """The folder of real data."""
-    if not os.environ.get("FEWLABEL_MIRROR"):
-        pytest.skip("FEWLABEL_MIRROR is not set")
-    return Path(os.environ["FEWLABEL_MIRROR"])

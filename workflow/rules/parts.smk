@@ -59,12 +59,12 @@ use rule vectors as features with:
     output:
         part=at.part("features"),
         layer=at.part("layers"),
-    wildcard_constraints:
-        scope="datasets/[^/]+/[^/]+",
     log:
         at.log("features/{scope}/{part}"),
     benchmark:
         at.benchmark("features/{scope}/{part}")
+    wildcard_constraints:
+        scope="datasets/[^/]+/[^/]+",
 
 
 rule annotate:

@@ -13,4 +13,6 @@ if TYPE_CHECKING:
 with running(snakemake):
     bench = open_bench([Path(snakemake.input.part)])
     corpus = read_corpus(Path(snakemake.input.tokens))
-    write_layer(bench, bench.parts[snakemake.wildcards.part], corpus, Path(snakemake.output.layer))
+    write_layer(
+        bench, bench.parts[snakemake.wildcards["part"]], corpus, Path(snakemake.output.layer)
+    )

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 with running(snakemake):
     job = snakemake.params.job
     evaluation = Evaluation(
-        snakemake.wildcards.dataset,
+        snakemake.wildcards["dataset"],
         job["models"],
         job["levels"],
         Protocol(**job["protocol"]),

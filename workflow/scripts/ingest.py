@@ -24,4 +24,4 @@ with running(snakemake):
     for note in write_dataset(
         dataset, settings, paths(snakemake.input.unlabelled), job["seed"], out
     ):
-        logging.getLogger("fewlabel").warning("%s: %s", snakemake.wildcards.dataset, note)
+        logging.getLogger("fewlabel").warning("%s: %s", snakemake.wildcards["dataset"], note)

@@ -14,6 +14,6 @@ with running(snakemake):
         Path(snakemake.input.labels),
         Path(snakemake.input.ties),
         Protocol(**snakemake.params.job["protocol"]),
-        snakemake.wildcards.set,
+        snakemake.wildcards["set"],
         Path(snakemake.output.set),
     )

@@ -104,7 +104,7 @@ class MetaMapTypes(PhraseSource):
                     mention.document = path.name.split(".")[0]
                 if mention.end > len(texts.get(mention.document, "")):
                     raise InputError(
-                        f"{path}: offset {mention.end} is in no text called {mention.document}.txt. "
+                        f"{path}: offset {mention.end} is not in {mention.document}.txt. "
                         "Keep the output beside the exported texts, unchanged."
                     )
                 mention.semantic_type = names.get(mention.semantic_type, mention.semantic_type)

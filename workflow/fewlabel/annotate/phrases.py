@@ -34,7 +34,7 @@ class PhraseSource(KnowledgeSource):
 
     @cached_property
     def _trie(self) -> tuple[WordIndex, list[tuple[np.ndarray, np.ndarray]]]:
-        """For each depth, the sorted keys of (parent node, word) and the concept that ends there."""
+        """For each depth, the sorted keys of (parent, word), and the concept that ends there."""
         phrases = [phrase.split(" ") for phrase in self.phrases_]
         words = WordIndex(sorted({word for phrase in phrases for word in phrase}))
         codes = words.find([word for phrase in phrases for word in phrase])

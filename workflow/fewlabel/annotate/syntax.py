@@ -28,7 +28,7 @@ def code(string: str) -> int:
 
 
 class Syntax(LayerPart):
-    """A row for each token: the `code` of its lemma, two tags and relation, and its head's offset."""
+    """For each token: the `code` of its lemma, two tags and relation, and its head's offset."""
 
     stage: ClassVar[str] = "knowledge"
 
@@ -61,8 +61,8 @@ def _run_worker(documents: Path, out: Path) -> dict[str, str]:
     python = os.environ.get(PYTHON_VARIABLE, sys.executable)
     advice = (
         f"The handcrafted model needs spaCy with {MODEL}, and {python} lacks them. Create the "
-        f"environment in envs/spacy.yaml and set {PYTHON_VARIABLE} to its python, or leave that "
-        "row out with `--config 'skip_models=[handcrafted]'`."
+        f"environment in envs/spacy.yaml and set {PYTHON_VARIABLE} to its python, or leave those "
+        "rows out with `--config 'skip_models=[handcrafted, handcrafted-roles]'`."
     )
     command = [python, "-I", spacy_worker.__file__, MODEL, str(documents), str(out)]
     try:

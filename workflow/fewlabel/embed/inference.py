@@ -52,7 +52,7 @@ def infer_vectors(
                         )
                         if draw and word == codes[t]:
                             continue
-                        logit = min(max(share * _dot(mean, outputs[word]), -20), 20)
+                        logit = min(max(float(share * _dot(mean, outputs[word])), -20.0), 20.0)
                         error = (draw == 0) - 1 / (1 + np.exp(-logit))
                         _add(step, np.float32(rate * error), outputs[word])
                     if with_sentence:

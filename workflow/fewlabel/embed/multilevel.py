@@ -19,7 +19,7 @@ SUBSAMPLING = 1e-3
 
 
 class MultilevelEmbedding(Part):
-    """Predicts each word from the mean of its neighbours', sentence's, document's and classes' vectors.
+    """Predicts a word from the mean vector of its neighbours, sentence, document and classes.
 
     gensim's distributed-memory Doc2Vec does just that when a sentence carries all these as tags.
     """

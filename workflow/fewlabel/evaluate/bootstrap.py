@@ -31,6 +31,6 @@ class Bootstrap:
 
 
 def interval(scores: np.ndarray) -> dict[str, float]:
-    """The 95% percentile interval of what `Bootstrap.apply` gave, widened to hold the score itself."""
+    """The 95% percentile interval of what `Bootstrap.apply` gave, widened to hold the score."""
     low, high = np.percentile(scores[1:], [2.5, 97.5])
     return {"ci_low": float(min(low, scores[0])), "ci_high": float(max(high, scores[0]))}

@@ -1,4 +1,4 @@
-"""All tables of one dataset. This is the first stage to see predictions and test labels together."""
+"""All tables of one dataset. No earlier stage sees predictions and test labels together."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -3,6 +3,7 @@
 import hashlib
 import platform
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,8 @@ def versions() -> dict[str, str]:
     """The versions of Python and of the installed libraries that results depend on."""
     found = {"python": platform.python_version()}
     for name in _PACKAGES:
-        found |= {name: own.version for own in metadata.distributions(name=name)}
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
     return found
 
 

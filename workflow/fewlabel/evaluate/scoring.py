@@ -106,7 +106,7 @@ class Scorer:
         return rows
 
     def facts(self, pieces: Sequence[Piece]) -> Rows:
-        """What the fits noted of themselves, such as parameter counts: the mean and its interval."""
+        """What the fits noted of themselves, such as parameter counts: a mean and its interval."""
         rows = []
         for name in pieces[0].fit["facts"]:
             values = np.hstack([piece.fit["facts"][name] for piece in pieces]).astype(float)

@@ -21,7 +21,7 @@ class Claim(Settings):
     averaged: bool = False
     """Judge the mean of the pairs' differences, and not each on its own."""
     shifted: dict[str, str] = Field(default={})
-    """Datasets and their variants. The better model is then the one that loses less on the variant."""
+    """Datasets and their variants. The better model is the one that loses less on the variant."""
 
     def pairs_among(self, models: Sequence[str]) -> Iterator[tuple[str, str]]:
         """The pairs whose first is one of these models."""

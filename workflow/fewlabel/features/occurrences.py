@@ -64,7 +64,7 @@ class KeyIndex(Stored):
     """Columns for the integer keys that were seen often enough in training."""
 
     def fit(self, keys: np.ndarray, min_count: int = 1, most: int | None = None) -> Self:
-        """Keep the keys, apart from ABSENT, that occur `min_count` times; `most` of them at most."""
+        """Keep up to `most` of the keys, apart from ABSENT, that occur `min_count` times."""
         distinct, counts = np.unique(keys[keys != ABSENT], return_counts=True)
         if most is not None and len(counts) > most:
             min_count = max(min_count, np.partition(counts, -most - 1)[-most - 1] + 1)

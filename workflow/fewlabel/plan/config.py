@@ -59,9 +59,9 @@ class Config(Settings):
     inner_folds: int = Field(ge=2)
     """Folds within a training set, on which a model makes its choices."""
     score_on: Literal["test", "dev"]
-    """With `dev`, a fixed split is scored on dev data, or a fifth of train, and test goes unused."""
+    """With `dev`, a fixed split is scored on dev, or a fifth of train, and test goes unused."""
     select_by: Metric | None
-    """What models are tuned and selected by: average precision with a positive class, else micro-F1."""
+    """Tunes and selects models. By default average precision, or micro-F1 if none is positive."""
     bootstrap: int = Field(ge=20)
     """Resamples of the documents behind each interval."""
     device: Literal["cpu", "cuda"]

@@ -89,7 +89,7 @@ class DatasetPlan:
         self.to_predict = {bare_name(path): path for path in settings.predict}
         if len(self.to_predict) < len(settings.predict) or OWN_ROWS in self.to_predict:
             raise InputError(
-                f"In the config, the predictions for `{self.key}.predict` would overwrite each other: "
+                f"In the config, the predictions for `{self.key}.predict` would collide: "
                 f"its files need different names, none of them {OWN_ROWS!r}. Rename one."
             )
 

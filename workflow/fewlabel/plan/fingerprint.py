@@ -17,7 +17,7 @@ _UNFOLLOWED = bundle.LIBRARY / "registry.py"
 
 
 def fingerprint(script: str, *estimators: Estimator) -> str:
-    """A digest of all that a script, and the estimators that it is given, import from the library."""
+    """A digest of all that a script and its estimators import from the library."""
     modules = frozenset(type(found).__module__ for found in _nested(estimators))
     return _digest(script, modules)
 

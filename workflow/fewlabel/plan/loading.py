@@ -78,6 +78,7 @@ def look_up(table: Mapping[str, Any], name: Any, key: str) -> Any:
     """The entry that the config's `key` names."""
     if not isinstance(name, str) or name not in table:
         raise InputError(
-            f"In the config, `{key}` names {name!r}, which is not defined. {suggest(str(name), table)}"
+            f"In the config, `{key}` names {name!r}, which is not defined. "
+            + suggest(str(name), table)
         )
     return table[name]

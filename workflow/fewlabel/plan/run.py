@@ -22,7 +22,7 @@ Named = dict[str, Any]
 
 
 class Plan:
-    """Methods named after a rule give its inputs; those ending in `_job`, what its script is told."""
+    """A method named after a rule gives its inputs; one ending in `_job`, its parameters."""
 
     def __init__(self, overlay: Mapping[str, Any]) -> None:
         self.config = load_config(overlay)

@@ -1,6 +1,6 @@
 """From raw scores to calibrated probabilities and labels."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from fewlabel.metrics import Prediction, Task
 # Standard deviations of the priors on the shared slope and offset, and on each class's own.
 _SLOPE, _OFFSET, _OWN_SLOPE, _OWN_OFFSET = 1.0, 2.0, 0.2, 0.7
 # With several labels to a row, the log-odds rise ever more slowly with a score. So the slope may
-# change, by a factor with this prior on its logarithm, at these quantiles of the true labels' scores.
+# change, by a factor with this prior on its logarithm, at these quantiles of true labels' scores.
 _BEND, _KNOTS = 0.7, (0.15, 0.4, 0.7)
 # However little the scores seem to say, they keep their order.
 _MIN_SLOPE = 0.05
@@ -58,7 +58,7 @@ class Decision(Estimator):
         probabilities = self.probabilities(scores)
         self.thresholds_ = np.full(len(task.classes), 0.5)
         if task.multi_label:
-            # Half the attainable F1 maximises F1 (Lipton et al. 2014), and is steadier than a search.
+            # Half the attainable F1 maximises F1 (Lipton et al. 2014). A search is less steady.
             self.thresholds_[:] = max(best_cut(probabilities, gold)[0] / 2, _MIN_THRESHOLD)
         elif task.positive is not None and gold.any(0).all():
             # The same argument for the mean of both classes' F1. Balanced classes give a half.
@@ -76,7 +76,7 @@ class Decision(Estimator):
             scores, gold = scores[gold.any(1)], gold[gold.any(1)]
         self.knots_ = np.quantile(scores[gold], _KNOTS) if multi and gold.any() else np.empty(0)
         stretches = self._stretches(scores)
-        priors = [
+        priors: list[Any] = [
             [_SLOPE],
             [_OFFSET * multi],
             np.full(n, _OWN_SLOPE * multi),

@@ -35,5 +35,5 @@ def members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:
         raise InputError(f"{path}: not a whole tar archive ({reason}). Get it again.") from error
     if not found:
         raise InputError(
-            f"{path}: holds no file named like {pattern}. Check the dataset's `path:` and `reader:`."
+            f"{path}: holds no file named like {pattern}. Check `path:` and `reader:`."
         )

@@ -9,7 +9,7 @@ from fewlabel.ingest.rows import Columns, Reading, Row
 
 
 class OpenI(Reader):
-    """Takes the `NLMCXR_reports` archive. Choose a report's parts with the dataset's `sections:`."""
+    """Takes the `NLMCXR_reports` archive. The dataset's `sections:` chooses a report's parts."""
 
     def read(self, paths: list[Path], columns: Columns) -> Reading:
         from defusedxml import ElementTree

@@ -111,7 +111,7 @@ class MultilevelSvm(TunedSvm, OnEmbedding):
                 location(corpus) if level == "sentence" else np.zeros((len(corpus), 1))
             ),
         }
-        return {name: makers[name](corpus, self.level_) for name in self.features}  # type: ignore[operator]
+        return {name: makers[name](corpus, self.level_) for name in self.features}
 
     def design(self, extracted: dict[Block, Any], choice: Choice) -> Design:
         order = 1 if choice["norm"] == "l1" else 2

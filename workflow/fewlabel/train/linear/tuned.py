@@ -37,7 +37,7 @@ class TunedSvm(Classifier):
     class_weight: ClassWeights = ("balanced", "none")
     """Whether to weigh a class and the rest equally."""
     search: Literal["stepwise", "grid"] = "stepwise"
-    """Try features and penalty, then C, then class weights, from each first value; or everything."""
+    """Try features and penalty, then C, then class weights; or every combination."""
 
     def fit_features(self, bench: Bench) -> Axes:
         """Fit what `extract` needs, and return the choices that `design` offers."""
@@ -69,7 +69,7 @@ class TunedSvm(Classifier):
     def tune(
         self, extracted: Any, gold: np.ndarray, folds: list[np.ndarray], axes: Axes
     ) -> np.ndarray:
-        """Set `choices_`, calibrate, and return the chosen scores of the folds' rows, fold by fold."""
+        """Set `choices_`, calibrate, and return the chosen scores of the folds' rows."""
         held_gold = np.vstack([gold[held] for held in folds])
         held_scores: dict[tuple[Any, ...], np.ndarray] = {}
         designs: dict[tuple[Any, ...], Design] = {}

@@ -60,7 +60,7 @@ def dynamic_k(layer: int, layers: int, lengths: np.ndarray, top: int) -> np.ndar
 
 
 def k_max_pool(values: Tensor, lengths: np.ndarray, k: np.ndarray) -> Tensor:
-    """The `k` largest of the first `lengths` values on the last axis, in their order, then zeros."""
+    """The `k` largest of the first `lengths` values on the last axis, in order, then zeros."""
     width = int(k.max())
     values = functional.pad(values, (0, max(width - values.shape[2], 0) + 1))
     steps = torch.arange(values.shape[2], device=values.device)
@@ -76,7 +76,7 @@ def fold(values: Tensor, maps: int) -> Tensor:
 
 
 class DynamicNetwork(Network):
-    """Wide row-wise convolution, folding, dynamic k-max pooling, tanh (Kalchbrenner et al. 2014)."""
+    """Wide row-wise convolution, folding, dynamic k-max pooling (Kalchbrenner et al. 2014)."""
 
     def __init__(
         self,

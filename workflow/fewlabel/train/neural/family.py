@@ -2,7 +2,7 @@
 
 import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -72,7 +72,7 @@ class NeuralClassifier(Classifier):
             self.vocabulary_.index_.words, training.seed
         )
         train, dev = training.train_and_dev()
-        tried: list[Self] = []
+        tried: list[NeuralClassifier] = []
 
         def try_out(choice: Choice) -> float:
             trial = copy.copy(self)

@@ -94,7 +94,7 @@ def run_epoch(
 def train_network(
     network: Network, settings: "NeuralClassifier", train: Examples, dev: Examples, seed: int
 ) -> list[float]:
-    """Leave the network, on the CPU, with the weights of the kept epoch. Returns epochs' seconds."""
+    """Leave the network on the CPU, with the kept epoch's weights. Returns epochs' seconds."""
     if settings.device != "cpu" and not torch.cuda.is_available():
         raise InputError(
             "The config asks for `device: cuda`, and torch finds no GPU. Set `device: cpu`."
@@ -108,7 +108,8 @@ def train_network(
     network.to(settings.device)
     optimisers = _optimisers(network, settings)
     random = np.random.default_rng(seed)
-    best, best_epoch, kept, seconds = np.inf, 0, {}, []
+    best, best_epoch, seconds = np.inf, 0, []
+    kept: dict[str, Tensor] = {}
     for epoch in progress(range(settings.epochs), "epochs"):
         start = time.process_time() if settings.device == "cpu" else time.perf_counter()
         order = random.permutation(len(train.texts))

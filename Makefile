@@ -1,0 +1,41 @@
+# Every target builds .venv first if it is missing. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+CORES ?= 2
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: example test test-cluster lint bench docs
+
+example: .venv/workflow
+	snakemake --cores $(CORES) --quiet rules host reason
+
+test: .venv/development
+	pytest --numprocesses $(CORES) --dist loadgroup
+
+# Needs root and Debian's Slurm packages: see docs/clusters.md.
+test-cluster: .venv/development
+	tests/cluster/with-slurm pytest -m slurm
+
+lint: .venv/development
+	ruff check .
+	ruff format --check .
+	mypy
+	snakefmt --check Snakefile workflow/rules
+	snakemake --lint
+
+# Needs FEWLABEL_MIRROR. ONLY=name runs one benchmark.
+bench: .venv/development
+	python tests/bench $(ONLY)
+
+# Rewrites the generated parts of the docs.
+docs: .venv/workflow
+	python docs/generate
+
+.venv/workflow: envs/requirements.txt pyproject.toml
+	test -d .venv || $(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --requirement envs/requirements.txt
+	.venv/bin/pip install --quiet --no-deps --editable .
+	touch $@
+
+.venv/development: .venv/workflow envs/requirements-dev.txt
+	.venv/bin/pip install --quiet --requirement envs/requirements-dev.txt
+	touch $@
