@@ -1,6 +1,5 @@
 # fewlabel: text classification where labels are scarce. config.yaml holds the defaults.
 
-import os
 import sys
 from pathlib import Path
 
@@ -12,9 +11,6 @@ min_version("9.27")
 library = Path(workflow.current_basedir.get_path_or_uri(False), "workflow")
 if (library / "fewlabel").is_dir():
     sys.path.insert(0, str(library))
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [str(library), os.getenv("PYTHONPATH")])
-    )
 
 from fewlabel.plan.fingerprint import fingerprint
 from fewlabel.plan.resources import scaled

@@ -3,4 +3,5 @@
 from pathlib import Path
 
 LIBRARY = Path(__file__).parent
-ROOT = LIBRARY / "bundle" if (LIBRARY / "bundle" / "Snakefile").exists() else LIBRARY.parents[1]
+IN_CLONE = not (LIBRARY / "bundle" / "Snakefile").exists()
+ROOT = LIBRARY.parents[1] if IN_CLONE else LIBRARY / "bundle"

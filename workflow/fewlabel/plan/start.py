@@ -1,10 +1,12 @@
 """The two ends of a run, as the Snakefile sees them."""
 
+import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from fewlabel import bundle
 from fewlabel.errors import InputError
 from fewlabel.evaluate.display import closing_text
 from fewlabel.job import BAD_INPUT
@@ -13,6 +15,9 @@ from fewlabel.plan.run import Plan
 
 def plan_run(config: Mapping[str, Any]) -> Plan:
     """The plan, or a plain message and exit status 2."""
+    if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
+        search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
     try:
         return Plan(config)
     except InputError as error:
