@@ -6,5 +6,6 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - click  # spaCy imports it without asking for it
   - spacy=3.8.11
   - spacy-model-en_core_web_sm=3.8.0

@@ -20,7 +20,8 @@ def main(model: str, documents: Path, out: Path) -> int:
         import spacy
 
         pipeline = spacy.load(model, exclude=["ner"])
-    except (ImportError, OSError):
+    except (ImportError, OSError) as error:
+        print(error, file=sys.stderr)
         return MISSING
     with documents.open() as lines:
         docs = (spacy.tokens.Doc(pipeline.vocab, **json.loads(line)) for line in lines)

@@ -1,0 +1,1 @@
+"""`stack`: linear members on several views and levels, combined on out-of-fold scores."""
