@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from scipy import sparse
 
 from fewlabel import ragged
 from fewlabel.embed.multilevel import MultilevelEmbedding
@@ -17,7 +16,7 @@ from fewlabel.fitting import Bench, Part
 from fewlabel.preprocess.corpus import Corpus, Level
 from fewlabel.split.training import Holdout
 from fewlabel.train.classifier import Classifier, Credit
-from fewlabel.train.linear.svm import Design, side_by_side
+from fewlabel.train.linear.svm import Design, Mixed, side_by_side
 from fewlabel.train.linear.tuned import Norms, TunedSvm
 from fewlabel.train.search import Axes, Choice
 
@@ -124,8 +123,11 @@ class MultilevelSvm(TunedSvm, OnEmbedding):
         ]
         if "word-dist" not in extracted:
             return [side_by_side(dense)]
-        shared = [sparse.csr_array(side_by_side(dense))] if dense else []
-        return [side_by_side([normalise(own, order), *shared]) for own in extracted["word-dist"]]
+        blocks = [normalise(own, order) for own in extracted["word-dist"]]
+        if not dense:
+            return blocks
+        shared = side_by_side(dense).astype(np.float32, copy=False)
+        return [Mixed(own, shared) for own in blocks]
 
     def explain(self, corpus: Corpus, wanted: np.ndarray) -> Credit:
         if "word-dist" not in self.features:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from fewlabel.metrics import Task
 
-# One matrix for all classes, or one for each. Sparse or dense.
+# One matrix for all classes, or one for each. Sparse, dense or `Mixed`.
 Design = Sequence[Any]
 # liblinear's own defaults. scikit-learn's, a thousand times tighter, change no prediction.
 _TOLERANCE = {"l2": 0.1, "l1": 0.01}
@@ -23,6 +23,26 @@ class Hyperplanes:
 
     weights: np.ndarray
     biases: np.ndarray
+
+
+@dataclass
+class Mixed:
+    """A matrix whose sparse columns are followed by dense ones."""
+
+    own: sparse.csr_array
+    dense: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Rows and columns."""
+        return len(self.dense), self.own.shape[1] + self.dense.shape[1]
+
+    def __getitem__(self, rows: np.ndarray) -> "Mixed":
+        return Mixed(self.own[rows], self.dense[rows])
+
+    def __matmul__(self, weights: np.ndarray) -> np.ndarray:
+        first = self.own.shape[1]
+        return self.own @ weights[:first] + self.dense @ weights[first:]
 
 
 def margins(design: Design, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
@@ -45,15 +65,11 @@ def fit_svms(
     design: Design, gold: np.ndarray, task: Task, c: float, penalty: str, class_weight: str
 ) -> Hyperplanes:
     """Separate each class from the rest, with squared hinge loss."""
-    import sklearn
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
     planes = Hyperplanes(
         np.zeros((gold.shape[1], design[0].shape[1]), np.float32),
         np.zeros(gold.shape[1], np.float32),
     )
-    design = [_for_liblinear(matrix) for matrix in design]
+    design = [_for_solver(matrix, penalty) for matrix in design]
     mirrored = len(design) == 1 and gold.shape[1] == 2 and not task.multi_label
     for column, wanted in enumerate(gold.T):
         if mirrored and column:
@@ -61,27 +77,50 @@ def fit_svms(
         elif wanted.all() or not wanted.any() or not planes.weights.size:
             planes.biases[column] = 2 * wanted.mean() - 1
         else:
-            balanced = {side: 0.5 / np.mean(wanted == side) for side in (False, True)}
-            svm = LinearSVC(
-                C=c,
-                penalty=penalty,
-                dual=penalty == "l2",
-                class_weight=balanced if class_weight == "balanced" else None,
-                tol=_TOLERANCE[penalty],
-                max_iter=_MAX_ITERATIONS,
-                random_state=0,
-            )
-            with warnings.catch_warnings(), sklearn.config_context(assume_finite=True):
-                # A large C may stop early. Inner folds judge the result like any other.
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                svm.fit(design[column % len(design)], wanted)
-            planes.weights[column], planes.biases[column] = svm.coef_[0], svm.intercept_[0]
+            balanced = class_weight == "balanced"
+            sides = {side: 0.5 / np.mean(wanted == side) if balanced else 1 for side in (0, 1)}
+            found = _fit_one(design[column % len(design)], wanted, c, penalty, sides)
+            planes.weights[column], planes.biases[column] = found
     return planes
 
 
-def _for_liblinear(matrix: Any) -> Any:
-    if not sparse.issparse(matrix):
-        return matrix.astype(float)
+def _fit_one(
+    matrix: Any, wanted: np.ndarray, c: float, penalty: str, sides: dict[int, Any]
+) -> tuple[np.ndarray, float]:
+    if isinstance(matrix, Mixed):
+        from fewlabel.train.linear.dense_svm import solve
+
+        costs = c * np.where(wanted, sides[1], sides[0])
+        return solve(matrix.own, matrix.dense, wanted, costs, _TOLERANCE["l2"], _MAX_ITERATIONS)
+
+    import sklearn
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import LinearSVC
+
+    svm = LinearSVC(
+        C=c,
+        penalty=penalty,
+        dual=penalty == "l2",
+        class_weight=sides,
+        tol=_TOLERANCE[penalty],
+        max_iter=_MAX_ITERATIONS,
+        random_state=0,
+    )
+    with warnings.catch_warnings(), sklearn.config_context(assume_finite=True):
+        # A large C may stop early. Inner folds judge the result like any other.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        svm.fit(matrix, wanted)
+    return svm.coef_[0], svm.intercept_[0]
+
+
+def _for_solver(matrix: Any, penalty: str) -> Any:
+    """`Mixed` for the dense solver, which knows L2 alone, or a sparse matrix for liblinear."""
+    if isinstance(matrix, np.ndarray):
+        matrix = Mixed(sparse.csr_array((len(matrix), 0), dtype=np.float32), matrix)
+    if isinstance(matrix, Mixed):
+        if penalty == "l2":
+            return matrix
+        matrix = side_by_side([matrix.own, matrix.dense])
     parts = (
         matrix.data.astype(float),
         matrix.indices.astype(np.int32),

@@ -72,7 +72,8 @@ class Roster(Part):
             yield Svm(
                 name="subwords", level=level, view=Subwords(max_columns=most).fit(reading, level)
             )
-            yield Bayes(name="bayes", level=level, view=words(drop_stop_words=True))
+            if not task.multi_label and len(task.classes) > 2:
+                yield Bayes(name="bayes", level=level, view=words(drop_stop_words=True))
             for view in topics:
                 yield Ridge(name="topics", level=level, view=view)
             for source in self.concepts.values():
