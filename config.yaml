@@ -26,7 +26,7 @@ datasets:
     label: topics
     document: abstract   # rows are the sentences of these documents
     predict: [bundled:example/new.csv]
-    models: [bow-svm, tfidf-svm, nbow-gm, multilevel]
+    models: [bow-svm, tfidf-svm, nbow-gm, multilevel, stack]
     concepts: [clusters, example-lexicon]
     folds: 3
 
@@ -36,6 +36,8 @@ models:
   tfidf-svm: {family: svm, weighting: tfidf, ngrams: [1, 2], penalty: [l2, l1]}
   nbow-gm: {family: nbow, mapping: gated, pooling: attention}
   multilevel: {family: multilevel}
+  stack: {family: stack}
+  stack-encoder: {family: stack, encoder: {name: sentence-transformers/all-MiniLM-L6-v2}}
 
 # A dataset uses `trained` unless it names others.
 vectors:

@@ -74,6 +74,8 @@ class Bench:
     seconds: dict[str, float] = field(default_factory=dict)
     # What other models chose on this training set, by model and level.
     choices: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    # The keys of the parts that have been asked for.
+    asked: set[str] = field(default_factory=set)
 
     @property
     def training(self) -> TrainingSet:
@@ -85,6 +87,7 @@ class Bench:
     def part(self, wanted: P) -> P:
         """The fitted form of `wanted`."""
         key = wanted.key
+        self.asked.add(key)
         if key not in self.parts:
             for need in wanted.needs():
                 self.part(need)

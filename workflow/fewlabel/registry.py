@@ -36,6 +36,7 @@ FAMILIES = {
     "nbow": "fewlabel.train.neural.nbow:Nbow",
     "convnet": "fewlabel.train.neural.convnet:ConvNet",
     "dcnn": "fewlabel.train.neural.dcnn:Dcnn",
+    "stack": "fewlabel.train.stack.model:Stack",
 }
 
 

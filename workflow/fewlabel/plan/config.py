@@ -19,7 +19,7 @@ Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 class DatasetSettings(SourceSettings):
     """A dataset, and what to do with it."""
 
-    models: OneOrMore[str] = Field(default=["tfidf-svm"], min_length=1)
+    models: OneOrMore[str] = Field(default=["tfidf-svm", "stack"], min_length=1)
     """The models to compare."""
     predict: OneOrMore[str] = Field(default=[])
     """Files for the selected model to predict."""

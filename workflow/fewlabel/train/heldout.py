@@ -44,11 +44,10 @@ def write_heldout(
     pieces = []
     for name, model in models.items():
         for level in levels:
-            start = time.process_time()
+            start, earlier = time.process_time(), dict(bench.seconds)
+            bench.asked = {part.key for part in model.all_needs()}
             fitted = model.clone().fit(bench, level)
-            shared = sum(
-                bench.seconds[part.key] for part in model.all_needs() if part.key in bench.seconds
-            )
+            shared = sum(earlier.get(key, 0) for key in bench.asked)
             fit = {
                 "model": name,
                 "level": level,

@@ -10,8 +10,8 @@ from fewlabel.estimator import Estimator
 from fewlabel.metrics import Task
 from fewlabel.preprocess.corpus import Level
 from fewlabel.train.classifier import Credit
-from fewlabel.train.decision import softmax
 from fewlabel.train.linear.svm import Hyperplanes, fit_svms, margins
+from fewlabel.train.stack.shares import class_shares, with_shares
 from fewlabel.train.stack.views import Reading, Topics, View
 
 # Fits hyperplanes on the given rows.
@@ -46,15 +46,24 @@ class Member(Estimator):
             scores[folds == fold] = margins([matrix[folds == fold]], planes.weights, planes.biases)
         planes = solve(np.arange(len(gold)))
         self.weights_, self.biases_ = planes.weights, planes.biases
-        return scores
+        self.multi_label_, self.centre_, self.scale_ = task.multi_label, 0.0, 1.0
+        centred = self._standardise(scores)
+        self.centre_, self.scale_ = float(centred.mean()), max(float(centred.std()), 1e-3)
+        return self._standardise(scores)
+
+    def _standardise(self, scores: np.ndarray) -> np.ndarray:
+        if not self.multi_label_:
+            scores = scores - scores.mean(1, keepdims=True)
+        return (scores - self.centre_) / self.scale_
 
     def scores(self, reading: Reading) -> np.ndarray:
-        """A score for each row of the member's level and each class."""
-        return margins([self.view.matrix(reading, self.level)], self.weights_, self.biases_)
+        """A standardised score for each row of the member's level and each class."""
+        matrix = self.view.matrix(reading, self.level)
+        return self._standardise(margins([matrix], self.weights_, self.biases_))
 
     def credit(self, reading: Reading, wanted: np.ndarray) -> Credit:
         """What each token adds to the wanted scores of its row."""
-        return self.view.credit(reading, self.level, self.weights_, wanted)
+        return self.view.credit(reading, self.level, self.weights_, wanted / self.scale_)
 
 
 def _class_weight(task: Task) -> str:
@@ -183,10 +192,9 @@ class SelfTrained(Member):
 
         def solve(rows: np.ndarray) -> Hyperplanes:
             known = words[rows].T @ (LABEL_WEIGHT * gold[rows]).astype(np.float32)
-            shares = gold[rows].mean(0) + 1 / np.sqrt(len(rows) * gold.shape[1]) / gold.shape[1]
             scores = first = standard(pool_topics, _ridge(topics[rows], gold[rows], RIDGE))
             for left in reversed(range(ROUNDS)):
-                soft = with_shares(SHARPNESS * scores, shares / shares.sum())
+                soft = with_shares(SHARPNESS * scores, class_shares(gold[rows]))
                 planes = _bayes(known + pool_words.T @ soft)
                 if left:
                     smooth = standard(pool_topics, _ridge(pool_topics, soft, RIDGE))
@@ -194,12 +202,3 @@ class SelfTrained(Member):
             return planes
 
         return solve
-
-
-def with_shares(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """The softmax, with each class's column scaled until its mean is that class's share."""
-    soft = softmax(logits).astype(np.float32)
-    for _ in range(20):
-        soft *= shares / (soft.mean(0) + 1e-9)
-        soft /= soft.sum(1, keepdims=True)
-    return soft

@@ -7,13 +7,14 @@ from typing import Self
 import numpy as np
 
 from fewlabel.annotate.concepts import ConceptSource
+from fewlabel.annotate.encoder import SentenceEncoder
 from fewlabel.features.ngrams import Ngrams
 from fewlabel.fitting import Bench, Part
 from fewlabel.preprocess.corpus import Corpus, Level, concatenate
 from fewlabel.progress import progress
 from fewlabel.split.training import TrainingSet
 from fewlabel.train.stack.members import Bayes, BayesSvm, Member, Ridge, SelfTrained, Svm
-from fewlabel.train.stack.views import Concepts, Reading, Subwords, Topics, View, Words
+from fewlabel.train.stack.views import Concepts, Encoded, Reading, Subwords, Topics, View, Words
 
 # Small sets get more folds, so that a fold's fit resembles the final one.
 SMALL_SET, SMALL_SET_FOLDS = 3000, 5
@@ -28,8 +29,7 @@ class Roster(Part):
     """All members, of all labelled levels. The stacks of both levels choose from one roster."""
 
     concepts: dict[str, ConceptSource] = field(default_factory=dict)
-    encoder: View | None = None
-    without: tuple[str, ...] = ()
+    encoder: SentenceEncoder | None = None
 
     def learns(self) -> bool:
         return True
@@ -40,8 +40,7 @@ class Roster(Part):
         self.folds_ = labelled.folds(count, training.seed)
         reading = Reading(labelled.corpus)
         pool = Reading(_sample(training.unlabelled, MAX_DOCUMENTS, training.seed))
-        members = self._members(bench, reading, pool)
-        self.members_ = [member for member in members if member.name not in self.without]
+        self.members_ = list(self._members(bench, reading, pool))
         self.scores_ = [
             member.cross_fit(
                 reading,
@@ -81,7 +80,8 @@ class Roster(Part):
                 view = Concepts(source=fixed).fit(reading, level)
                 yield Svm(name="concepts", level=level, view=view)
             if self.encoder is not None:
-                yield Ridge(name="encoder", level=level, view=self.encoder, penalty=1.0)
+                view = Encoded(encoder=bench.part(self.encoder))
+                yield Ridge(name="encoder", level=level, view=view, penalty=1.0)
             if level == "document":
                 for region in ("opening", "closing"):
                     yield Svm(name=region, level=level, view=words(order=2, region=region))

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from fewlabel import ragged
 from fewlabel.annotate.concepts import NONE, ConceptSource
+from fewlabel.annotate.encoder import SentenceEncoder
 from fewlabel.estimator import Count, Estimator
 from fewlabel.features.negation import negated
 from fewlabel.features.ngrams import Ngrams, Tfidf, spread
@@ -227,3 +228,17 @@ class Topics(View):
     ) -> Credit:
         _, norms = self._projected(reading, level)
         return self.bag.credit(reading, level, weights @ self.axes_.T, wanted / norms)
+
+
+class Encoded(View):
+    """A frozen encoder's vectors. They cannot be traced to words."""
+
+    encoder: SentenceEncoder
+
+    def matrix(self, reading: Reading, level: Level) -> np.ndarray:
+        return self.encoder.transform(reading.corpus)[level]
+
+    def credit(
+        self, reading: Reading, level: Level, weights: np.ndarray, wanted: np.ndarray
+    ) -> Credit:
+        return Credit(np.zeros(len(reading.corpus.tokens), np.float32))
