@@ -14,7 +14,7 @@ if (library / "fewlabel").is_dir():
 
 from fewlabel.plan.fingerprint import fingerprint
 from fewlabel.plan.resources import scaled
-from fewlabel.plan.start import plan_run, show_results
+from fewlabel.plan.start import keep_edits, plan_run, show_results
 
 plan = plan_run(config)
 at = plan.at
@@ -25,6 +25,8 @@ wildcard_constraints:
     set=r"final|fold\d+(-repeat\d+)?",
     part="[^/]+",
     job="[^/]+",
+    model="[^/]+",
+    seed=r"\d+",
     file="[^/]+",
 
 
@@ -41,7 +43,17 @@ include: "workflow/rules/split.smk"
 include: "workflow/rules/parts.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/curves.smk"
 include: "workflow/rules/predict.smk"
+include: "workflow/rules/review.smk"
+include: "workflow/rules/report.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+onstart:
+    keep_edits(plan)
 
 
 onsuccess:

@@ -17,6 +17,8 @@ device: cpu           # or cuda, for the neural models
 skip_models: []
 final_model: true     # fit the selected model on all labelled data, and predict
 quote_text: true      # false keeps your texts out of the report
+learning_curve: {seeds: 3}   # 0 turns the curves off
+review: {label_next: 50, target_recall: 0.95, confidence: 0.95}
 study: null
 
 datasets:
@@ -29,6 +31,7 @@ datasets:
     models: [bow-svm, tfidf-svm, nbow-gm, multilevel, stack]
     concepts: [clusters, example-lexicon]
     folds: 3
+    learning_curve: {models: [tfidf-svm, stack], seeds: 2}
 
 # A model is a family and its parameters. A list is a set of values to choose among.
 models:

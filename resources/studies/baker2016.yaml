@@ -9,6 +9,7 @@ work_dir: work/baker2016
 folds: 4
 inner_folds: 5
 final_model: false
+learning_curve: {seeds: 0}
 
 datasets:
   hallmarks:

@@ -2,6 +2,7 @@
 run: [hallmarks]
 results_dir: results/hallmarks
 work_dir: work/hallmarks
+learning_curve: {seeds: 0}
 
 datasets:
   hallmarks:

@@ -8,6 +8,7 @@ results_dir: results/liu2017
 work_dir: work/liu2017
 select_by: accuracy
 final_model: false
+learning_curve: {seeds: 0}
 
 datasets:
   newsgroups-stripped:

@@ -1,4 +1,4 @@
-from fewlabel.evaluate.schemas import DATASET_TABLES
+from fewlabel.evaluate.schemas import DATASET_TABLES, JOINED_TABLES
 
 
 rule evaluate:
@@ -29,9 +29,12 @@ rule evaluate:
 rule collect:
     """Join the datasets' tables."""
     input:
-        **{name: plan.each(f"tables/{name}.parquet") for name in DATASET_TABLES},
+        **{name: plan.each(f"tables/{name}.parquet") for name in JOINED_TABLES},
     output:
-        **{name: at.table(name) for name in DATASET_TABLES},
+        **{
+            name: report(at.table(name), caption="../report/table.rst", category="Tables", labels={"table": name})
+            for name in JOINED_TABLES
+        },
     log:
         at.log("collect"),
     benchmark:

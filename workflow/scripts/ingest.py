@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel import storage
-from fewlabel.ingest.dataset import read_dataset
+from fewlabel.ingest.dataset import DatasetFiles, read_dataset
 from fewlabel.ingest.files import IngestFiles, write_dataset
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.job import paths, running
@@ -17,11 +17,10 @@ with running(snakemake):
     job = snakemake.params.job
     settings = SourceSettings(**job["settings"])
     reader = storage.restore(job["reader"])
-    dataset = read_dataset(
-        reader, settings, paths(snakemake.input.labelled), job["folds"], job["seed"]
+    files = DatasetFiles(
+        *(paths(snakemake.input[kind]) for kind in ("labelled", "unlabelled", "reviewed"))
     )
+    dataset = read_dataset(reader, settings, files, job["folds"], job["seed"])
     out = IngestFiles(**{name: Path(file) for name, file in snakemake.output.items()})
-    for note in write_dataset(
-        dataset, settings, paths(snakemake.input.unlabelled), job["seed"], out
-    ):
+    for note in write_dataset(dataset, settings, job["seed"], out):
         logging.getLogger("fewlabel").warning("%s: %s", snakemake.wildcards["dataset"], note)

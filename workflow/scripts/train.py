@@ -15,5 +15,5 @@ with running(snakemake):
     job = snakemake.params.job
     workspace = open_workspace(open_bench(paths(snakemake.input.parts)), snakemake.input)
     workspace.bench.choices = read_choices(paths(snakemake.input.choices))
-    models = storage.restore(job["models"])
-    write_heldout(workspace, models, job["levels"], job["explain"], Path(snakemake.output.heldout))
+    models, out = storage.restore(job["models"]), Path(snakemake.output.heldout)
+    write_heldout(workspace, [workspace.bench], models, job["levels"], job["explain"], out)

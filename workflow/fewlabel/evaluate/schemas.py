@@ -42,6 +42,13 @@ DATASET_TABLES = {
     "comparisons": _schema("dataset level model other metric", difference=_SCORE, **_INTERVAL),
     "facts": _schema("dataset level model metric", value=_SCORE, **_INTERVAL),
 }
+LEARNING_CURVE = pa.schema(
+    [
+        *_schema("dataset level model", n_labels=_COUNT, seed=_COUNT),
+        *_schema("metric", value=_SCORE),
+    ]
+)
+JOINED_TABLES = [*DATASET_TABLES, "learning_curve"]
 # The score on all documents, then on each resample: what paired comparisons are made from.
 RESAMPLES = _schema("dataset level model metric", scores=pa.list_(_SCORE))
 REPRODUCTION = pa.schema(

@@ -1,17 +1,17 @@
 """What a user should know about the labelled rows before any training."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from fewlabel.errors import InputError
+from fewlabel.ingest.identity import duplicate_sets
 from fewlabel.ingest.rows import Row
 
 Documents = Sequence[Sequence[Row]]
 
 
-def text_key(rows: Sequence[Row]) -> str:
-    """What duplicates share: their text, whatever its case and spacing."""
-    return " ".join(" ".join(row.text for row in rows).casefold().split())
+# With fewer positive documents, a score says little.
+FEW_POSITIVES = 15
 
 
 def label_counts(documents: Documents) -> Counter[str]:
@@ -36,7 +36,7 @@ def refuse_unlearnable(documents: Documents, source: str) -> None:
         )
 
 
-def warnings(documents: Documents, folds: int | None) -> list[str]:
+def warnings(documents: Documents, folds: int | None, positive: str | None) -> list[str]:
     """Empty texts, repeated ids, duplicates and rare classes. No row is dropped for these."""
     rows = [row for document in documents for row in document]
     found = []
@@ -53,17 +53,19 @@ def warnings(documents: Documents, folds: int | None) -> list[str]:
             "spread over as many folds as they can be, and their scores are unreliable. Label "
             "more of them, or merge them with another class."
         )
+    if positive is not None and (count := label_counts(documents)[positive]) < FEW_POSITIVES:
+        found.append(
+            f"Only {count} documents are {positive!r}. Records are still ranked, but with so few "
+            "the scores are mostly luck. Label from the top of the ranking to find more."
+        )
     return found
 
 
 def _duplicates(documents: Documents) -> list[str]:
-    by_text = defaultdict(list)
-    for rows in documents:
-        by_text[text_key(rows)].append(rows)
-    sets = [same for text, same in by_text.items() if text and len(same) > 1]
+    sets = [[documents[place] for place in same] for same in duplicate_sets(documents)]
     if not sets:
         return []
-    found = [f"{sum(map(len, sets))} documents are duplicates, of {len(sets)} distinct texts."]
+    found = [f"{sum(map(len, sets))} documents are duplicates, of {len(sets)} distinct ones."]
     if documents[0][0].split is None:
         found[0] += " Duplicates share a fold."
     elif across := [same for same in sets if len({rows[0].split for rows in same}) > 1]:
@@ -72,7 +74,7 @@ def _duplicates(documents: Documents) -> list[str]:
         names = (
             " = ".join(rows[0].document or rows[0].id for rows in same[:3]) for same in conflicts
         )
-        found.append(f"{len(conflicts)} duplicate texts have conflicting labels: {_some(names)}.")
+        found.append(f"{len(conflicts)} duplicates have conflicting labels: {_some(names)}.")
     return found
 
 

@@ -25,7 +25,8 @@ class ColumnFinder:
         """Complete the options, with every column spelled as in the file."""
         given = self.source.columns
         keys = {role: self._named(role) for role in ("document", "group", "split", "id")}
-        label = list(dict.fromkeys(self._require("label", name) for name in given.label))
+        fit = self.source.strict or all(self._find("label", name) for name in given.label)
+        label = list(dict.fromkeys(self._require("label", name) for name in given.label if fit))
         text = self._text(taken=[*label, *keys.values()])
         if shared := set(text) & set(label):
             raise self.source.error(

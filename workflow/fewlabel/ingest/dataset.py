@@ -1,14 +1,17 @@
 """A dataset: its labelled documents, their groups, and its unlabelled rest."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from fewlabel.errors import InputError
-from fewlabel.ingest import audit
+from fewlabel.ingest import audit, pool
 from fewlabel.ingest.documents import gather_rows
+from fewlabel.ingest.identity import duplicate_sets, link, record_key
 from fewlabel.ingest.reader import Reader
+from fewlabel.ingest.reviewed import Audit, Merger, read_reviewed
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.source_settings import SourceSettings
 
@@ -26,14 +29,41 @@ class Dataset:
     blank: list[Row]
     columns: Columns
     notes: list[str]
+    # Each labelled document's `record_key`, from before it was cleaned.
+    keys: list[str]
+    file: Path
+    unlabelled: Sequence[Path]
+    # The keys of the records that came back from review with labels.
+    reviewed: set[str]
+    audit: Audit | None
+
+    def stream(self, path: Path) -> Iterator[list[Row]]:
+        """The documents of an unlabelled file that are still unlabelled."""
+        for rows in pool.stream_documents(path, self.columns, self.notes):
+            if not (self.reviewed and record_key(rows) in self.reviewed):
+                yield rows
+
+
+@dataclass
+class DatasetFiles:
+    """A dataset's input."""
+
+    labelled: Sequence[Path]
+    unlabelled: Sequence[Path] = ()
+    reviewed: Sequence[Path] = ()
 
 
 def read_dataset(
-    reader: Reader, settings: SourceSettings, paths: list[Path], folds: int, seed: int
+    reader: Reader, settings: SourceSettings, files: DatasetFiles, folds: int, seed: int
 ) -> Dataset:
     """Read a dataset's labelled files, and refuse what cannot be trained on."""
-    columns, source = settings.columns(), str(paths[0])
+    columns, paths, source = settings.columns(), list(files.labelled), str(files.labelled[0])
     reading = reader.read(paths, columns)
+    own_rows, reviewed = len(reading.rows), read_reviewed(files.reviewed, reading)
+    if files.reviewed:
+        pools = (pool.stream_documents(path, reading.columns, []) for path in files.unlabelled)
+        Merger(reviewed).merge(reading, chain.from_iterable(pools))
+    moved = {record_key([row]) for row in reading.rows[own_rows:]}
     fixed = settings.use_split and reader.gives_split(columns, len(paths))
     notes = list(reading.notes)
     cleaning = settings.cleaning()
@@ -49,6 +79,7 @@ def read_dataset(
         notes.append(f"Labels are kept for a sample of {len(chosen)} of {len(labelled)} documents.")
         labelled = [labelled[index] for index in sorted(chosen)]
     kept = {id(row) for rows in labelled for row in rows}
+    keys = [record_key(rows) for rows in labelled]
     for row in reading.rows:
         row.text = cleaning.transform(row.text) if id(row) in kept else row.text
         row.split = row.split if fixed else None
@@ -63,33 +94,19 @@ def read_dataset(
             f"{folds} folds; at least {max(folds, MIN_GROUPS)} are needed. Label more, or check "
             "`group:` and `folds:`."
         )
-    notes += audit.warnings(labelled, None if fixed else folds)
+    notes += audit.warnings(labelled, None if fixed else folds, reading.columns.positive)
     blank = [row for row in reading.rows if id(row) not in kept]
-    return Dataset(labelled, groups, blank, reading.columns, notes)
-
-
-def link_keys(rows: Sequence[Row]) -> set[tuple[str, str]]:
-    """What ties a document to others: its text and its rows' groups."""
-    keys = {("group", row.group) for row in rows if row.group}
-    return keys | {("text", text)} if (text := audit.text_key(rows)) else keys
+    return Dataset(labelled, groups, blank, reading.columns, notes, keys, paths[0], files.unlabelled, moved, reviewed.audit)
 
 
 def link_groups(documents: Sequence[Sequence[Row]]) -> list[int]:
-    """Number documents by the first that they are tied to, directly or through others."""
-    parent = list(range(len(documents)))
-
-    def root(node: int) -> int:
-        while parent[node] != node:
-            parent[node] = parent[parent[node]]
-            node = parent[node]
-        return node
-
-    first: dict[tuple[str, str], int] = {}
-    for document, rows in enumerate(documents):
-        for key in link_keys(rows):
-            low, high = sorted((root(first.setdefault(key, document)), root(document)))
-            parent[high] = low
-    return [root(document) for document in range(len(documents))]
+    """Number documents by the first that they are tied to, as duplicates or by a group."""
+    named: dict[str, list[int]] = {}
+    for place, rows in enumerate(documents):
+        for row in rows:
+            if row.group:
+                named.setdefault(row.group, []).append(place)
+    return link(len(documents), [*duplicate_sets(documents), *named.values()])
 
 
 def _check_split(documents: Sequence[Sequence[Row]], source: str) -> list[str]:

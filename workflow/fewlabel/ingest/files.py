@@ -2,16 +2,19 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from fewlabel import tables
 from fewlabel.ingest import audit, pool
-from fewlabel.ingest.dataset import Dataset, link_keys
+from fewlabel.ingest.candidates import Candidates
+from fewlabel.ingest.dataset import Dataset
 from fewlabel.ingest.documents import TEST_SPLIT, gather_rows, to_document, write_documents
+from fewlabel.ingest.identity import Duplicates
 from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source_settings import SourceSettings
 
@@ -21,6 +24,7 @@ LABELS = pa.schema(
         "document": pa.int32(),
         "document_id": pa.string(),
         "id": pa.string(),
+        "key": pa.string(),
         "labels": tables.STRINGS,
         "group": pa.int32(),
         "split": pa.string(),
@@ -46,21 +50,20 @@ class IngestFiles:
     labels: Path
     blank: Path
     pool: Path
+    candidates: Path
     ties: Path
     summary: Path
 
 
-def write_dataset(
-    dataset: Dataset, settings: SourceSettings, unlabelled: list[Path], seed: int, out: IngestFiles
-) -> list[str]:
-    """Write a dataset with a sample of its unlabelled text, and return the notes on it."""
-    notes = list(dataset.notes)
+def write_dataset(dataset: Dataset, settings: SourceSettings, seed: int, out: IngestFiles) -> list[str]:
+    """Write a dataset with samples of its unlabelled text, and return the notes on it."""
     write_documents([to_document(rows) for rows in dataset.labelled], out.documents)
-    labels = [
+    labels: list[dict[str, Any]] = [
         {
             "document": place,
             "document_id": row.document or row.id,
             "id": row.id,
+            "key": dataset.keys[place],
             "labels": list(row.labels or ()),
             "group": dataset.groups[place],
             "split": row.split,
@@ -74,25 +77,6 @@ def write_dataset(
     )
     blank = [{name: getattr(row, name) for name in BLANK.names} for row in dataset.blank]
     tables.write_rows(blank, BLANK, out.blank)
-
-    others = chain.from_iterable(
-        pool.stream_documents(path, dataset.columns, notes) for path in unlabelled
-    )
-    sample = pool.sample(
-        chain(gather_rows(dataset.blank), others), settings.max_unlabelled_words, seed
-    )
-    if len(sample.documents) < sample.offered:
-        notes.append(
-            f"{len(sample.documents)} of {sample.offered} unlabelled documents are used in "
-            "training: those with text, sampled down to `max_unlabelled_words: "
-            f"{settings.max_unlabelled_words}`."
-        )
-    cleaning = settings.cleaning()
-    for row in chain.from_iterable(sample.documents):
-        row.text = cleaning.transform(row.text)
-    write_documents([to_document(rows) for rows in sample.documents], out.pool)
-    tables.write_rows(_ties(dataset, sample.documents), TIES, out.ties)
-
     summary = {
         "documents": len(dataset.labelled),
         "rows": len(labels),
@@ -100,25 +84,57 @@ def write_dataset(
         "groups": len(set(dataset.groups)),
         "splits": Counter(rows[0].split for rows in dataset.labelled if rows[0].split),
         "documents_by_label": audit.label_counts(dataset.labelled),
-        "rows_by_label": Counter(label for row in labels for label in row["labels"]),  # type: ignore[union-attr]
+        "rows_by_label": Counter(label for row in labels for label in row["labels"]),
+        "columns": dataset.columns.model_dump(),
+        "audit": dataset.audit and asdict(dataset.audit),
+        **_write_unlabelled(dataset, settings, seed, out),
+        "notes": dataset.notes,
+    }
+    out.summary.write_text(json.dumps(summary, indent=1))
+    return dataset.notes
+
+
+def _write_unlabelled(
+    dataset: Dataset, settings: SourceSettings, seed: int, out: IngestFiles
+) -> dict[str, int]:
+    notes, candidates = dataset.notes, Candidates(settings.max_ranked, seed)
+    streams = [candidates.watch(gather_rows(dataset.blank), dataset.file.name)]
+    streams += [candidates.watch(dataset.stream(path), path.name) for path in dataset.unlabelled]
+    sample = pool.sample(chain.from_iterable(streams), settings.max_unlabelled_words, seed)
+    if len(sample.documents) < sample.offered:
+        notes.append(
+            f"{len(sample.documents)} of {sample.offered} unlabelled documents are used in "
+            "training: those with text, sampled down to `max_unlabelled_words: "
+            f"{settings.max_unlabelled_words}`."
+        )
+    if sample.offered > settings.max_ranked:
+        notes.append(
+            f"A random {settings.max_ranked} of the {sample.offered} unlabelled documents are "
+            "ranked for review. Raise `max_ranked:` to rank them all."
+        )
+    labelled = Duplicates((rows, rows) for rows in dataset.labelled if sample.offered)
+    if known := candidates.write(labelled, out.candidates):
+        notes.append(f"{known} unlabelled documents are duplicates of labelled ones.")
+    clean = settings.cleaning().transform
+    cleaned = [[replace(row, text=clean(row.text)) for row in rows] for rows in sample.documents]
+    write_documents([to_document(rows) for rows in cleaned], out.pool)
+    tables.write_rows(_ties(dataset, cleaned), TIES, out.ties)
+    return {
         "unlabelled_offered": sample.offered,
         "unlabelled_used": len(sample.documents),
         "unlabelled_words": sample.words,
-        "columns": dataset.columns.model_dump(),
-        "notes": notes,
     }
-    out.summary.write_text(json.dumps(summary, indent=1))
-    return notes
 
 
 def _ties(dataset: Dataset, unlabelled: list[list[Row]]) -> list[dict[str, int]]:
     if not unlabelled:
         return []
-    pairs = zip(dataset.labelled, dataset.groups, strict=True)
-    group_of = {key: group for rows, group in pairs for key in link_keys(rows)}
+    pairs = list(zip(dataset.labelled, dataset.groups, strict=True))
+    duplicates = Duplicates(pairs)
+    named = {row.group: group for rows, group in pairs for row in rows if row.group}
     ties = []
     for place, rows in enumerate(unlabelled):
-        groups = {group_of[key] for key in link_keys(rows) if key in group_of}
+        groups = {*duplicates.of(rows), *(named[row.group] for row in rows if row.group in named)}
         groups |= {TEST_SPLIT for row in rows if row.split == "test"}
         ties += [{"document": place, "group": group} for group in sorted(groups)]
     return ties

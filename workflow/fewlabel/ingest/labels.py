@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Cell, Record
+from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source import Source, option, quoted
 from fewlabel.limits import MAX_LABELS
 
@@ -17,6 +18,8 @@ _YES = frozenset({"1", "yes", "y", "true"})
 _NO = frozenset({"0", "no", "n", "false"})
 _TICKS = frozenset({"x", "✓", "✔"})
 _POSITIVE = _YES | {"include", "included", "relevant"}
+_NEGATIVE = _NO | {"exclude", "excluded", "irrelevant"}
+_UNDECIDED = frozenset({"maybe", "?", "unsure", "-1"})
 _NOT_SCREENED = "-1"
 _SEPARATOR = re.compile(r"[;|]")
 # Class numbers only: in longer codes, such as ICD-9's 250.0 and 250.00, the zeros mean something.
@@ -58,6 +61,36 @@ def find_positive(source: Source, labels: Sequence[Labels]) -> str | None:
     )
 
 
+def settle_labels(source: Source, rows: Sequence[Row]) -> str | None:
+    """Give the rows of several files one spelling for each class, and find the positive one."""
+    counts = Counter(label for row in rows for label in row.labels or ())
+    usual = _usual_spellings(source, counts, screening=True)
+    for row in rows:
+        row.labels = row.labels and tuple(dict.fromkeys(usual[own] for own in row.labels))
+    return find_positive(source, [row.labels for row in rows])
+
+
+def as_known(
+    source: Source, labels: Labels, classes: Sequence[str], positive: str | None, place: str
+) -> Labels:
+    """Labels from a reviewed file, spelled as the dataset's classes. Screening allows no others."""
+    known = {_key(label): label for label in classes}
+    if positive is None or not labels:
+        for label in labels or ():
+            if _key(label) not in known:
+                source.note(f"{label!r} is a new class", place)
+        return labels and tuple(known.get(_key(label), label) for label in labels)
+    other = next((label for label in classes if label != positive), None)
+    if _key(positive) not in _NEGATIVE and other is not None:
+        known = dict.fromkeys(_POSITIVE, positive) | dict.fromkeys(_NEGATIVE, other) | known
+    if len(labels) == 1 and (key := _key(labels[0])) in known:
+        return (known[key],)
+    if len(labels) == 1 and key in _UNDECIDED:
+        source.note(f"{labels[0]!r} counts as unlabelled", place)
+        return None
+    raise source.error(f"{quoted(labels)} is no class. Write one of {quoted(classes)}.", place)
+
+
 def _tidy(label: str) -> str:
     """Drop stray spaces, and the decimals that a spreadsheet adds to a whole number."""
     label = " ".join(unicodedata.normalize("NFC", label).replace("\u200b", "").split())
@@ -70,10 +103,11 @@ def _key(label: str) -> str:
     return key.removesuffix(".") or key
 
 
-def _synonyms(keys: Collection[str]) -> dict[str, str]:
+def _synonyms(keys: Collection[str], screening: bool = False) -> dict[str, str]:
     """Map keys to their class: itself or, where all of them say yes or no, 1 or 0."""
-    if all(key in _YES or key in _NO for key in keys):
-        return {key: "1" if key in _YES else "0" for key in keys}
+    yes, no = (_POSITIVE, _NEGATIVE) if screening else (_YES, _NO)
+    if all(key in yes or key in no for key in keys):
+        return {key: "1" if key in yes else "0" for key in keys}
     return {key: key for key in keys}
 
 
@@ -88,6 +122,8 @@ def _split(cell: Cell) -> Labels:
 
 def _from_names(source: Source, column: str, records: Sequence[Record]) -> list[Labels]:
     written = _written_labels(source, column, records)
+    if source.columns.label_map:
+        written = _mapped(source, written)
     if headings.meaning(column) in headings.SCREENING and (_NOT_SCREENED,) in written:
         source.note(f"{_NOT_SCREENED} in {column!r} was read as unlabelled, as in ASReview")
         written = [None if each == (_NOT_SCREENED,) else each for each in written]
@@ -96,6 +132,16 @@ def _from_names(source: Source, column: str, records: Sequence[Record]) -> list[
     return [
         each and tuple(dict.fromkeys(usual[label] for label in each if label in usual))
         for each in written
+    ]
+
+
+def _mapped(source: Source, written: Sequence[Labels]) -> list[Labels]:
+    names = {_key(value): label for value, label in source.columns.label_map.items()}
+    if source.strict and (unused := set(names) - {_key(v) for own in written for v in own or ()}):
+        source.note(f"{option('label_map')} names {quoted(sorted(unused))}, which no row has")
+    return [
+        own and (tuple(filter(None, (names.get(_key(value), value) for value in own))) or None)
+        for own in written
     ]
 
 
@@ -115,11 +161,11 @@ def _written_labels(source: Source, column: str, records: Sequence[Record]) -> l
     return written
 
 
-def _usual_spellings(source: Source, counts: Counter[str]) -> dict[str, str]:
+def _usual_spellings(source: Source, counts: Counter[str], screening: bool = False) -> dict[str, str]:
     """Map each spelling to the commonest one of its class, leaving out the `no_label` value."""
     no_label = _key(source.columns.no_label or "")
     keys = {label: _key(label) for label, _ in counts.most_common()}
-    synonyms = _synonyms(set(keys.values()))
+    synonyms = _synonyms(set(keys.values()), screening)
     spellings = defaultdict(list)
     for label, key in keys.items():
         spellings[synonyms[key]].append(label)

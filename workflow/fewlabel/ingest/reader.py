@@ -26,7 +26,11 @@ class Reader(Estimator):
 
 
 class FileReader(Reader):
-    """A user's own file, in any of the formats in `formats`."""
+    """A user's own files, in any of the formats in `formats`."""
+
+    # The labels of the last files, each of which holds one class, and that of all other records.
+    classes: tuple[str, ...] = ()
+    rest: str | None = None
 
     def gives_sentences(self, columns: Columns) -> bool:
         return columns.document is not None
@@ -35,6 +39,10 @@ class FileReader(Reader):
         return columns.split is not None
 
     def read(self, paths: list[Path], columns: Columns) -> Reading:
-        from fewlabel.ingest.userfile import read_labelled
+        from fewlabel.ingest.combine import read_by_class, read_several
 
-        return read_labelled(paths[0], columns)
+        if not self.classes:
+            return read_several(paths, columns)
+        first = len(paths) - len(self.classes)
+        files = list(zip(self.classes, paths[first:], strict=True))
+        return read_by_class(paths[:first], files, self.rest, columns)

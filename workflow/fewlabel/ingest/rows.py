@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from fewlabel.ingest.formats.table import Cell
 from fewlabel.settings import OneOrMore, Settings
 
 Split = Literal["train", "dev", "test"]
@@ -29,6 +30,8 @@ class Columns(Settings):
     """The wanted one of two classes. Guessed from 1, yes, true and include."""
     no_label: str | None = None
     """The value that means "labelled, with no class". A blank means unlabelled."""
+    label_map: dict[str, str | None] = Field(default={})
+    """Labels to read in place of values of the label column. `null` means unlabelled."""
     encoding: str | None = None
     """The file's character encoding, where it cannot be told from the bytes."""
     delimiter: str | None = None
@@ -57,6 +60,9 @@ class Row:
     split: Split | None = None
     # Indexing terms that came with the record, such as MeSH headings and chemicals.
     keywords: tuple[str, ...] = ()
+    # The record as its file has it, and its DOI, PMID and title in their normal forms.
+    fields: dict[str, Cell] | None = field(default=None, compare=False, repr=False)
+    identifiers: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass

@@ -8,12 +8,18 @@ from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.rows import Columns
 from fewlabel.settings import OneOrMore
 
+INCLUDE, EXCLUDE = "include", "exclude"
+
 
 class SourceSettings(Columns):
     """A dataset's files, and what is done to their rows."""
 
-    path: OneOrMore[str] = Field(min_length=1)
-    """The labelled file, or the files that `reader` takes."""
+    path: OneOrMore[str] = Field(default=[])
+    """The labelled file or files, or the files that `reader` takes."""
+    included: str | None = None
+    """A file of the included records. All others in `path` are then excluded."""
+    classes: dict[str, str] = Field(default={})
+    """A file for each class, in place of a label column. The rest of `path` is unlabelled."""
     reader: str = "file"
     """`file` for your own data, or the name of a public corpus's reader."""
     options: dict[str, Any] = Field(default_factory=dict)
@@ -24,12 +30,24 @@ class SourceSettings(Columns):
     """Files of unlabelled text. Rows without a label are unlabelled text too."""
     max_unlabelled_words: int = Field(5_000_000, ge=0)
     """More unlabelled text than this is sampled down, and the report says so."""
+    max_ranked: int = Field(200_000, ge=1)
+    """Of more unlabelled records than this, a random sample is ranked for review."""
+    reviewed: OneOrMore[str] = Field(default=[])
+    """Files for review with labels filled in. Those in `reviewed/<dataset>/` need no listing."""
     label_sample: int | None = Field(None, ge=2)
     """Keep the labels of this many documents, drawn at random; the rest count as unlabelled."""
     sections: OneOrMore[str] = Field(default=[])
     """Keep only the text under these headings, such as `[findings, impression]`."""
     scrub: bool = False
     """Mask names, addresses, ages, dates and gender. This is no certified de-identification."""
+
+    def class_files(self) -> dict[str, str]:
+        """The files that hold one class each, by label."""
+        return self.classes | ({INCLUDE: self.included} if self.included else {})
+
+    def labelled_files(self) -> list[str]:
+        """What the reader is given."""
+        return [*self.path, *self.class_files().values()]
 
     def columns(self) -> Columns:
         """The column options alone."""

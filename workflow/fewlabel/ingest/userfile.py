@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from fewlabel.ingest import headings
+from fewlabel.ingest import headings, rayyan
 from fewlabel.ingest.columns import ColumnFinder
 from fewlabel.ingest.formats.registry import read_table
 from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.identity import identifiers
 from fewlabel.ingest.labels import find_positive, read_labels
 from fewlabel.ingest.rows import Columns, Reading, Row, Split
 from fewlabel.ingest.source import Source, option, quoted
@@ -17,17 +18,24 @@ from fewlabel.limits import MAX_TEXT_CHARACTERS
 _SAMPLE_RECORDS = 200
 
 
-def read_labelled(path: Path, columns: Columns) -> Reading:
+def read_labelled(path: Path, columns: Columns, strict: bool = True) -> Reading:
     """Read a file of texts and labels into a row for each record, in order.
+
+    Options that are not `strict` are followed where they fit the file.
 
     Raises:
         InputError: The file is unreadable, empty or ambiguous, or does not suit the options.
     """
-    source = Source(path, columns)
+    source = Source(path, columns, strict=strict)
     table = read_table(source)
     records = list(table.records)
     if not records:
         raise source.error("there are no records. Check that this is the right file.")
+    given = [headings.meaning(name) for name in columns.label]
+    wanted = not strict or given in ([], ["notes"], [headings.meaning(rayyan.COLUMN)])
+    if wanted and (voted := rayyan.with_decisions(source, records)):
+        records, table.names = voted, [*table.names, rayyan.COLUMN]
+        source.columns = columns.model_copy(update={"label": [rayyan.COLUMN] if given else []})
     finder = ColumnFinder(source, table.names, records)
     found = finder.for_labelled()
     labels = read_labels(source, found.label, records)
@@ -78,6 +86,8 @@ def _rows(
             group=(record.text(columns.group) or None) if columns.group else None,
             split=_split(source, record, columns.split) if columns.split else None,
             keywords=_keywords(record, keywords) if keywords else (),
+            fields=record.fields,
+            identifiers=identifiers(record.fields),
         )
 
 

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from fewlabel import registry
 from fewlabel.ingest.reader import Reader
+from fewlabel.ingest.source_settings import EXCLUDE
 from fewlabel.plan.config import Config
 from fewlabel.plan.loading import look_up, naming
 from fewlabel.train.classifier import Classifier
@@ -26,7 +27,10 @@ class Catalogue:
     def reader(self) -> Reader:
         """The dataset's reader."""
         entry = look_up(registry.READERS, self.dataset.reader, f"{self.key}.reader")
-        reader: Reader = self._build(entry, self.dataset.options, f"{self.key}.options")
+        options = self.dataset.options
+        if files := self.dataset.class_files():
+            options = options | {"classes": list(files), "rest": self.dataset.included and EXCLUDE}
+        reader: Reader = self._build(entry, options, f"{self.key}.options")
         return reader
 
     def model(self, name: str) -> Classifier:

@@ -9,11 +9,23 @@ from fewlabel.fetch.sources import Source
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.metrics import Metric
 from fewlabel.preprocess.corpus import Level
+from fewlabel.review.settings import ReviewSettings
 from fewlabel.settings import OneOrMore, Settings
 
 # Names become file names.
 NAME_PATTERN = r"^\w[\w.+-]*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+
+
+class CurveSettings(Settings):
+    """Learning curves: scores with fewer labels, and the other documents as unlabelled text."""
+
+    models: OneOrMore[str] | None = None
+    """By default, those of the dataset's models that train no vectors, or else its first."""
+    budgets: OneOrMore[Annotated[int, Field(ge=10)]] | None = None
+    """Numbers of labelled documents. By default, the last three of 25, 50, 100, … that fit."""
+    seeds: int = Field(3, ge=0)
+    """Draws of each budget, which take turns among the folds. 0 turns the curves off."""
 
 
 class DatasetSettings(SourceSettings):
@@ -35,6 +47,8 @@ class DatasetSettings(SourceSettings):
     """The word vectors of the models and clusters that name none."""
     concepts: OneOrMore[str] = Field(default=["clusters"])
     """The concept sources of the models that name none."""
+    learning_curve: CurveSettings | None = None
+    """Replaces the config's `learning_curve`."""
     batch: bool = False
     """Fit a family's models in one job for each fold. For many models on little data."""
     differences: str | None = None
@@ -72,6 +86,10 @@ class Config(Settings):
     """Fit the selected model on all labelled data, and predict with it."""
     quote_text: bool
     """Set to false to keep all words of your texts out of the report."""
+    learning_curve: CurveSettings
+    """Which learning curves to measure."""
+    review: ReviewSettings
+    """What to suggest for labelling, and what a screening threshold is to promise."""
     study: Study | None
     """A paper whose figures to set beside the measured ones."""
     datasets: dict[Name, DatasetSettings]
@@ -86,3 +104,6 @@ class Config(Settings):
     """The files behind `resource:NAME`. `resources/sources.yaml` holds the defaults."""
     provenance: dict[str, Any] | None = Field(None, exclude=True)
     """Ignored. `run_config.yaml` keeps versions and checksums here, and is a valid config."""
+
+
+SECTIONS: list[type[Settings]] = [Config, DatasetSettings, CurveSettings, ReviewSettings]

@@ -1,10 +1,13 @@
 """What is to be done for one dataset."""
 
+from collections.abc import Mapping
 from pathlib import PurePath
 
 from fewlabel.errors import InputError
+from fewlabel.fetch.sources import RESOURCE, Source
 from fewlabel.plan.catalogue import Catalogue
 from fewlabel.plan.config import Config
+from fewlabel.plan.returned import returned_files
 from fewlabel.preprocess.corpus import Level
 from fewlabel.split.sets import Protocol, set_name
 from fewlabel.train.classifier import Classifier
@@ -36,8 +39,9 @@ class DatasetPlan:
         self.name, self.key = name, catalogue.key
         self.settings = settings = catalogue.dataset
         self.reader = catalogue.reader()
-        if settings.reader == "file" and len(settings.path) > 1:
-            raise InputError(f"In the config, `{self.key}.path` lists several files. Give one.")
+        if not (settings.path or settings.classes):
+            raise InputError(f"In the config, `{self.key}.path` is missing. Name the labelled file.")
+        self.reviewed = list(dict.fromkeys([*returned_files(name), *settings.reviewed]))
 
         columns = settings.columns()
         labelled: list[Level] = (
@@ -86,12 +90,45 @@ class DatasetPlan:
             self.job_of[model] = batch if settings.batch else model
             self.jobs.setdefault(self.job_of[model], {})[model] = classifier
 
+        self.curve = curve = settings.learning_curve or config.learning_curve
+        quick = [
+            model
+            for model, own in self.models.items()
+            if not any(part.learns() for part in own.all_needs())
+        ]
+        self.curve_models = {
+            model: catalogue.model(model)
+            for model in curve.models or quick or list(self.models)[:1]
+            if curve.seeds and model not in config.skip_models
+        }
+
         self.to_predict = {bare_name(path): path for path in settings.predict}
         if len(self.to_predict) < len(settings.predict) or OWN_ROWS in self.to_predict:
             raise InputError(
                 f"In the config, the predictions for `{self.key}.predict` would collide: "
                 f"its files need different names, none of them {OWN_ROWS!r}. Rename one."
             )
+
+    def files(self) -> list[str]:
+        """Every file that the dataset and its models read, as the config names it."""
+        own, models = self.settings, (self.models | self.curve_models).values()
+        named = [*own.labelled_files(), *own.unlabelled, *self.reviewed, *own.predict]
+        return named + [file for model in models for file in _files(model)]
+
+    def differences(self, sources: Mapping[str, Source]) -> dict[str, list[str]]:
+        """How the data of each model, and of the "corpus" itself, differs from a paper's."""
+        own = self.settings
+
+        def notes(files: list[str]) -> list[str]:
+            names = (file.removeprefix(RESOURCE) for file in files if file.startswith(RESOURCE))
+            stand_ins = (sources[name].stands_in for name in dict.fromkeys(names))
+            return list(filter(None, [own.differences, *stand_ins]))
+
+        found = {"corpus": notes(own.path)}
+        for name, model in self.models.items():
+            pool = own.unlabelled if any(part.learns() for part in model.all_needs()) else []
+            found[name] = notes([*own.path, *pool, *_files(model)])
+        return found
 
     def _check_source_of_choices(self, model: str) -> None:
         source = self.models[model].choices_from
@@ -100,3 +137,7 @@ class DatasetPlan:
                 f"In the config, `models.{model}.choices_from` names {source!r}. That must be a "
                 f"model which makes its own choices, and is in `{self.key}.models`."
             )
+
+
+def _files(model: Classifier) -> list[str]:
+    return [file for part in model.all_needs() for file in part.files()]

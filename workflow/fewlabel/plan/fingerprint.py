@@ -39,6 +39,7 @@ def _scan(path: Path) -> tuple[str, list[Path]]:
     names = _ENTRY.findall(source)
     for module, imported in _IMPORT.findall(source):
         names += [module, *(f"{module}.{name}" for name in re.findall(r"\w+", imported))]
+    source += "".join(own.read_text("utf-8") for own in sorted(path.parent.glob("templates/*")))
     return hashlib.sha256(source.encode()).hexdigest(), list(_files(names))
 
 

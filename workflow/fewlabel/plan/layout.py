@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 
+from fewlabel.plan.returned import CHECKSUMS
+
 SHARED = "shared"
+# The files under `review/<dataset>/`, by the names that the rule gives them.
+REVIEW_FILES = {
+    f"{name}_{suffix}": f"{name}.{suffix}"
+    for name in ("label_next", "doubtful_labels", "ranked", "audit")
+    for suffix in ("parquet", "xlsx")
+} | {"ranked_ris": "ranked.ris", "screening": "screening.json", "checksums": CHECKSUMS}
 
 
 @dataclass
@@ -35,6 +43,10 @@ class Layout:
     def table(self, name: str) -> str:
         """A result table."""
         return self.result(f"tables/{name}.parquet")
+
+    def review(self, file: str, dataset: str = "{dataset}") -> str:
+        """A file for a person to work through."""
+        return self.result(f"review/{dataset}/{file}")
 
     def log(self, job: str) -> str:
         """A job's output and traceback."""

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from fewlabel import bundle
 from fewlabel.errors import InputError
-from fewlabel.plan.config import NAME_PATTERN, Config, DatasetSettings
+from fewlabel.plan.config import NAME_PATTERN, SECTIONS, Config
 
 
 def read_yaml(path: Any) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def load_config(overlay: Mapping[str, Any]) -> Config:
     defaults["sources"] = read_yaml(bundle.ROOT / "resources" / "sources.yaml")
     if isinstance(overlay.get("datasets"), Mapping):
         defaults["run"] = list(overlay["datasets"])
-    with naming("", [*Config.model_fields, *DatasetSettings.model_fields]):
+    with naming("", [key for section in SECTIONS for key in section.model_fields]):
         return Config.model_validate(merge(defaults, overlay))
 
 

@@ -1,18 +1,19 @@
 """The plan of a run: the inputs and parameters of every job. The rules only ask."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from fewlabel import bundle, storage
 from fewlabel.errors import InputError
-from fewlabel.evaluate.schemas import DATASET_TABLES
+from fewlabel.evaluate.schemas import JOINED_TABLES
 from fewlabel.fetch.sources import BUNDLED, RESOURCE
 from fewlabel.fitting import Fittable, LayerPart, Part
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.plan.dataset import OWN_ROWS, DatasetPlan
 from fewlabel.plan.fingerprint import fingerprint
-from fewlabel.plan.layout import SHARED, Layout
+from fewlabel.plan.layout import REVIEW_FILES, SHARED, Layout
 from fewlabel.plan.loading import load_config, look_up
 from fewlabel.split.sets import FINAL
 
@@ -31,7 +32,7 @@ class Plan:
         self.parts = {
             part.key: part
             for dataset in self.datasets.values()
-            for model in dataset.models.values()
+            for model in (dataset.models | dataset.curve_models).values()
             for part in model.all_needs()
         }
         for reference in self.references():
@@ -41,14 +42,12 @@ class Plan:
                     f"{path}: the config names this file, and there is none. Paths in a config "
                     f"start from the working directory, {Path.cwd()}."
                 )
+            if Path(path).resolve().is_relative_to(Path(self.at.result("review")).resolve()):
+                raise InputError(f"{path}: the run would overwrite this input. Give a copy of it.")
 
-    def references(self, dataset: str | None = None) -> list[str]:
-        """Every file that the run, or one of its datasets, reads, as the config names it."""
-        found: list[str] = []
-        for plan in [self.datasets[dataset]] if dataset else self.datasets.values():
-            found += [*plan.settings.path, *plan.settings.unlabelled, *plan.settings.predict]
-            found += _files(plan.models.values())
-        return list(dict.fromkeys(found))
+    def references(self) -> list[str]:
+        """Every file that the run reads, as the config names it."""
+        return list(dict.fromkeys(own for plan in self.datasets.values() for own in plan.files()))
 
     def path(self, reference: str) -> str:
         """The file behind a path, a `resource:NAME` or a `bundled:PATH`."""
@@ -62,11 +61,12 @@ class Plan:
     def targets(self) -> list[str]:
         """All that a run makes."""
         at = self.at
-        made = [*map(at.table, self.table_names()), at.result("run_config.yaml")]
+        made = [*map(at.table, self.table_names()), *map(at.result, ["run_config.yaml", "report.html"])]
         for name, dataset in self.datasets.items():
             made.append(at.result(f"heldout/{name}.parquet"))
             if self.config.final_model:
                 made.append(at.result(f"models/{name}"))
+                made += [at.review(file, name) for file in REVIEW_FILES.values()]
                 made += [
                     at.result(f"predictions/{name}/{file}.parquet")
                     for file in (OWN_ROWS, *dataset.to_predict)
@@ -75,7 +75,7 @@ class Plan:
 
     def table_names(self) -> list[str]:
         """The result tables of this run."""
-        return [*DATASET_TABLES, *(["reproduction", "claims"] if self.config.study else [])]
+        return [*JOINED_TABLES, *(["reproduction", "claims"] if self.config.study else [])]
 
     def each(self, file: str) -> list[str]:
         """A file of every dataset."""
@@ -86,10 +86,11 @@ class Plan:
         return {"source": source.model_dump(exclude={"stands_in"})}
 
     def ingest(self, wildcards: Wildcards) -> Named:
-        settings = self.datasets[wildcards.dataset].settings
+        dataset = self.datasets[wildcards.dataset]
         return {
-            "labelled": [self.path(path) for path in settings.path],
-            "unlabelled": [self.path(path) for path in settings.unlabelled],
+            "labelled": [self.path(path) for path in dataset.settings.labelled_files()],
+            "unlabelled": [self.path(path) for path in dataset.settings.unlabelled],
+            "reviewed": [self.path(path) for path in dataset.reviewed],
         }
 
     def ingest_job(self, wildcards: Wildcards) -> Named:
@@ -171,12 +172,7 @@ class Plan:
         # Which model is selected is not known yet. The parts that learn nothing are there
         # already, and the job fits the others itself, for that model alone.
         dataset = self.datasets[wildcards.dataset]
-        shared = [
-            part
-            for model in dataset.models.values()
-            for part in model.all_needs()
-            if not part.learns()
-        ]
+        shared = _unlearned(dataset.models.values())
         return self._fitting(dataset.name, FINAL, shared, []) | {"heldout": self.heldout(wildcards)}
 
     def final_model_job(self, wildcards: Wildcards) -> Named:
@@ -194,34 +190,79 @@ class Plan:
             return self.at.data("blank.parquet", wildcards.dataset)
         return self.path(self.datasets[wildcards.dataset].to_predict[wildcards.file])
 
-    def study_job(self, wildcards: Wildcards) -> Named:
-        def stand_ins(references: Iterable[str]) -> list[str]:
-            named = (
-                name.removeprefix(RESOURCE) for name in references if name.startswith(RESOURCE)
-            )
-            return [
-                note
-                for name in dict.fromkeys(named)
-                if (note := self.config.sources[name].stands_in)
-            ]
+    def review_job(self, wildcards: Wildcards) -> Named:
+        return {
+            "level": self.datasets[wildcards.dataset].levels[0],
+            "settings": self.config.review.model_dump(),
+            "seed": self.config.seed,
+            "code": fingerprint("review"),
+        }
 
-        differences = {}
-        for name, dataset in self.datasets.items():
-            settings = dataset.settings
-            own = [settings.differences] if settings.differences else []
-            differences[name] = {"corpus": own + stand_ins(settings.path)}
-            for model, classifier in dataset.models.items():
-                learns = any(part.learns() for part in classifier.all_needs())
-                files = [
-                    *settings.path,
-                    *(settings.unlabelled if learns else ()),
-                    *_files([classifier]),
-                ]
-                differences[name][model] = own + stand_ins(files)
+    def curve(self, wildcards: Wildcards) -> Named:
+        model = self.datasets[wildcards.dataset].curve_models[wildcards.model]
+        return self._fitting(wildcards.dataset, wildcards.set, _unlearned([model]), [])
+
+    def curve_job(self, wildcards: Wildcards) -> Named:
+        dataset = self.datasets[wildcards.dataset]
+        model = dataset.curve_models[wildcards.model]
+        return {
+            "models": storage.describe({wildcards.model: model}),
+            "levels": dataset.levels,
+            "budgets": dataset.curve.budgets,
+            "code": fingerprint("curve", model),
+        }
+
+    def curve_files(self, wildcards: Wildcards) -> list[str]:
+        """The predictions behind a dataset's learning curves."""
+        return [file for file, _ in self._curve_points(wildcards.dataset)]
+
+    def score_curves_job(self, wildcards: Wildcards) -> Named:
+        return {
+            "protocol": self.datasets[wildcards.dataset].protocol.model_dump(),
+            "points": [point for _, point in self._curve_points(wildcards.dataset)],
+            "code": fingerprint("score_curves"),
+        }
+
+    def _curve_points(self, name: str) -> Iterator[tuple[str, list[Any]]]:
+        """Each file, with its model, its seed, and whether it is the fit on all labels."""
+        dataset = self.datasets[name]
+        for model, seed in product(dataset.curve_models, range(dataset.curve.seeds)):
+            fold = dataset.sets[seed % dataset.protocol.folds]
+            yield self.at.fold(f"curve/{model}.seed{seed}.parquet", name, fold), [model, seed, False]
+            if job := dataset.job_of.get(model):
+                yield self.at.fold(f"heldout/{job}.parquet", name, fold), [model, seed, True]
+
+    def report(self, wildcards: Wildcards) -> Named:
+        at, reviewed = self.at, self.datasets if self.config.final_model else {}
+        return {
+            "tables": [at.table(name) for name in self.table_names()],
+            "heldout": [at.result(f"heldout/{name}.parquet") for name in self.datasets],
+            "labels": self.each("labels.parquet"),
+            "tokens": self.each("tokens.parquet"),
+            "summary": self.each("summary.json"),
+            **{
+                name: [at.review(REVIEW_FILES[name], dataset) for dataset in reviewed]
+                for name in ("screening", "label_next_parquet", "doubtful_labels_parquet")
+            },
+        }
+
+    def report_job(self, wildcards: Wildcards) -> Named:
+        return {
+            "datasets": {
+                name: own.protocol.model_dump() | {"fixed_split": own.fixed_split}
+                for name, own in self.datasets.items()
+            },
+            "settings": self.config.model_dump(include={"quote_text", "bootstrap", "repeats"}),
+            "code": fingerprint("report"),
+        }
+
+    def study_job(self, wildcards: Wildcards) -> Named:
         assert self.config.study is not None
         return {
             "study": self.config.study.model_dump(),
-            "differences": differences,
+            "differences": {
+                name: own.differences(self.config.sources) for name, own in self.datasets.items()
+            },
             "code": fingerprint("reproduce"),
         }
 
@@ -249,5 +290,5 @@ class Plan:
         return list(dict.fromkeys(paths))
 
 
-def _files(models: Iterable[Fittable]) -> list[str]:
-    return [file for model in models for part in model.all_needs() for file in part.files()]
+def _unlearned(models: Iterable[Fittable]) -> list[Part]:
+    return [part for model in models for part in model.all_needs() if not part.learns()]

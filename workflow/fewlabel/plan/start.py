@@ -9,7 +9,8 @@ from typing import Any
 from fewlabel import bundle
 from fewlabel.errors import InputError
 from fewlabel.evaluate.display import closing_text
-from fewlabel.job import BAD_INPUT
+from fewlabel.job import BAD_INPUT, WARNING
+from fewlabel.plan.returned import edited_files, keep_copy
 from fewlabel.plan.run import Plan
 
 
@@ -23,6 +24,15 @@ def plan_run(config: Mapping[str, Any]) -> Plan:
     except InputError as error:
         print(*(BAD_INPUT + line for line in str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(2)
+
+
+def keep_edits(plan: Plan) -> None:
+    """Copy the files for review that someone has filled in, before the run writes new ones."""
+    for dataset in plan.datasets:
+        for file in edited_files(Path(plan.at.review("", dataset))):
+            if copy := keep_copy(file, dataset):
+                notice = f"{file} was edited, and is kept as {copy}. The next run merges it."
+                print(WARNING + notice, file=sys.stderr)
 
 
 def show_results(plan: Plan) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from fewlabel import tables
+from fewlabel.fitting import Bench
 from fewlabel.preprocess.corpus import Corpus, Level
 from fewlabel.train.classifier import Classifier
 from fewlabel.train.evidence import find_evidence
@@ -32,17 +33,17 @@ SCHEMA = pa.schema(
 
 def write_heldout(
     workspace: Workspace,
+    benches: Iterable[Bench],
     models: Mapping[str, Classifier],
     levels: Sequence[Level],
     explain: bool,
     out: Path,
 ) -> None:
-    """Write each model's predictions and, where it chose K, those of every K that it tried."""
-    bench = workspace.bench
+    """Write each model's predictions on each bench, and those of every K that it tried."""
     test = workspace.corpus.take(workspace.test_documents)
     fits: list[dict[str, Any]] = []
-    pieces = []
-    for name, model in models.items():
+    pieces = [SCHEMA.empty_table()]
+    for bench, (name, model) in ((own, item) for own in benches for item in models.items()):
         for level in levels:
             start, earlier = time.process_time(), dict(bench.seconds)
             bench.asked = {part.key for part in model.all_needs()}
@@ -53,6 +54,7 @@ def write_heldout(
                 "level": level,
                 "classes": fitted.task_.classes,
                 "n_train": bench.training.labelled.corpus.size(level),
+                "n_labels": len(bench.training.labelled),
                 "seconds": time.process_time() - start + shared,
             }
             log.debug("%s on %ss: %s, dev %.1f", name, level, fitted.choices_, fitted.dev_score_)

@@ -37,7 +37,7 @@ def _records(source: Source) -> Iterator[Record]:
         cells["abstract"] = first_of(fields, "AB", "OAB")
         cells["mesh"] = tuple(map(_descriptor, fields.get("MH", ()))) or ""
         cells["chemicals"] = tuple(map(_substance, fields.get("RN", ()))) or ""
-        yield Record(f"record at line {line}", cells)
+        yield Record(f"record at line {line}", cells, tag_cells(fields, fields))
 
 
 def _citations(source: Source) -> Iterator[tuple[int, Fields]]:

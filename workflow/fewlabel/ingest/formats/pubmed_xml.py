@@ -72,6 +72,7 @@ def _cells(article: Element) -> dict[str, Cell]:
     )
     return {
         "pmid": _texts(article, "*/PMID")[:1],
+        "doi": _texts(article, "*/ArticleIdList/ArticleId[@IdType='doi']")[:1],
         "title": titles,
         "abstract": tuple(map(_section, sections)),
         "mesh": _texts(article, "*/MeshHeadingList/MeshHeading/DescriptorName") or "",

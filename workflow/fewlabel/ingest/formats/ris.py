@@ -7,6 +7,7 @@ the first `AB` of an abstract in several parts, all silently.
 import re
 from collections.abc import Iterator
 
+from fewlabel.ingest import rayyan
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.formats.tagged import Entry, Fields, first_of, gather, named_tags, tag_cells
@@ -17,6 +18,7 @@ SUFFIXES = (".ris",)
 _START = re.compile(r"^ *TY {1,2}- ", re.MULTILINE)
 # With one space before the dash, only the bounds of a record: "CI - 1.2" may be an abstract's line.
 _FIELD = re.compile(r"\s*(?:([A-Z][A-Z0-9])\s\s|(TY|ER)\s)[-–](?:\s|$)")
+_PUBMED = re.compile("pubmed|medline|nlm", re.IGNORECASE)
 _ASREVIEW_DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0"}
 
 
@@ -43,7 +45,13 @@ def _records(source: Source) -> Iterator[Record]:
         for note in fields.get("N1", ()):
             if note in _ASREVIEW_DECISIONS:
                 cells["included"] = _ASREVIEW_DECISIONS[note]
-        yield Record(f"record at line {line}", cells)
+        if votes := [note for note in fields.get("N1", ()) if rayyan.MARK in note]:
+            cells["notes"] = tuple(votes)
+        original = tag_cells(fields, fields)
+        # Accession numbers are PMIDs only in records from PubMed.
+        if "AN" in fields and _PUBMED.search(f"{fields.get('DB')} {fields.get('DP')}"):
+            original["pmid"] = fields["AN"][0]
+        yield Record(f"record at line {line}", cells, original)
 
 
 def _references(source: Source) -> Iterator[tuple[int, Fields]]:

@@ -14,6 +14,13 @@ class Record(NamedTuple):
     # Where the user can find the record: "line 3", "row 3".
     place: str
     cells: dict[str, Cell]
+    # All that the file says of the record, under the file's own names, if `cells` is not that.
+    original: dict[str, Cell] | None = None
+
+    @property
+    def fields(self) -> dict[str, Cell]:
+        """The record as the user gave it."""
+        return self.cells if self.original is None else self.original
 
     def text(self, column: str, separator: str = " ") -> str:
         """Give a cell as one string, without the space around it."""

@@ -1,0 +1,43 @@
+"""Score the fits of learning curves."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from fewlabel import metrics
+from fewlabel.evaluate.heldout import read_pieces
+from fewlabel.evaluate.scoring import Rows
+from fewlabel.split.labels import LabelTable, indicator, infer_task
+from fewlabel.split.sets import Protocol
+
+
+def learning_curves(
+    labels: LabelTable, protocol: Protocol, points: Sequence[tuple[str, int, bool]], files: Sequence[Path]
+) -> Rows:
+    """A row for each model, level, budget, seed and metric.
+
+    Each file's point names the model to take from it and the seed, and says whether it is the
+    fit on all of a fold's labels. Those differ a little in size, and are all given their mean.
+    """
+    classes = sorted({name for names in labels.labels("document") for name in names})
+    found = [
+        (piece, seed, whole)
+        for (model, seed, whole), file in zip(points, files, strict=True)
+        for piece in read_pieces([file], classes)
+        if piece.fit["model"] == model and piece.fit["k"] is None
+    ]
+    sizes = [piece.fit["n_labels"] for piece, _, whole in found if whole]
+    rows = []
+    for level in labels.levels:
+        names = labels.labels(level)
+        task = infer_task(names, labels.positive, protocol.multi_label, protocol.select_by)
+        gold = indicator(names, classes)
+        for piece, seed, whole in (own for own in found if own[0].fit["level"] == level):
+            weights = np.ones((1, len(piece.rows)), np.float32)
+            scores = metrics.weighted_scores(task, gold[piece.rows], piece.prediction, weights)
+            size = round(fmean(sizes)) if whole else piece.fit["n_labels"]
+            where = {"level": level, "model": piece.fit["model"], "n_labels": size, "seed": seed}
+            rows += [where | {"metric": name, "value": own[0]} for name, own in scores.items()]
+    return rows

@@ -1,0 +1,49 @@
+"""One model's held-out predictions on one level, beside the texts that they are about."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fewlabel import tables
+from fewlabel.metrics import Task
+from fewlabel.preprocess.files import read_corpus
+from fewlabel.split.labels import LabelTable, indicator, infer_task
+
+
+@dataclass
+class HeldOut:
+    """The scored rows of the input's own level, in the dataset's order, from the first repeat."""
+
+    table: pa.Table
+    task: Task
+    gold: np.ndarray
+    labels: np.ndarray
+    probabilities: np.ndarray
+    texts: list[str]
+    keys: list[str]
+
+
+def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: str) -> HeldOut:
+    """Read `results/heldout/<dataset>.parquet` with the ingest and preprocess stages' files."""
+    table, known = tables.read(heldout), LabelTable.read(labels)
+    for column, value in (("model", model), ("level", level), ("repeat", 0)):
+        table = table.filter(pc.equal(table[column], value))
+    table = table.take(np.argsort(table["row"].to_numpy()))
+    rows, sentences = table["row"].to_pylist(), level == "sentence"
+    task = infer_task(
+        known.labels("sentence" if sentences else "document"), known.positive, False, None
+    )
+    texts = read_corpus(tokens).row_texts("sentence" if sentences else "document")
+    keys = known.columns["key"] if sentences else known.of_documents("key")
+    return HeldOut(
+        table,
+        task,
+        indicator(table["gold"].to_pylist(), task.classes),
+        indicator(table["labels"].to_pylist(), task.classes),
+        np.column_stack([table[f"p_{name}"].to_numpy() for name in task.classes]),
+        [texts[row] for row in rows],
+        [keys[row] for row in rows],
+    )

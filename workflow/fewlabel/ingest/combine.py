@@ -1,0 +1,77 @@
+"""One set of rows from several files: more labelled files, or a file for each class."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fewlabel.errors import InputError
+from fewlabel.ingest.identity import Duplicates
+from fewlabel.ingest.labels import settle_labels
+from fewlabel.ingest.rows import Columns, Reading, Row
+from fewlabel.ingest.source import Source
+from fewlabel.ingest.userfile import read_labelled, stream_texts
+
+
+def read_several(paths: Sequence[Path], columns: Columns) -> Reading:
+    """The rows of labelled files. The options are for the first, and hints for the others."""
+    if len(paths) == 1:
+        return read_labelled(paths[0], columns)
+    whole = read_labelled(paths[0], columns.model_copy(update={"positive": None}))
+    for path in paths[1:]:
+        more = read_labelled(path, whole.columns.model_copy(update={"positive": None}), False)
+        whole.notes += more.notes
+        _append(whole, more.rows, path)
+    return _settled(whole, paths[0], columns.positive)
+
+
+def read_by_class(
+    everything: Sequence[Path], files: Sequence[tuple[str, Path]], rest: str | None, columns: Columns
+) -> Reading:
+    """Rows that take their labels from the files that they are in.
+
+    A record in `everything` that no class's file has gets the label `rest`, if there is one.
+    """
+    if columns.label or columns.document or columns.split or columns.group:
+        raise InputError(
+            f"{files[0][1]}: a file for a class labels whole records, so `label:`, `document:`, "
+            "`group:` and `split:` do not go with it. Leave them out."
+        )
+    whole = Reading([], columns)
+    for path in everything:
+        _append(whole, list(stream_texts(path, columns, whole.notes)), path)
+    known, matched = Duplicates(([row], row) for row in whole.rows), set()
+    for label, path in files:
+        new = []
+        for row in stream_texts(path, columns, whole.notes):
+            same = known.of([row])
+            new += [] if same else [row]
+            for each in same or [row]:
+                each.labels = tuple(dict.fromkeys([*(each.labels or ()), label]))
+                matched.add(id(each))
+        if everything and new:
+            whole.notes.append(
+                f"{path.name}: {len(new)} records match none in {everything[0].name} by DOI, PMID, "
+                f"title or text, and were added (first: id {new[0].id})."
+            )
+        _append(whole, new, path)
+    for row in whole.rows:
+        row.labels = (rest,) if rest and id(row) not in matched else row.labels
+    return _settled(whole, files[0][1], columns.positive)
+
+
+def _append(whole: Reading, rows: list[Row], path: Path) -> None:
+    if whole.rows and rows and (whole.rows[0].document is None) != (rows[0].document is None):
+        raise InputError(
+            f"{path}: lacks the column {whole.columns.document!r}, which ties sentences together "
+            "in the first file. Add it."
+        )
+    if {row.id for row in whole.rows} & {row.id for row in rows}:
+        whole.notes.append(f"{path.name}: its ids occur earlier too, so its name is put in front.")
+        for row in rows:
+            row.id = f"{path.name}:{row.id}"
+    whole.rows += rows
+
+
+def _settled(whole: Reading, path: Path, positive: str | None) -> Reading:
+    source = Source(path, whole.columns.model_copy(update={"positive": positive}), whole.notes)
+    found = settle_labels(source, whole.rows)
+    return Reading(whole.rows, whole.columns.model_copy(update={"positive": found}), whole.notes)

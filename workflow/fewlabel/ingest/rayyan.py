@@ -1,0 +1,46 @@
+"""Rayyan's exports, which keep the reviewers' votes inside the notes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from fewlabel.ingest import headings
+from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.source import Source
+
+COLUMN = "Rayyan label"
+MARK = "RAYYAN-INCLUSION:"
+
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_VOTES = re.compile(rf"{MARK}\s*\{{((?:{_QUOTED}|[^}}\"])*)\}}")
+_VOTE = re.compile(rf'{_QUOTED}\s*(?:=>|:)\s*"(\w+)"')
+
+
+def with_decisions(source: Source, records: Sequence[Record]) -> list[Record] | None:
+    """The records with a column of their unanimous decisions, or None if none has a vote."""
+    names = {name for record in records for name in record.cells}
+    notes = [name for name in names if headings.meaning(name) in ("notes", "note", "n1")]
+    votes = [
+        {
+            vote.casefold()
+            for name in notes
+            for listed in _VOTES.findall(record.text(name))
+            for vote in _VOTE.findall(listed)
+        }
+        for record in records
+    ]
+    if not any(votes):
+        return None
+    kinds = [next(iter(own)) if len(own) == 1 else "conflict" if own else "" for own in votes]
+    counts = Counter(kinds)
+    if open_ := len(kinds) - sum(counts[kind] for kind in ("included", "excluded", "")):
+        source.note(
+            f"{counts['conflict']} records with conflicting votes in Rayyan and "
+            f"{open_ - counts['conflict']} with Maybe count as unlabelled"
+        )
+    return [
+        Record(record.place, record.cells | {COLUMN: kind.title()}, record.fields)
+        if kind in ("included", "excluded")
+        else record
+        for record, kind in zip(records, kinds, strict=True)
+    ]

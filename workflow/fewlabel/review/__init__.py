@@ -1,0 +1,1 @@
+"""What a person should read next: ranked records, doubtful labels, and when to stop."""

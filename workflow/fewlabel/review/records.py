@@ -1,0 +1,119 @@
+"""The unlabelled records with the model's verdicts, and tables of them for people."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fewlabel import tables
+from fewlabel.export.tables import write_table
+from fewlabel.ingest.documents import Document
+from fewlabel.ingest.reviewed import LABEL, RECORD
+from fewlabel.predict.model import BATCH_DOCUMENTS, Model
+from fewlabel.preprocess.corpus import Corpus
+from fewlabel.preprocess.tokens import tokenise
+from fewlabel.progress import progress
+from fewlabel.split.labels import label_lists
+from fewlabel.train.evidence import SENTENCE, find_evidence
+
+PREFIX = "fewlabel_"
+# A text of fewer words, such as "No abstract available", is no ground for a verdict.
+MIN_WORDS = 4
+
+
+@dataclass
+class Verdicts:
+    """What the model says of each record."""
+
+    probabilities: np.ndarray
+    labels: list[list[str]]
+    evidence: list[list[str]]
+    usable: np.ndarray
+
+
+class Records:
+    """The ingest stage's candidates for review."""
+
+    def __init__(self, path: Path, model: Model) -> None:
+        self.table, self.model = tables.read(path), model
+        self.offered: int = tables.read_header(path)["offered"]
+        # Each original column, and whether any record has a list there.
+        self.fields: dict[str, bool] = {}
+        for batch in self.table["fields"].chunks:
+            for fields in batch:
+                for name, cell in json.loads(fields.as_py()).items():
+                    self.fields[name] = self.fields.get(name, False) or isinstance(cell, list)
+        self.fields = {name: own for name, own in self.fields.items() if not name.startswith(PREFIX)}
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def column(self, name: str) -> list[Any]:
+        """One of the ingest stage's columns."""
+        values: list[Any] = self.table[name].to_pylist()
+        return values
+
+    def corpus(self, places: np.ndarray) -> Corpus:
+        """Some records, as the model reads them."""
+        rows = self.table.select(["text", "sentence_offsets", "keywords"]).take(places).to_pylist()
+        documents = [Document(**row) for row in rows]
+        for document in documents:
+            if (cleaned := self.model.cleaning.transform(document.text)) != document.text:
+                document.text, document.sentence_offsets = cleaned, None
+        return tokenise(documents)
+
+    def judge(self) -> Verdicts:
+        """Predict every record."""
+        classifier, classes = self.model.classifiers["document"], self.model.classes_
+        found = Verdicts(np.zeros((len(self), len(classes))), [], [], np.zeros(len(self), bool))
+        for first in progress(range(0, len(self), BATCH_DOCUMENTS), "batches"):
+            places = np.arange(first, min(first + BATCH_DOCUMENTS, len(self)))
+            corpus = self.corpus(places)
+            prediction = self.model.classify(corpus, "document")
+            words = np.append(0, (~corpus.words.punctuation[corpus.forms]).cumsum())
+            found.usable[places] = np.diff(words[corpus.bounds("document")]) >= MIN_WORDS
+            found.probabilities[places] = prediction.probabilities
+            found.labels += label_lists(prediction.labels, classes)
+            found.evidence += [
+                [item for item in own if not item.startswith(SENTENCE)]
+                for own in find_evidence(classifier, corpus, prediction)
+            ]
+        return found
+
+    def originals(self, places: np.ndarray) -> Iterator[dict[str, Any]]:
+        """The fields of some records, as their files had them."""
+        for first in range(0, len(places), BATCH_DOCUMENTS):
+            texts = self.table["fields"].take(places[first : first + BATCH_DOCUMENTS])
+            yield from map(json.loads, texts.to_pylist())
+
+    def write(
+        self, places: np.ndarray, added: Mapping[str, pa.Array], paths: Sequence[Path]
+    ) -> list[str]:
+        """Write some records: a column to fill in, the `added` ones, and all original fields."""
+        ours = {LABEL: pa.nulls(len(places), pa.string()), **added}
+        ours |= {"id": self.table["id"].take(places)} if "id" not in self.fields else {}
+        ours = {PREFIX * (name in self.fields) + name: own for name, own in ours.items()}
+        last = {f"{PREFIX}file": "file", RECORD: "key"}
+        ours |= {name: self.table[own].take(places) for name, own in last.items()}
+        types = {name: tables.STRINGS if own else pa.string() for name, own in self.fields.items()}
+        types = {name: own.type for name, own in ours.items() if name not in last} | types
+        schema = pa.schema(types | dict.fromkeys(last, pa.string()))
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            for first in range(0, len(places), BATCH_DOCUMENTS):
+                rows = list(self.originals(places[first : first + BATCH_DOCUMENTS]))
+                columns = {name: own[first : first + len(rows)] for name, own in ours.items()}
+                for name, listed in self.fields.items():
+                    cells = [row.get(name) for row in rows]
+                    columns[name] = [_listed(cell) for cell in cells] if listed else cells
+                yield from pa.table(columns, schema).to_batches()
+
+        return [note for path in paths for note in write_table(batches(), schema, path)]
+
+
+def _listed(cell: str | list[str] | None) -> list[str] | None:
+    return [cell] * bool(cell) if isinstance(cell, str) else cell

@@ -1,0 +1,22 @@
+rule report:
+    """Write one self-contained page about the whole run."""
+    input:
+        unpack(plan.report),
+    output:
+        page=report(
+            at.result("report.html"), caption="../report/page.rst", category="Results", labels={"what": "report"}
+        ),
+    log:
+        at.log("report"),
+    benchmark:
+        at.benchmark("report")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 15),
+        runtime=scaled(10, 0.2),
+    params:
+        job=plan.report_job,
+    script:
+        "../scripts/report.py"

@@ -1,0 +1,20 @@
+"""Fit a model on nested budgets of one training set, and predict its test documents."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel import storage
+from fewlabel.job import paths, running
+from fewlabel.train.curve import budget_benches
+from fewlabel.train.heldout import write_heldout
+from fewlabel.workspace import open_bench, open_workspace
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    job = snakemake.params.job
+    workspace = open_workspace(open_bench(paths(snakemake.input.parts)), snakemake.input)
+    benches = budget_benches(workspace.bench, job["budgets"], int(snakemake.wildcards["seed"]))
+    models, out = storage.restore(job["models"]), Path(snakemake.output.heldout)
+    write_heldout(workspace, benches, models, job["levels"], False, out)

@@ -1,0 +1,15 @@
+"""Export a dataset's texts for MetaMap."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel.annotate.metamap import export_texts
+from fewlabel.ingest.documents import read_documents
+from fewlabel.job import running
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    documents = read_documents(Path(snakemake.input.documents))
+    export_texts([document.text for document in documents], Path(snakemake.output.texts))

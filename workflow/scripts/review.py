@@ -1,0 +1,30 @@
+"""Write the files for review."""
+
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel.evaluate.selected import read_heldout
+from fewlabel.job import running
+from fewlabel.predict.folder import load_model
+from fewlabel.review.files import Review
+from fewlabel.review.records import Records
+from fewlabel.review.settings import ReviewSettings
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    job, files = snakemake.params.job, {name: Path(own) for name, own in snakemake.input.items()}
+    model = load_model(files["model"])
+    review = Review(
+        Records(files["candidates"], model),
+        read_heldout(files["heldout"], files["labels"], files["tokens"], model.name, job["level"]),
+        json.loads(files["summary"].read_text()),
+        ReviewSettings(**job["settings"]),
+        job["seed"],
+        {name: Path(own) for name, own in snakemake.output.items()},
+    )
+    for note in review.write():
+        logging.getLogger("fewlabel").warning("%s: %s", snakemake.wildcards["dataset"], note)

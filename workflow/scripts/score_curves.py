@@ -1,0 +1,25 @@
+"""Score the learning curves of a dataset."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel import tables
+from fewlabel.evaluate.curves import learning_curves
+from fewlabel.evaluate.schemas import LEARNING_CURVE
+from fewlabel.job import paths, running
+from fewlabel.split.labels import LabelTable
+from fewlabel.split.sets import Protocol
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    job = snakemake.params.job
+    rows = learning_curves(
+        LabelTable.read(Path(snakemake.input.labels)),
+        Protocol(**job["protocol"]),
+        job["points"],
+        paths(snakemake.input.heldout),
+    )
+    rows = [{"dataset": snakemake.wildcards["dataset"], **row} for row in rows]
+    tables.write_rows(rows, LEARNING_CURVE, Path(snakemake.output.table))
