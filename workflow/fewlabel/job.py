@@ -16,6 +16,7 @@ from fewlabel.errors import InputError
 PROGRESS, WARNING, BAD_INPUT, FAILURE = (
     f"fewlabel {kind}: " for kind in ("progress", "warning", "bad input", "failed")
 )
+DISK_FULL = "the disk is full. Free some space, and run the same command again."
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -52,7 +53,7 @@ def running(snakemake: Any) -> Iterator[None]:
             sys.exit(2)
         advice = f"{type(error).__name__}: {error}. The traceback is in {snakemake.log[0]}."
         if getattr(error, "errno", None) == errno.ENOSPC or os.strerror(errno.ENOSPC) in str(error):
-            advice = "the disk is full. Free some space, and run the same command again."
+            advice = DISK_FULL
         print(f"{FAILURE}{name}: {advice}", file=terminal)
         sys.exit(1)
 

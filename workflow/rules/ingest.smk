@@ -29,15 +29,17 @@ rule ingest:
 rule metamap:
     """Export every dataset's texts for MetaMap."""
     input:
-        [at.result(f"metamap/{dataset}") for dataset in plan.datasets],
+        [at.result(f"metamap/{dataset}/index.csv") for dataset in plan.datasets],
 
 
 rule metamap_texts:
     """Write a dataset's texts so that MetaMap's offsets map back to their tokens."""
     input:
         documents=at.data("documents.parquet"),
+        labels=at.data("labels.parquet"),
     output:
-        texts=directory(at.result("metamap/{dataset}")),
+        # Not the folder itself, which a rerun would empty of MetaMap's output.
+        index=at.result("metamap/{dataset}/index.csv"),
     log:
         at.log("metamap_texts/{dataset}"),
     benchmark:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 from fewlabel.annotate.metamap import export_texts
 from fewlabel.ingest.documents import read_documents
 from fewlabel.job import running
+from fewlabel.split.labels import LabelTable
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
     documents = read_documents(Path(snakemake.input.documents))
-    export_texts([document.text for document in documents], Path(snakemake.output.texts))
+    ids = LabelTable.read(Path(snakemake.input.labels)).ids("document")
+    export_texts(ids, [document.text for document in documents], Path(snakemake.output.index))

@@ -9,12 +9,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
 from fewlabel.annotate.concepts import NONE
 from fewlabel.annotate.phrases import PhraseSource
 from fewlabel.annotate.semantic_types import read_type_names
 from fewlabel.compressed import read_lines
 from fewlabel.errors import InputError
+from fewlabel.export.tables import write_table
 from fewlabel.fitting import Bench
 from fewlabel.preprocess.corpus import Corpus, Layer
 from fewlabel.preprocess.vocabulary import WordIndex
@@ -43,11 +45,13 @@ def export_name(text: str) -> str:
     return hashlib.sha256(exported(text).rstrip().encode()).hexdigest()[:16]
 
 
-def export_texts(texts: Sequence[str], folder: Path) -> None:
-    """Write a file for each distinct text."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for text in texts:
-        (folder / f"{export_name(text)}.txt").write_text(exported(text) + "\n", "ascii")
+def export_texts(ids: Sequence[str], texts: Sequence[str], index: Path) -> None:
+    """Write a file for each distinct text, beside an index that gives each document's."""
+    names = [f"{export_name(text)}.txt" for text in texts]
+    for name, text in zip(names, texts, strict=True):
+        index.with_name(name).write_text(exported(text) + "\n", "ascii")
+    table = pa.table({"id": ids, "file": names})
+    write_table(table.to_batches(), table.schema, index)
 
 
 def read_mentions(path: Path) -> Iterator[Mention]:

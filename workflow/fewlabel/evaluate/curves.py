@@ -14,7 +14,10 @@ from fewlabel.split.sets import Protocol
 
 
 def learning_curves(
-    labels: LabelTable, protocol: Protocol, points: Sequence[tuple[str, int, bool]], files: Sequence[Path]
+    labels: LabelTable,
+    protocol: Protocol,
+    points: Sequence[tuple[str, int, bool]],
+    files: Sequence[Path],
 ) -> Rows:
     """A row for each model, level, budget, seed and metric.
 

@@ -64,7 +64,10 @@ class Candidates:
                 batch.append(
                     vars(documents.to_document(rows))
                     | {"key": record_key(rows), "id": _name(rows), "file": file, "fields": fields}
-                    | {"duplicate_of": twin and _name(twin), "labelled_as": labels if twins else None}
+                    | {
+                        "duplicate_of": twin and _name(twin),
+                        "labelled_as": labels if twins else None,
+                    }
                 )
             pieces.append(pa.Table.from_pylist(batch, SCHEMA))
         tables.write(pa.concat_tables(pieces), path, offered=self.offered)

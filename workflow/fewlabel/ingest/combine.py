@@ -24,7 +24,10 @@ def read_several(paths: Sequence[Path], columns: Columns) -> Reading:
 
 
 def read_by_class(
-    everything: Sequence[Path], files: Sequence[tuple[str, Path]], rest: str | None, columns: Columns
+    everything: Sequence[Path],
+    files: Sequence[tuple[str, Path]],
+    rest: str | None,
+    columns: Columns,
 ) -> Reading:
     """Rows that take their labels from the files that they are in.
 

@@ -96,7 +96,18 @@ def read_dataset(
         )
     notes += audit.warnings(labelled, None if fixed else folds, reading.columns.positive)
     blank = [row for row in reading.rows if id(row) not in kept]
-    return Dataset(labelled, groups, blank, reading.columns, notes, keys, paths[0], files.unlabelled, moved, reviewed.audit)
+    return Dataset(
+        labelled,
+        groups,
+        blank,
+        reading.columns,
+        notes,
+        keys,
+        paths[0],
+        files.unlabelled,
+        moved,
+        reviewed.audit,
+    )
 
 
 def link_groups(documents: Sequence[Sequence[Row]]) -> list[int]:

@@ -55,7 +55,9 @@ class IngestFiles:
     summary: Path
 
 
-def write_dataset(dataset: Dataset, settings: SourceSettings, seed: int, out: IngestFiles) -> list[str]:
+def write_dataset(
+    dataset: Dataset, settings: SourceSettings, seed: int, out: IngestFiles
+) -> list[str]:
     """Write a dataset with samples of its unlabelled text, and return the notes on it."""
     write_documents([to_document(rows) for rows in dataset.labelled], out.documents)
     labels: list[dict[str, Any]] = [

@@ -161,7 +161,9 @@ def _written_labels(source: Source, column: str, records: Sequence[Record]) -> l
     return written
 
 
-def _usual_spellings(source: Source, counts: Counter[str], screening: bool = False) -> dict[str, str]:
+def _usual_spellings(
+    source: Source, counts: Counter[str], screening: bool = False
+) -> dict[str, str]:
     """Map each spelling to the commonest one of its class, leaving out the `no_label` value."""
     no_label = _key(source.columns.no_label or "")
     keys = {label: _key(label) for label, _ in counts.most_common()}

@@ -40,7 +40,9 @@ class DatasetPlan:
         self.settings = settings = catalogue.dataset
         self.reader = catalogue.reader()
         if not (settings.path or settings.classes):
-            raise InputError(f"In the config, `{self.key}.path` is missing. Name the labelled file.")
+            raise InputError(
+                f"In the config, `{self.key}.path` is missing. Name the labelled file."
+            )
         self.reviewed = list(dict.fromkeys([*returned_files(name), *settings.reviewed]))
 
         columns = settings.columns()

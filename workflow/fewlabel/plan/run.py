@@ -61,7 +61,10 @@ class Plan:
     def targets(self) -> list[str]:
         """All that a run makes."""
         at = self.at
-        made = [*map(at.table, self.table_names()), *map(at.result, ["run_config.yaml", "report.html"])]
+        made = [
+            *map(at.table, self.table_names()),
+            *map(at.result, ["run_config.yaml", "report.html"]),
+        ]
         for name, dataset in self.datasets.items():
             made.append(at.result(f"heldout/{name}.parquet"))
             if self.config.final_model:
@@ -228,7 +231,10 @@ class Plan:
         dataset = self.datasets[name]
         for model, seed in product(dataset.curve_models, range(dataset.curve.seeds)):
             fold = dataset.sets[seed % dataset.protocol.folds]
-            yield self.at.fold(f"curve/{model}.seed{seed}.parquet", name, fold), [model, seed, False]
+            yield (
+                self.at.fold(f"curve/{model}.seed{seed}.parquet", name, fold),
+                [model, seed, False],
+            )
             if job := dataset.job_of.get(model):
                 yield self.at.fold(f"heldout/{job}.parquet", name, fold), [model, seed, True]
 

@@ -26,7 +26,9 @@ def fewest_positives(target: float, confidence: float) -> int:
     return int(np.ceil(np.log(1 - confidence) / np.log(target)))
 
 
-def for_recall(scores: np.ndarray, wanted: np.ndarray, target: float, confidence: float) -> Threshold:
+def for_recall(
+    scores: np.ndarray, wanted: np.ndarray, target: float, confidence: float
+) -> Threshold:
     """The highest held-out positive's score that is, with confidence, low enough.
 
     The k-th lowest of n positives misses the target if fewer than k of them fall among the lowest

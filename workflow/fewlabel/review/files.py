@@ -85,7 +85,17 @@ class Review:
         }
         self.notes += self.records.write(order, columns, self._both("ranked"))
         remarks = (
-            ", ".join(filter(None, [f"fewlabel rank {rank}", f"probability {scores[at]:.3f}", advice[at], flags[at]]))
+            ", ".join(
+                filter(
+                    None,
+                    [
+                        f"fewlabel rank {rank}",
+                        f"probability {scores[at]:.3f}",
+                        advice[at],
+                        flags[at],
+                    ],
+                )
+            )
             for rank, at in enumerate(order, 1)
         )
         self.notes += write_ris(self.records.originals(order), remarks, self.out["ranked_ris"])

@@ -47,7 +47,9 @@ class Records:
             for fields in batch:
                 for name, cell in json.loads(fields.as_py()).items():
                     self.fields[name] = self.fields.get(name, False) or isinstance(cell, list)
-        self.fields = {name: own for name, own in self.fields.items() if not name.startswith(PREFIX)}
+        self.fields = {
+            name: own for name, own in self.fields.items() if not name.startswith(PREFIX)
+        }
 
     def __len__(self) -> int:
         return len(self.table)
@@ -95,7 +97,8 @@ class Records:
     ) -> list[str]:
         """Write some records: a column to fill in, the `added` ones, and all original fields."""
         ours = {LABEL: pa.nulls(len(places), pa.string()), **added}
-        ours |= {"id": self.table["id"].take(places)} if "id" not in self.fields else {}
+        if "id" not in self.fields:
+            ours["id"] = self.table["id"].take(places)
         ours = {PREFIX * (name in self.fields) + name: own for name, own in ours.items()}
         last = {f"{PREFIX}file": "file", RECORD: "key"}
         ours |= {name: self.table[own].take(places) for name, own in last.items()}

@@ -1,0 +1,34 @@
+"""The `fewlabel` command. A subcommand imports the library only when it runs."""
+
+import errno
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from fewlabel.cli.options import build_parser
+from fewlabel.errors import InputError
+from fewlabel.job import DISK_FULL
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit with 0, with 2 for bad input, or with 1 for any other failure."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    own = list(sys.argv[1:] if arguments is None else arguments)
+    end = own.index("--") if own[:1] == ["run"] and "--" in own else len(own)
+    options = build_parser().parse_args(own[:end])
+    options.snakemake = own[end + 1 :]
+    try:
+        status: int = import_module(f"fewlabel.cli.{options.command}").main(options)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(f"error: {DISK_FULL if error.errno == errno.ENOSPC else error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from here.", file=sys.stderr)
+        return 1
+    return status

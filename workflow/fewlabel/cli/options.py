@@ -1,0 +1,128 @@
+"""The command line's flags."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import Any
+
+# The flags that become the config keys of the same names.
+_READING = {
+    "text": "a text column; repeat to join several",
+    "label": "the label column; repeat for several 0/1 columns",
+    "id": "the column that names a row",
+    "document": "rows are the sentences of the documents that this column names",
+    "group": "rows with the same value here share a fold",
+    "split": "a column of train, dev and test, in place of cross-validation",
+    "positive": "the wanted one of two classes",
+    "no_label": "the value that means labelled, with no class",
+    "encoding": "the file's character encoding",
+    "delimiter": "the character between cells",
+    "quoting": "standard, or none if quotation marks are ordinary characters",
+    "sheet": "the sheet of a workbook",
+}
+_OF_TEXTS = ("text", "id", "document", "encoding", "delimiter", "quoting", "sheet")
+
+
+def build_parser() -> ArgumentParser:
+    """The parser of all subcommands."""
+    parser = ArgumentParser("fewlabel", description="Text classification where labels are scarce.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    _add_dataset(command("check", "Show how a file is read: rows, columns, labels and warnings."))
+    run = command("run", "Compare models, fit the best, predict, and write a report.")
+    _add_dataset(run)
+    _add_run(run)
+    predict = command("predict", "Label the rows of a file with a trained model.")
+    predict.add_argument("model", type=Path, metavar="MODEL_DIR", help="results/models/<dataset>")
+    predict.add_argument("file", type=Path, metavar="FILE", help="the texts")
+    predict.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help=".parquet, .csv, .jsonl or .xlsx"
+    )
+    predict.add_argument(
+        "--level", choices=["document", "sentence"], help="give a row for each of these"
+    )
+    _add_reading(predict, _OF_TEXTS)
+    return parser
+
+
+def _add_reading(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
+    group = parser.add_argument_group("column options, guessed where that is unambiguous")
+    for key in keys:
+        action = "append" if key in ("text", "label") else "store"
+        group.add_argument(f"--{key.replace('_', '-')}", action=action, help=_READING[key])
+
+
+def _add_dataset(parser: ArgumentParser) -> None:
+    parser.add_argument("files", type=Path, nargs="*", metavar="FILE", help="the labelled texts")
+    _add_reading(parser, tuple(_READING))
+    add = parser.add_argument_group("other places for labels").add_argument
+    add(
+        "--included",
+        type=Path,
+        metavar="FILE",
+        help="the included records; the rest of FILE is excluded",
+    )
+    add("--class", dest="classes", **_pairs("LABEL=FILE"), help="the records of one class")
+    add(
+        "--label-map",
+        **_pairs("VALUE=LABEL"),
+        help="read a value as this label; none means unlabelled",
+    )
+
+
+def _add_run(parser: ArgumentParser) -> None:
+    parser.epilog = "Arguments after -- go to Snakemake."
+    add = parser.add_argument
+    files: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "FILE"}
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="the working directory; results go to DIR/results",
+    )
+    add("--unlabelled", **files, help="unlabelled text, to learn from and to rank")
+    add("--predict", **files, help="a file to predict")
+    add("--reviewed", **files, help="a file from results/review, with labels filled in")
+    add("--models", metavar="A,B", help="model names, or all (default: tfidf-svm,stack)")
+    add("--name", help="the dataset's name (default: the file's)")
+    add("--cores", type=_count, metavar="N", help="default: all that are free to use")
+    add("--concepts", metavar="A,B", help="concept sources: clusters (default), wordnet, umls")
+    add("--lexicon", **files, help="a list of terms and their concepts, as a further source")
+    add("--vectors", metavar="FILE", help="GloVe or word2vec vectors, or glove to download them")
+    add(
+        "--target-recall",
+        type=float,
+        metavar="SHARE",
+        help="for the screening threshold (default: 0.95)",
+    )
+    add(
+        "--target-precision",
+        type=float,
+        metavar="SHARE",
+        help="set that threshold for a precision instead",
+    )
+    add("--no-quotes", action="store_true", help="keep all words of the texts out of the report")
+
+
+def _pairs(form: str) -> dict[str, Any]:
+    def pair(text: str) -> tuple[str, str]:
+        key, sign, value = text.partition("=")
+        if not (key and sign):
+            raise ArgumentTypeError(f"write it as {form}")
+        return key, value
+
+    return {"type": pair, "action": "append", "default": [], "metavar": form}
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("give a whole number of at least 1")
+    return int(text)
+
+
+def column_options(options: Namespace) -> dict[str, Any]:
+    """The column options that were given, as config keys."""
+    return {key: value for key in _READING if (value := getattr(options, key, None)) is not None}

@@ -1,0 +1,73 @@
+"""From the command line's flags to a config."""
+
+import re
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from fewlabel.cli.options import column_options
+from fewlabel.errors import InputError
+from fewlabel.plan.dataset import bare_name
+
+ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack"]
+
+
+def dataset_settings(options: Namespace) -> dict[str, Any]:
+    """The keys of a dataset that `check` and `run` share."""
+    if not (options.files or options.classes):
+        raise InputError("name the labelled FILE, or a file for each class with --class.")
+    if len(dict(options.classes)) < len(options.classes):
+        raise InputError("--class names a label twice. Give one file for each class.")
+    others = {
+        "path": [_existing(file) for file in options.files],
+        "included": options.included and _existing(options.included),
+        "classes": {label: _existing(Path(file)) for label, file in options.classes},
+        "label_map": {value: label or None for value, label in options.label_map},
+    }
+    return {key: value for key, value in others.items() if value} | column_options(options)
+
+
+def dataset_name(options: Namespace) -> str:
+    """`--name`, or the first file's name with what cannot be in a dataset's name replaced."""
+    file = options.files[0] if options.files else Path(options.classes[0][1])
+    plain = re.sub(r"[^\w.+-]+", "_", bare_name(str(file.resolve() if file.is_dir() else file)))
+    name: str = options.name or plain.lstrip(".+-")[:80] or "data"
+    return name
+
+
+def run_overlay(options: Namespace) -> dict[str, Any]:
+    """The config that `fewlabel run` gives to Snakemake."""
+    dataset, name = dataset_settings(options), dataset_name(options)
+    overlay: dict[str, Any] = {"run": [name], "datasets": {name: dataset}}
+    for key in ("unlabelled", "predict"):
+        dataset[key] = [_existing(file) for file in getattr(options, key)]
+    if options.models is not None:
+        names = _listed(options.models)
+        dataset["models"] = [
+            own for name in names for own in (ALL_MODELS if name == "all" else [name])
+        ]
+    lexicons = {
+        f"lexicon-{number}": {"source": "lexicon", "path": _existing(file)}
+        for number, file in enumerate(options.lexicon, 1)
+    }
+    if options.concepts or lexicons:
+        dataset["concepts"] = [*_listed(options.concepts or "clusters"), *lexicons]
+        overlay["concepts"] = lexicons
+    if options.vectors == "glove":
+        dataset["vectors"] = "glove"
+    elif options.vectors:
+        dataset["vectors"] = "given"
+        overlay["vectors"] = {"given": {"source": "file", "path": _existing(Path(options.vectors))}}
+    targets = {key: getattr(options, key) for key in ("target_recall", "target_precision")}
+    overlay["review"] = {key: value for key, value in targets.items() if value is not None}
+    return overlay | {"quote_text": not options.no_quotes}
+
+
+def _listed(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def _existing(file: Path) -> str:
+    if not file.expanduser().exists():
+        raise InputError(f"{file}: there is no such file. Check the path.")
+    return str(file.expanduser().absolute())

@@ -1,0 +1,149 @@
+"""`fewlabel run`: write a config, and drive the packaged workflow with it."""
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+
+from fewlabel import bundle
+from fewlabel.cli.check import read_configured
+from fewlabel.cli.overlay import run_overlay
+from fewlabel.errors import InputError
+from fewlabel.evaluate.display import closing_text
+from fewlabel.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
+from fewlabel.plan.returned import edited_files, keep_copy, returned_files
+from fewlabel.plan.run import Plan
+
+CONFIG, LOG = "fewlabel.yaml", "fewlabel.log"
+_STEPS = re.compile(r"(\d+) of (\d+) steps \(\d+%\) done")
+_TAIL_LINES = 15
+
+
+def main(options: Namespace) -> int:
+    """Run the workflow in `--out`, and end with the leaderboard and the paths."""
+    overlay, out = run_overlay(options), options.out
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"{out}: cannot be the folder for --out ({error.strerror}).") from error
+    with _sole_run(out) as lock:
+        with chdir(out):
+            Plan(overlay)
+        _adopt_reviewed(overlay, options.reviewed, out)
+        (out / CONFIG).write_text(
+            yaml.safe_dump(overlay, sort_keys=False, allow_unicode=True), "utf-8"
+        )
+        cores = options.cores or _free_cores()
+        command = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.ROOT / "Snakefile")]
+        command += ["--configfile", CONFIG, "--cores", str(cores), "--rerun-incomplete"]
+        # The jobs inherit the lock, so that none of a killed run can still be writing.
+        process = subprocess.Popen(
+            [*command, *options.snakemake],
+            cwd=out,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            pass_fds=[lock.fileno()],
+        )
+        with process, (out / LOG).open("w", encoding="utf-8", buffering=1) as log:
+            assert process.stdout is not None
+            looking = bool(
+                {"-n", "--dry-run", "--dryrun", "--summary", "--lint"} & {*options.snakemake}
+            )
+            lines = _follow(process.stdout, log, echo=looking)
+    if process.returncode:
+        return _explain_failure(lines, out)
+    if not looking and (out / "results/tables/leaderboard.parquet").exists():
+        print(closing_text(out / "results"))
+    return 0
+
+
+def _free_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _sole_run(out: Path) -> Iterator[IO[str]]:
+    """Hold a lock that ends with its process, and clear Snakemake's if a killed run left it.
+
+    The file says "running" from start to end, which is how a killed run is known. Without that,
+    Snakemake's lock is some other Snakemake's, and stays.
+    """
+    with (out / ".fewlabel.lock").open("a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"{out}: another run is working here. Wait for it, or give --out another folder."
+            ) from None
+        if lock.tell():
+            shutil.rmtree(out / ".snakemake" / "locks", ignore_errors=True)
+        if not any((out / ".snakemake" / "locks").glob("*")):
+            print("running", file=lock, flush=True)
+        try:
+            yield lock
+        finally:
+            if not any((out / ".snakemake" / "locks").glob("*")):
+                lock.truncate(0)
+
+
+def _adopt_reviewed(overlay: dict[str, Any], given: list[Path], out: Path) -> None:
+    """Keep the files that came back, and those edited in place, if they can be merged."""
+    name = overlay["run"][0]
+    if files := [*edited_files(out / "results" / "review" / name), *given]:
+        read_configured(overlay, [*map(Path, returned_files(name, out)), *files])
+    for file in files:
+        if copy := keep_copy(file, name, out):
+            print(f"The labels in {file} will be merged. It is kept as {copy}.")
+
+
+def _follow(output: Iterable[str], log: IO[str], echo: bool) -> list[str]:
+    """Log Snakemake's output, and show the progress and the warnings in it."""
+    lines, shown = [], 0
+    for line in output:
+        log.write(line)
+        lines.append(line := line.rstrip())
+        if echo:
+            print(line)
+        elif line.startswith(WARNING):
+            print(f"warning: {line.removeprefix(WARNING)}", file=sys.stderr)
+        elif line.startswith(PROGRESS):
+            print(f"  {line.removeprefix(PROGRESS)}", file=sys.stderr)
+        elif (steps := _STEPS.match(line)) and (
+            tenth := 10 * int(steps[1]) // int(steps[2])
+        ) > shown:
+            shown = tenth
+            print(f"[{'#' * tenth:<10}] {steps[1]} of {steps[2]} steps", file=sys.stderr)
+    return lines
+
+
+def _explain_failure(lines: list[str], out: Path) -> int:
+    for start, status in ((BAD_INPUT, 2), (FAILURE, 1)):
+        if found := [line.removeprefix(start) for line in lines if line.startswith(start)]:
+            print(*(f"error: {line}" for line in dict.fromkeys(found)), sep="\n", file=sys.stderr)
+            return status
+    if any("No space left on device" in line for line in lines):
+        print(f"error: {DISK_FULL}", file=sys.stderr)
+    elif any("LockException" in line for line in lines):
+        print(
+            f"error: {out}: a Snakemake that fewlabel did not start has locked this folder. If it has ended, run again with `-- --unlock`.",
+            file=sys.stderr,
+        )
+    else:
+        print(
+            *lines[-_TAIL_LINES:],
+            f"error: the run failed. See {out / LOG}.",
+            sep="\n",
+            file=sys.stderr,
+        )
+    return 1

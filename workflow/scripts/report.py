@@ -1,0 +1,15 @@
+"""Write the report."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel.job import paths, running
+from fewlabel.report.page import write_report
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    job = snakemake.params.job
+    inputs = {name: paths(files) for name, files in snakemake.input.items()}
+    write_report(inputs, job["datasets"], job["settings"], Path(snakemake.output.page))
