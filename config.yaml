@@ -41,6 +41,8 @@ models:
   multilevel: {family: multilevel}
   stack: {family: stack}
   stack-encoder: {family: stack, encoder: {name: sentence-transformers/all-MiniLM-L6-v2}}
+  encoder-svm: {family: encoder}
+  fasttext: {family: fasttext}
 
 # A dataset uses `trained` unless it names others.
 vectors:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,11 +12,13 @@ log = logging.getLogger("fewlabel")
 QUIET_SECONDS = 20
 
 
-def progress(items: Collection[T], what: str) -> Iterator[T]:
+def progress(items: Iterable[T], what: str) -> Iterator[T]:
     """Yield `items`, and log the count when the loop has been silent for a while."""
     last = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
         if time.monotonic() - last >= QUIET_SECONDS:
-            log.info("%s: %d of %d", what, done, len(items))
+            log.info(
+                "%s: %d%s", what, done, f" of {len(items)}" if isinstance(items, Sized) else ""
+            )
             last = time.monotonic()

@@ -36,6 +36,8 @@ FAMILIES = {
     "nbow": "fewlabel.train.neural.nbow:Nbow",
     "convnet": "fewlabel.train.neural.convnet:ConvNet",
     "dcnn": "fewlabel.train.neural.dcnn:Dcnn",
+    "encoder": "fewlabel.train.linear.encoded:EncoderSvm",
+    "fasttext": "fewlabel.train.fasttext:FastText",
     "stack": "fewlabel.train.stack.model:Stack",
 }
 

@@ -20,9 +20,8 @@ def main(options: Namespace) -> int:
     dataset = read_configured({"datasets": {"data": dataset_settings(options)}})
     rows = [row for document in dataset.labelled for row in document]
     columns, counts = dataset.columns, Counter(own for row in rows for own in row.labels or ())
-    print(
-        f"{len(rows) + len(dataset.blank)} rows: {len(rows)} labelled, {len(dataset.blank)} unlabelled"
-    )
+    blank = len(dataset.blank)
+    print(f"{len(rows) + blank} rows: {len(rows)} labelled, {blank} unlabelled")
     if columns.document:
         print(f"The labelled rows are the sentences of {len(dataset.labelled)} documents.")
     roles = {"text": columns.text, "label": columns.label}

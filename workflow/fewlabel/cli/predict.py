@@ -20,10 +20,10 @@ def main(options: Namespace) -> int:
     logging.getLogger("fewlabel").addHandler(logging.StreamHandler())
     logging.getLogger("fewlabel").setLevel(logging.INFO)
     model, given, notes = load_model(options.model), column_options(options), list[str]()
-    # The training file's columns are hints. Once the user names one, only theirs count.
-    strict = bool(given.keys() & {"text", "id", "document"})
+    # The training file's options are hints. Once the user gives any, only theirs count.
+    strict = bool(given)
     with naming("", Columns.model_fields):
-        columns = Columns(**(given if strict else model.columns | given))
+        columns = Columns(**(given if strict else model.columns))
     rows = stream_texts(options.file, columns, notes, strict)
     written = write_predictions(model, rows, options.level, options.out)
     for note in notes + written:

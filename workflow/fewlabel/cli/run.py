@@ -136,7 +136,8 @@ def _explain_failure(lines: list[str], out: Path) -> int:
         print(f"error: {DISK_FULL}", file=sys.stderr)
     elif any("LockException" in line for line in lines):
         print(
-            f"error: {out}: a Snakemake that fewlabel did not start has locked this folder. If it has ended, run again with `-- --unlock`.",
+            f"error: {out}: a Snakemake that fewlabel did not start has locked this folder. "
+            "If it has ended, run again with `-- --unlock`.",
             file=sys.stderr,
         )
     else:

@@ -41,7 +41,7 @@ class Candidates:
             place = self._random.randrange(self.offered) if full else len(self._kept)
             if place < self.most:
                 fields = rows[0].fields if rows[0].document is None else None
-                fields = fields or {"text": "\n".join(row.text for row in rows)}
+                fields = fields or {"text": " ".join(row.text for row in rows)}
                 entry = self.offered, file, rows, json.dumps(fields, ensure_ascii=False)
                 self._kept[place : place + 1] = [entry]
             for row in rows:

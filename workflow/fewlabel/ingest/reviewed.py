@@ -30,7 +30,7 @@ class Decision:
 
 @dataclass
 class Audit:
-    """A random sample of `sampled` from `pool` unlabelled records, of which `hits` were positive."""
+    """A random sample of `sampled` from `pool` unlabelled records, with `hits` positive."""
 
     pool: int
     found_before: int

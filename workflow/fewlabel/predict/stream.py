@@ -14,6 +14,7 @@ from fewlabel.ingest.rows import Row
 from fewlabel.predict.model import BATCH_DOCUMENTS, Model
 from fewlabel.preprocess.corpus import Level
 from fewlabel.preprocess.tokens import tokenise
+from fewlabel.progress import progress
 from fewlabel.split.labels import label_lists
 from fewlabel.train.evidence import find_evidence
 
@@ -45,7 +46,7 @@ def write_predictions(
 
     def predicted() -> Iterator[pa.RecordBatch]:
         nonlocal empty
-        for documents in chain([first] if first else [], batches):
+        for documents in progress(chain([first] if first else [], batches), "batches"):
             batch = pa.record_batch(_columns(model, documents, level, split), schema=schema)
             empty += len(batch) - batch["flag"].null_count
             yield batch

@@ -27,7 +27,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 def write_report(
     inputs: Inputs, datasets: Mapping[str, dict[str, Any]], settings: Mapping[str, Any], out: Path
 ) -> None:
-    """`datasets` holds each one's protocol, and `settings` the config's keys that the page names."""
+    """`datasets` holds each one's protocol, and `settings` the config keys that the page uses."""
     found = {path.stem: tables.read(path).to_pylist() for path in inputs["tables"]}
     sections = [
         {"name": name, "protocol": protocol}

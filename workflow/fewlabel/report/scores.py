@@ -1,4 +1,4 @@
-"""The report's account of the result tables: the leaderboard, and what it does and does not show."""
+"""The report's account of the result tables: the leaderboard, and what it shows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from fewlabel.ingest.reviewed import Audit
 
 @dataclass
 class Threshold:
-    """Records that score at least `value` meet the target. It is None if that cannot be promised."""
+    """Records that score at least `value` meet the target. None promises nothing."""
 
     measure: str
     target: float

@@ -27,6 +27,8 @@ class Credit:
 
     words: np.ndarray
     concepts: list[ConceptCredit] = field(default_factory=list)
+    # What each sentence adds, where that is not the sum over its tokens.
+    sentences: np.ndarray | None = None
 
 
 class Classifier(Fittable):

@@ -47,6 +47,7 @@ def _describe(classifier: Classifier, corpus: Corpus, credit: Credit) -> list[li
             evidence[rows[token]].append(CONCEPT + source.names[source.concepts[token]])
     if classifier.level_ == "document":
         totals = ragged.reduce_runs(np.add, credit.words, corpus.sentence_bounds)
+        totals = totals if credit.sentences is None else credit.sentences
         documents = corpus.documents_of("sentence")
         for sentence in _strongest(documents, np.arange(len(totals)), totals, 1):
             quote = corpus.quote(
