@@ -70,7 +70,7 @@ def test_metamaps_offsets_in_exported_texts_map_back_to_tokens(suffix, tmp_path)
     start = exported.read_text("ascii").rindex("cold")
     entity = {"docid": exported.name, "start": start, "length": 4}
     outputs = {
-        "mmi": f'00000000|MMI|5.18|Common Cold|C0009443|[dsyn]|["Cold"-tx-1-"cold"-noun-0]|TX|{start}/4|\n',
+        "mmi": f'00000000|MMI|5|Cold|C1|[dsyn]|["Cold"-tx-1-"cold"-noun-0]|TX|{start}/4|\n',
         "json": json.dumps([entity | {"evlist": [{"conceptinfo": {"semantictypes": ["dsyn"]}}]}]),
     }
     exported.with_suffix(f".{suffix}").write_text(outputs[suffix])

@@ -9,7 +9,7 @@ from fewlabel.ingest.rows import Columns
 
 RAYYAN = """key,title,abstract,notes
 r1,One,First,"RAYYAN-INCLUSION: {""A""=>""Included"", ""B""=>""Included""}"
-r2,Two,Second,"Cited by 3 | RAYYAN-INCLUSION: {""A}""=>""Excluded""} | RAYYAN-EXCLUSION-REASONS: wrong, Included"
+r2,Two,Second,"Cited | RAYYAN-INCLUSION: {""A}""=>""Excluded""} | REASONS: Included"
 r3,Three,Third,"RAYYAN-INCLUSION: {""A""=>""Included"", ""B""=>""Excluded""}"
 r4,Four,Fourth,"RAYYAN-INCLUSION: {""A""=>""Maybe""}"
 r5,Five,Fifth,
@@ -54,7 +54,7 @@ Aspirin and the risk of stroke,a,10.1000/ABC,
 Statins in the very old,b,,123
 Müller cells: a long-term review,c,,
 Editorial,d,,
-,,,
+,,,456
 """
 INCLUDED = """TY  - JOUR\nTI  - Renamed\nDO  - https://doi.org/10.1000/abc.\nER  -
 TY  - JOUR\nTI  - Renamed too\nAN  - 123\nDP  - NLM\nER  -

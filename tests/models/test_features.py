@@ -64,7 +64,7 @@ def test_class_lists_leave_out_words_of_over_four_fifths_of_the_classes():
 
 
 def test_word_dist_is_the_cosine_of_each_word_in_the_classs_dictionary(tmp_path):
-    prepared = prepare(synthetic.save(synthetic.documents(30), tmp_path / "data.csv"), tmp_path)
+    prepared = prepare(synthetic.save(synthetic.documents(120), tmp_path / "data.csv"), tmp_path)
     bench, _ = prepared.fold()
     features = bench.part(prepared.dataset.models["multilevel"].features_of())
     embedding, text = features.embedding_, "heartab voab heartab lungab unheard"

@@ -74,7 +74,8 @@ def test_groups_and_duplicates_share_a_fold_and_stay_out_of_its_unlabelled_text(
         trained = bench.training.labelled.corpus.texts
         assert not {patient_of[own] for own in trained} & {patient_of[own] for own in test.texts}
         seen = {own.lower() for own in bench.training.all_text.texts}
-        assert len(bench.training.unlabelled) and not seen & {own.lower() for own in test.texts}
+        assert len(bench.training.unlabelled)
+        assert not seen & {own.lower() for own in test.texts}
         tested += test.texts
     assert sorted(tested) == sorted(patient_of)
 

@@ -58,8 +58,8 @@ def test_a_finding_and_its_negation_differ_on_open_i(mirror, tmp_path):
     for finding in (
         "pleural effusion",
         "focal airspace opacity",
-        "cardiomegaly",
-        "pulmonary edema",
+        "atelectasis",
+        "pneumothorax",
     ):
         texts = [f"The mediastinum is unremarkable. There is {no}{finding}." for no in ("", "no ")]
         labels = fitted.predict(corpus_of(*texts)).labels.argmax(1)

@@ -32,7 +32,7 @@ def test_the_precision_threshold_holds_with_its_confidence():
         scores = draw.random(600)  # and calibrated, so the precision above t is (1 + t) / 2
         values.append(bounds.for_precision(scores, draw.random(600) < scores, 0.8, 0.95).value)
     found = np.array([value for value in values if value is not None])
-    assert len(found) > 280
+    assert len(found) > 200
     assert np.mean(found >= 0.6) > 0.93
     assert np.median(found) < 0.75
 

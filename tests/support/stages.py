@@ -29,7 +29,7 @@ SMALL = {
         "multilevel": _EMBEDDING,
         "nbow-gm": {"epochs": 8},
         "composed": {"family": "composed"},
-        "distance": {"family": "distance", "measure": "word-dist", **_EMBEDDING},
+        "distance": {"family": "distance", **_EMBEDDING},
         "convnet": {
             "family": "convnet",
             "filters": [16],

@@ -18,6 +18,8 @@ from fewlabel.train.stack.views import Reading, Topics, View
 Solver = Callable[[np.ndarray], Hyperplanes]
 
 RIDGE = 3.0
+# Scores that vary less than this say nothing, and are not blown up to unit variance.
+MIN_SCALE = 0.02
 # What naive Bayes adds to the weighted count of each word.
 SMOOTHING = 0.3
 # Self-training: its rounds, how sharp its soft labels are, and what a real label counts for.
@@ -48,7 +50,7 @@ class Member(Estimator):
         self.weights_, self.biases_ = planes.weights, planes.biases
         self.multi_label_, self.centre_, self.scale_ = task.multi_label, 0.0, 1.0
         centred = self._standardise(scores)
-        self.centre_, self.scale_ = float(centred.mean()), max(float(centred.std()), 1e-3)
+        self.centre_, self.scale_ = float(centred.mean()), max(float(centred.std()), MIN_SCALE)
         return self._standardise(scores)
 
     def _standardise(self, scores: np.ndarray) -> np.ndarray:

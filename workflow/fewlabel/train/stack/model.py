@@ -44,8 +44,8 @@ USUAL_SHARES = {
 }
 # A member that earns less than this part of all weight is dropped.
 MIN_SHARE = 0.02
-# With fewer labelled documents, inner folds are noise, and the members are simply averaged.
-MIN_DOCUMENTS = 50
+# With fewer labelled rows, inner folds are noise, and the members are simply averaged.
+MIN_ROWS = 40
 # The network needs this many labels on sentences.
 MIN_NETWORK_LABELS = 500
 
@@ -71,7 +71,7 @@ class Stack(Classifier):
         training, roster = bench.training, bench.part(self._roster())
         labelled, corpus = training.labelled, training.labelled.corpus
         self.tasks_ = training.tasks
-        self._averaging = len(labelled) < MIN_DOCUMENTS
+        self._rows = {level: corpus.size(level) for level in training.tasks}
         held = {
             member: scores
             for member, scores in zip(roster.members_, roster.scores_, strict=True)
@@ -99,7 +99,7 @@ class Stack(Classifier):
         folds = roster.folds_[corpus.documents_of(self.level_)] % 3
         self._calibrate_apart(cues, gold, folds, training.seed)
         weights = self.blends_[self.level_].weights_
-        self.choices_ = {"members": {}}
+        self.choices_ = {"negation": roster.negation_, "members": {}}
         for member, weight in zip(self.members_[self.level_], weights, strict=False):
             name = f"{member.name} of {member.level}s"
             total = self.choices_["members"].get(name, 0) + float(weight)
@@ -127,7 +127,9 @@ class Stack(Classifier):
 
     def _blend(self, level: Level, cues: Cues, gold: np.ndarray) -> Blend:
         blend = Blend(np.array([USUAL_SHARES.get(own.name, 1) for own in self.members_[level]]))
-        return blend.average(cues) if self._averaging else blend.fit(self.tasks_[level], cues, gold)
+        if self._rows[level] < MIN_ROWS:
+            return blend.average(cues)
+        return blend.fit(self.tasks_[level], cues, gold)
 
     def _calibrate_apart(self, cues: Cues, gold: np.ndarray, folds: np.ndarray, seed: int) -> None:
         """Calibrate and score on rows that the combiners, too, have not seen.
@@ -144,7 +146,8 @@ class Stack(Classifier):
                 self.networks_.append(PairNetwork().fit(rest, rest_gold, seed + int(fold)))
             blend = self._blend(self.level_, rest, rest_gold)
             logits[apart] = _combine(self.task_, blend, self.networks_[-1:], cues[apart])
-        self.calibrate(Decision(offsets=self.task_.multi_label or self._averaging), logits, gold)
+        offsets = self.task_.multi_label or len(gold) < MIN_ROWS
+        self.calibrate(Decision(offsets=offsets), logits, gold)
 
     def _document_cues(self, corpus: Corpus, scored: Sequence[Scored]) -> Cues:
         return document_cues(corpus, scored, self.tasks_["document"].multi_label)

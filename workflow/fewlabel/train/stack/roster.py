@@ -14,6 +14,7 @@ from fewlabel.preprocess.corpus import Corpus, Level, concatenate
 from fewlabel.progress import progress
 from fewlabel.split.training import TrainingSet
 from fewlabel.train.stack.members import Bayes, BayesSvm, Member, Ridge, SelfTrained, Svm
+from fewlabel.train.stack.polarity import MEANING_KEPT, meaning_kept
 from fewlabel.train.stack.views import Concepts, Encoded, Reading, Subwords, Topics, View, Words
 
 # Small sets get more folds, so that a fold's fit resembles the final one.
@@ -57,11 +58,14 @@ class Roster(Part):
         training = bench.training
         ngrams = Ngrams(order=3).fit(reading.corpus)
         topics = _topics(training, pool.corpus)
+        gold, task = training.labelled.targets["document"], training.tasks["document"]
+        negation = meaning_kept(reading, ngrams, gold, task, self.folds_) < MEANING_KEPT
+        self.negation_ = negation
         for level, task in training.tasks.items():
             most = MAX_WEIGHTS // len(task.classes)
 
             def words(level: Level = level, most: int = most, **options: object) -> View:
-                view = Words(ngrams=ngrams, max_columns=most).clone(**options)
+                view = Words(ngrams=ngrams, max_columns=most, negation=negation).clone(**options)
                 return view.fit(reading, level)
 
             yield Svm(name="words", level=level, view=words(order=2))
@@ -69,10 +73,14 @@ class Roster(Part):
             phrases = words(order=3, negation=True, weighting="binary")
             yield BayesSvm(name="phrases", level=level, view=phrases)
             yield Svm(
-                name="subwords", level=level, view=Subwords(max_columns=most).fit(reading, level)
+                name="subwords",
+                level=level,
+                view=Subwords(max_columns=most, negation=negation).fit(reading, level),
             )
             if not task.multi_label and len(task.classes) > 2:
-                yield Bayes(name="bayes", level=level, view=words(drop_stop_words=True))
+                yield Bayes(
+                    name="bayes", level=level, view=words(drop_stop_words=True, negation=False)
+                )
             for view in topics:
                 yield Ridge(name="topics", level=level, view=view)
             for source in self.concepts.values():

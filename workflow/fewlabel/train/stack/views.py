@@ -1,6 +1,7 @@
 """Views: the ways in which the members of a stack see a text as a vector."""
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
@@ -28,6 +29,11 @@ class Reading:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self._known: dict[Hashable, Any] = {}
+
+    @cached_property
+    def negated(self) -> np.ndarray:
+        """Which tokens are in the scope of a negation."""
+        return negated(self.corpus)
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives, which is called the first time only."""
@@ -109,7 +115,7 @@ class Words(Bag):
     ngrams: Ngrams
     order: Count = 1
     drop_stop_words: bool = False
-    # Whether a negated word is a feature of its own.
+    # Whether a negated n-gram is a feature of its own.
     negation: bool = False
     region: Literal["all", "opening", "closing"] = "all"
 
@@ -117,8 +123,8 @@ class Words(Bag):
         corpus, ngrams = reading.corpus, self.ngrams
         found = reading.once(ngrams, lambda: ngrams.occurrences(corpus, ngrams.order))[: self.order]
         if self.negation:
-            shifted = reading.once("negated", lambda: negated(corpus)) & (found[0] != ABSENT)
-            found[0] = found[0] + shifted * np.int32(ngrams.width(self.order))
+            shift = reading.negated * np.int32(ngrams.width(self.order))
+            found = [np.where(own == ABSENT, own, own + shift) for own in found]
         if self.drop_stop_words:
             found[0] = np.where(corpus.words.stop[corpus.forms], ABSENT, found[0])
         if self.region != "all":
@@ -138,7 +144,7 @@ class Concepts(Bag):
     def anchored(self, reading: Reading) -> list[np.ndarray]:
         corpus = reading.corpus
         concepts = self.source.annotate(corpus).astype(np.int32)
-        features = 2 * concepts + reading.once("negated", lambda: negated(corpus))
+        features = 2 * concepts + reading.negated
         return [np.where((concepts == NONE) | corpus.words.stop[corpus.forms], ABSENT, features)]
 
     def credit(
@@ -150,9 +156,11 @@ class Concepts(Bag):
 
 
 class Subwords(View):
-    """Character n-grams within words, which tie together inflections and compounds."""
+    """Character n-grams, which tie together inflections and compounds."""
 
     max_columns: Count | None = None
+    # Whether negated words are left out.
+    negation: bool = False
 
     def fit(self, reading: Reading, level: Level) -> Self:
         corpus = reading.corpus
@@ -162,14 +170,16 @@ class Subwords(View):
         return self
 
     def _spelling(self, reading: Reading) -> tuple[sparse.csr_array, np.ndarray]:
-        """The columns of each distinct word, and each token's word; ABSENT for a stop word."""
+        """The columns of each distinct word, and each token's word; ABSENT if it is left out."""
 
         def compute() -> tuple[sparse.csr_array, np.ndarray]:
             words, forms = reading.corpus.words, reading.corpus.forms
             used = (np.bincount(forms, minlength=len(words.forms)) > 0) & ~words.stop
             keys, bounds = subword_keys([words.forms[form] for form in np.flatnonzero(used)])
-            places = np.where(used, used.cumsum() - 1, ABSENT)
-            return count([self.index_.transform(keys)], bounds, len(self.index_)), places[forms]
+            places = np.where(used, used.cumsum() - 1, ABSENT)[forms]
+            if self.negation:
+                places[reading.negated] = ABSENT
+            return count([self.index_.transform(keys)], bounds, len(self.index_)), places
 
         return reading.once(self, compute)
 
