@@ -13,7 +13,7 @@ test: .venv/development
 
 # Needs root and Debian's Slurm packages: see docs/clusters.md.
 test-cluster: .venv/development
-	tests/cluster/with-slurm pytest -m slurm
+	tests/cluster/with-slurm pytest -m slurm tests/cluster
 
 lint: .venv/development
 	ruff check .

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+pytest_plugins = ["support.example"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -4,12 +4,16 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel import bundle
 from fewlabel.errors import InputError
 
 if TYPE_CHECKING:
     from fewlabel.predict.model import Model
 
-__all__ = ["InputError", "load"]
+__all__ = ["SNAKEFILE", "InputError", "load"]
+
+# For the `snakefile:` of a Snakemake `module`.
+SNAKEFILE = str(bundle.ROOT / "Snakefile")
 
 
 def load(folder: str | os.PathLike[str]) -> "Model":

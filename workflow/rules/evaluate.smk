@@ -32,7 +32,12 @@ rule collect:
         **{name: plan.each(f"tables/{name}.parquet") for name in JOINED_TABLES},
     output:
         **{
-            name: report(at.table(name), caption="../report/table.rst", category="Tables", labels={"table": name})
+            name: report(
+                at.table(name),
+                caption="../report/table.rst",
+                category="Tables",
+                labels={"table": name},
+            )
             for name in JOINED_TABLES
         },
     log:

@@ -4,7 +4,10 @@ rule report:
         unpack(plan.report),
     output:
         page=report(
-            at.result("report.html"), caption="../report/page.rst", category="Results", labels={"what": "report"}
+            at.result("report.html"),
+            caption="../report/page.rst",
+            category="Results",
+            labels={"what": "report"},
         ),
     log:
         at.log("report"),

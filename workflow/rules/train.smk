@@ -14,6 +14,7 @@ rule train:
     resources:
         mem_mb=scaled(1200, 12),
         runtime=scaled(30, 2),
+        gpu=plan.gpus,
     params:
         job=plan.train_job,
     script:

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import yaml
 
-from fewlabel import bundle
+from fewlabel import SNAKEFILE
 from fewlabel.cli.check import read_configured
 from fewlabel.cli.overlay import run_overlay
 from fewlabel.errors import InputError
@@ -43,7 +43,7 @@ def main(options: Namespace) -> int:
             yaml.safe_dump(overlay, sort_keys=False, allow_unicode=True), "utf-8"
         )
         cores = options.cores or _free_cores()
-        command = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.ROOT / "Snakefile")]
+        command = [sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE]
         command += ["--configfile", CONFIG, "--cores", str(cores), "--rerun-incomplete"]
         # The jobs inherit the lock, so that none of a killed run can still be writing.
         process = subprocess.Popen(

@@ -152,6 +152,11 @@ class Plan:
             "code": fingerprint("train", *models.values()),
         }
 
+    def gpus(self, wildcards: Wildcards) -> int:
+        """What a training job asks a cluster for."""
+        models = self.datasets[wildcards.dataset].jobs[wildcards.job].values()
+        return int(any(model.parameters().get("device") == "cuda" for model in models))
+
     def heldout(self, wildcards: Wildcards) -> list[str]:
         """The output of all of a dataset's training jobs."""
         dataset = self.datasets[wildcards.dataset]

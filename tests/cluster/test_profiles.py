@@ -1,0 +1,52 @@
+import pytest
+
+from support import synthetic
+from support.commands import results_of, rows, run, snakemake
+from support.stages import ROOT
+
+PROFILES = ROOT / "workflow" / "profiles"
+
+
+@pytest.mark.slurm
+def test_the_example_on_slurm_gives_the_tables_of_a_local_run(example, tmp_path):
+    options = [
+        "--slurm-no-account",
+        "--slurm-status-command",
+        "squeue",
+        "--jobs",
+        "6",
+        "--cores",
+        "8",
+    ]
+    options += [
+        "--slurm-init-seconds-before-status-checks",
+        "3",
+        "--seconds-between-status-checks",
+        "2",
+    ]
+    output = snakemake(tmp_path, "--profile", PROFILES / "slurm", *options, root=example / "clone")
+    assert 10 < output.count("has been submitted with SLURM jobid") < output.count("jobid: ")
+    assert results_of(tmp_path) == results_of(example / "run")
+
+
+def test_a_configured_slurm_is_left_alone(tmp_path):
+    (conf := tmp_path / "slurm.conf").write_text("theirs")
+    command = [ROOT / "tests/cluster/with-slurm", "touch", tmp_path / "ran"]
+    output = run(*command, status=1, env={"FEWLABEL_TEST_SLURM_CONF": str(conf)})
+    assert "already configured" in output
+    assert (conf.read_text(), (tmp_path / "ran").exists()) == ("theirs", False)
+
+
+def test_the_generic_profile_with_a_local_submit_command(tmp_path):
+    submit = tmp_path / "submit"
+    submit.write_text('#!/bin/sh\necho "$1 $2" >> submitted\nsh "$3" >> jobs.log 2>&1\necho $$\n')
+    submit.chmod(0o755)
+    synthetic.save(synthetic.documents(30), tmp_path / "data.csv")
+    config = {"datasets": {"data": {"path": "data.csv", "models": ["bow-svm"], "folds": 2}}}
+    command = f"{submit} {{threads}} {{resources.mem_mb}}"
+    options = ["--cluster-generic-submit-cmd", command, "--seconds-between-status-checks", "1"]
+    target = "results/heldout/data.parquet"
+    snakemake(tmp_path, target, "--profile", PROFILES / "cluster-generic", *options, config=config)
+    assert len(rows(tmp_path / target)) == 30
+    # Ingest with preprocess, both splits together, two fits, and the scoring.
+    assert len((tmp_path / "submitted").read_text().splitlines()) == 5

@@ -1,0 +1,122 @@
+"""Dry runs, which need no data and no network, and the config's errors."""
+
+import re
+import sys
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from fewlabel.errors import InputError
+from fewlabel.plan.resources import scaled
+from fewlabel.plan.run import Plan
+from support import synthetic
+from support.commands import planned, rows, run, snakemake
+from support.stages import ROOT, STUDIES, study
+
+SHAPES = {
+    "hallmarks": {"ingest": 1, "split": 4, "embed": 8, "cluster": 4, "train": 16, "final_model": 1},
+    "baker2016": {"ingest": 3, "split": 12, "train": 4 * (16 + 5 + 17), "reproduce": 1},
+    # GloVe and its clusters are shared by all datasets; Open-i trains vectors in each fold.
+    "liu2017": {"ingest": 3, "split": 12, "cluster": 1, "vectors": 11, "reproduce": 1},
+    "benchmarks": {"ingest": 9, "split": 21, "knowledge": 1, "curve": 32},
+}
+
+
+def test_every_study_has_a_shape():
+    assert {path.stem for path in STUDIES.glob("*.yaml")} == {*SHAPES, "stand-ins"}
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_study_plans_without_data(name, tmp_path):
+    jobs = planned(tmp_path, studies=[name], env={"FEWLABEL_MIRROR": str(tmp_path)})
+    assert {rule: jobs[rule] for rule in SHAPES[name]} == SHAPES[name]
+    assert "checkpoint" not in " ".join(jobs)
+
+
+def test_no_fitting_job_has_the_labels_as_input():
+    plan = Plan(study("baker2016"))
+    for name, dataset in plan.datasets.items():
+        where = {"dataset": name, "set": "fold0", "scope": f"datasets/{name}/fold0"}
+        inputs = [plan.train(SimpleNamespace(**where, job=job)) for job in dataset.jobs]
+        inputs += [plan.fit_part(SimpleNamespace(**where, part=key)) for key in plan.parts]
+        assert "set.parquet" in str(inputs)
+        assert not re.search(r"labels\.parquet|resources/hallmarks|fold[1-3]", str(inputs))
+
+
+def test_planning_imports_no_heavy_library():
+    code = "import sys; from fewlabel.plan.run import Plan; Plan({}); print(*sys.modules)"
+    assert not {"torch", "gensim", "sklearn", "numba", "matplotlib"} & {
+        *run(sys.executable, "-c", code).split()
+    }
+
+
+@pytest.mark.parametrize(
+    ("overlay", "message"),
+    [
+        ({"fold": 3}, "`fold` is an unknown key. Did you mean `folds`"),
+        ({"folds": 1}, "`folds` cannot be 1"),
+        ({"run": ["exampel"]}, "`run` names 'exampel'.*Did you mean `example`"),
+        (
+            {"models": {"nbow-gm": {"maping": "direct"}}},
+            "`models.nbow-gm.maping` is an unknown key",
+        ),
+        ({"models": {"stack": {"without": ["all"]}}}, "`models.stack.without.0` cannot be 'all'"),
+        ({"datasets": {"mine": {"label": "x"}}}, "`datasets.mine.path` is missing"),
+        ({"datasets": {"mine": {"path": "gone.csv"}}}, "gone.csv: the config names this file"),
+        ({"datasets": {"../up": {"path": "a"}}}, "no usable name"),
+    ],
+)
+def test_a_bad_config_is_named(overlay, message):
+    with pytest.raises(InputError, match=message):
+        Plan(overlay)
+
+
+def test_a_dry_run_shows_a_config_error_without_a_traceback(tmp_path):
+    output = snakemake(tmp_path, "--dry-run", config={"sede": 1}, status=2)
+    assert "Did you mean `seed`" in output
+    assert "Traceback" not in output
+
+
+def test_resources_grow_with_the_input_and_on_retry():
+    memory, size = scaled(1000, 10), SimpleNamespace(size_mb=50)
+    assert [memory(None, size, attempt) for attempt in (1, 2, 3)] == [1500, 3000, 6000]
+
+
+def test_only_neural_jobs_ask_for_a_gpu():
+    plan = Plan({"device": "cuda"})
+    asks = {
+        job: plan.gpus(SimpleNamespace(dataset="example", job=job)) for job in ("nbow-gm", "stack")
+    }
+    assert asks == {"nbow-gm": 1, "stack": 0}
+    assert Plan({}).gpus(SimpleNamespace(dataset="example", job="nbow-gm")) == 0
+
+
+def test_conda_and_pip_pins_agree():
+    conda = yaml.safe_load((ROOT / "envs/fewlabel.yaml").read_text())
+    names = {"pytorch-cpu": "torch", "matplotlib-base": "matplotlib"}
+    pinned = {
+        names.get(name, name): version
+        for name, version in (own.split("=") for own in conda["dependencies"])
+    }
+    pip = dict(re.findall(r"(?m)^([\w-]+).*==(.+)$", (ROOT / "envs/requirements.txt").read_text()))
+    # Snakemake starts the jobs, and is not in their environment.
+    assert pinned == {name: own for name, own in pip.items() if name != "snakemake"} | {
+        "python": "3.11"
+    }
+    assert conda["channels"] == ["conda-forge", "nodefaults"]
+
+
+def test_another_workflow_uses_this_one_as_a_module(tmp_path):
+    synthetic.save(synthetic.documents(12), tmp_path / "data.csv")
+    (tmp_path / "Snakefile").write_text(
+        "import fewlabel\n"
+        "module labels:\n"
+        "    snakefile: fewlabel.SNAKEFILE\n"
+        '    config: {"datasets": {"mine": {"path": "data.csv"}}}\n'
+        "use rule * from labels as labels_*\n"
+    )
+    assert "labels_final_model" in run("snakemake", "--dry-run", cwd=tmp_path)
+    run("snakemake", "--cores", "1", "labels_metamap", cwd=tmp_path)
+    assert len(list((tmp_path / "results/metamap/mine").glob("*.txt"))) == 12
+    assert len(rows(tmp_path / "work/datasets/mine/labels.parquet")) == 12
