@@ -17,7 +17,7 @@ BUNDLED = ["Snakefile", "config.yaml", "workflow", "resources", "envs"]
 def example():
     """A folder with `clone`, a copy of the workflow, and `run`, where that ran.
 
-    It is kept for as long as the workflow is unchanged, so `make test-cluster` need not run it again.
+    It is kept while the workflow is unchanged, so `make test-cluster` need not run it again.
     """
     files = [own for name in BUNDLED for own in [ROOT / name, *sorted((ROOT / name).rglob("*"))]]
     content = [

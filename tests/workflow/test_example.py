@@ -26,7 +26,8 @@ DOWNSTREAM = {
     "run_config",
 }
 CONTRACT = {
-    "tables/leaderboard": "dataset level model metric value ci_low ci_high n_train seconds selected",
+    "tables/leaderboard": "dataset level model metric value ci_low ci_high n_train seconds "
+    "selected",
     "tables/per_label": "dataset level model label precision recall f1 support",
     "tables/k_sweep": "dataset level model fold k dev_score test_score chosen",
     "tables/learning_curve": "dataset level model n_labels seed metric value",

@@ -1,4 +1,4 @@
-"""A screening project from the built wheel, outside the checkout: export in, ranking out, labels back."""
+"""A screening project, run from the built wheel: export in, ranking out, labels back."""
 
 import fcntl
 import html.parser
@@ -99,7 +99,7 @@ def test_the_same_command_finishes_a_killed_run_from_the_wheels_workflow(project
 
 
 def test_four_positives_get_a_ranking_and_a_warning(project):
-    assert "Only 4 documents are" in project.output
+    assert "With only 4 of the rare class" in project.output
     assert "at least 59 labelled positives, and there are 4" in project.output
     ranked = rows(project.folder / REVIEW / "ranked.parquet")
     assert sum("heart" in row["abstract"] for row in ranked[:12]) >= 8

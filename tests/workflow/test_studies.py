@@ -1,4 +1,4 @@
-"""Both papers' studies in small: every row's code runs, and every published figure finds its row."""
+"""Both papers' studies in small: every row's code runs, and each published figure gets a row."""
 
 import csv
 import os

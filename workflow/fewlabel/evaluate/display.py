@@ -4,6 +4,7 @@ from itertools import groupby
 from pathlib import Path
 
 from fewlabel import tables
+from fewlabel.limits import FEW_POSITIVES
 
 METRIC_NAMES = {
     "accuracy": "accuracy",
@@ -25,11 +26,12 @@ def headline(metrics: set[str]) -> str:
     return next(name for name in ("average_precision", "accuracy", "micro_f1") if name in metrics)
 
 
-def leaderboard_text(path: Path) -> str:
+def leaderboard_text(folder: Path) -> str:
     """Each dataset's models, best first."""
-    lines = []
+    lines, labels = [], tables.read(folder / "per_label.parquet").to_pylist()
     for (dataset, level), group in groupby(
-        tables.read(path).to_pylist(), lambda row: (row["dataset"], row["level"])
+        tables.read(folder / "leaderboard.parquet").to_pylist(),
+        lambda row: (row["dataset"], row["level"]),
     ):
         rows = list(group)
         metric = headline({row["metric"] for row in rows})
@@ -43,6 +45,9 @@ def leaderboard_text(path: Path) -> str:
             f"({row['ci_low']:.1f} to {row['ci_high']:.1f})"
             for row in rows
         ]
+        rarest = min(own["support"] for own in labels if own["dataset"] == dataset)
+        if metric == "average_precision" and rarest < FEW_POSITIVES:
+            lines.append(f"    With only {rarest} of the rare class, these scores are mostly luck.")
     return "\n".join([*lines, "", "* selected, on dev data and inner folds alone"])
 
 
@@ -53,13 +58,11 @@ def closing_text(results: Path) -> str:
         "tables": "the leaderboard and other tables",
         "models": "the selected models",
         "predictions": "predictions with their evidence",
-        "review": "what to label next, and labels that look wrong",
+        "review": "the ranked records, what to label next, and labels that look wrong",
     }
     lines = [
         f"  {results / name}  ({what})"
         for name, what in places.items()
         if (results / name).exists()
     ]
-    return "\n".join(
-        [leaderboard_text(results / "tables" / "leaderboard.parquet"), "", "Results:", *lines]
-    )
+    return "\n".join([leaderboard_text(results / "tables"), "", "Results:", *lines])

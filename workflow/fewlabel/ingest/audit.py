@@ -6,12 +6,9 @@ from collections.abc import Iterable, Sequence
 from fewlabel.errors import InputError
 from fewlabel.ingest.identity import duplicate_sets
 from fewlabel.ingest.rows import Row
+from fewlabel.limits import FEW_POSITIVES
 
 Documents = Sequence[Sequence[Row]]
-
-
-# With fewer positive documents, a score says little.
-FEW_POSITIVES = 15
 
 
 def label_counts(documents: Documents) -> Counter[str]:

@@ -1,6 +1,7 @@
 """The two ends of a run, as the Snakefile sees them."""
 
 import os
+import shlex
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,6 +20,8 @@ def plan_run(config: Mapping[str, Any]) -> Plan:
     if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
         search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
+    if Path(sys.executable).exists():  # Snakemake puts it into shell commands unquoted
+        sys.executable = shlex.quote(sys.executable)
     try:
         return Plan(config)
     except InputError as error:
