@@ -3,6 +3,7 @@
 import errno
 import logging
 import os
+import resource
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
@@ -45,6 +46,9 @@ def running(snakemake: Any) -> Iterator[None]:
         _log_to(terminal, name)
         with threadpool_limits(snakemake.threads):
             yield
+        used = resource.getrusage(resource.RUSAGE_SELF)
+        peak = used.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+        print(f"Used {used.ru_utime + used.ru_stime:.1f} CPU seconds and {peak} MB.")
     except Exception as error:
         with suppress(OSError):
             traceback.print_exc()

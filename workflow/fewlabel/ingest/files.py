@@ -105,9 +105,9 @@ def _write_unlabelled(
     sample = pool.sample(chain.from_iterable(streams), settings.max_unlabelled_words, seed)
     if len(sample.documents) < sample.offered:
         notes.append(
-            f"{len(sample.documents)} of {sample.offered} unlabelled documents are used in "
-            "training: those with text, sampled down to `max_unlabelled_words: "
-            f"{settings.max_unlabelled_words}`."
+            f"Training uses {len(sample.documents)} of the {sample.offered} unlabelled documents: "
+            f"those with text, up to a random {settings.max_unlabelled_words:,} words "
+            "(`max_unlabelled_words:`)."
         )
     if sample.offered > settings.max_ranked:
         notes.append(

@@ -10,7 +10,7 @@ from fewlabel.evaluate.scoring import Rows
 from fewlabel.evaluate.selected import HeldOut
 from fewlabel.ingest.documents import Document
 from fewlabel.preprocess.tokens import tokenise
-from fewlabel.preprocess.words import normal_form
+from fewlabel.preprocess.words import NUM, normal_form
 from fewlabel.report import plots
 from fewlabel.review.suggest import doubt
 from fewlabel.train.evidence import CONCEPT, SENTENCE
@@ -65,7 +65,9 @@ def telling_words(held: HeldOut) -> Rows:
             rows.append(
                 {
                     "label": held.task.classes[at],
-                    "words": [word for word, _ in words.most_common(WORDS)],
+                    "words": [
+                        own.replace(NUM, "(a number)") for own, _ in words.most_common(WORDS)
+                    ],
                     "concepts": [name for name, _ in concepts.most_common(CONCEPTS)],
                 }
             )

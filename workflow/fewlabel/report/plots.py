@@ -106,6 +106,7 @@ def learning_curve(rows: Rows, metric: str) -> str:
         plot.axes.set_xscale("log")
         plot.axes.set_xticks(ticks, map(str, ticks))
         plot.axes.minorticks_off()
+        plot.axes.set_ylim(top=min(plot.axes.get_ylim()[1], 100.5))
     return plot.svg
 
 

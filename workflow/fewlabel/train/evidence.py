@@ -54,7 +54,7 @@ def _describe(classifier: Classifier, corpus: Corpus, credit: Credit) -> list[li
                 documents[sentence], *corpus.sentence_bounds[sentence : sentence + 2]
             )
             evidence[documents[sentence]].append(SENTENCE + " ".join(quote[:MAX_QUOTE].split()))
-    return evidence
+    return [list(dict.fromkeys(items)) for items in evidence]
 
 
 def _strongest(rows: np.ndarray, kinds: np.ndarray, credit: np.ndarray, most: int) -> list[int]:

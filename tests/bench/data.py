@@ -1,0 +1,28 @@
+"""The benchmarks' data and their clock."""
+
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+from support.stages import Prepared, study
+
+SCRATCH = tempfile.TemporaryDirectory(prefix="fewlabel-bench-")
+_SHARED_PARTS = {}
+
+
+@cache
+def first_fold(name, dataset):
+    """A study's dataset: its models, and a bench for its first training set."""
+    prepared = Prepared(study(name), Path(SCRATCH.name, name, dataset), dataset)
+    bench, _ = prepared.fold()
+    if name == "liu2017":  # GloVe and its clusters serve both datasets
+        bench.parts = _SHARED_PARTS
+    return prepared.dataset.models, bench
+
+
+def timed(function, *arguments):
+    """What a call gives, and its CPU seconds."""
+    start = time.process_time()
+    result = function(*arguments)
+    return result, time.process_time() - start

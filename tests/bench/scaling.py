@@ -1,0 +1,95 @@
+"""Time and memory at ten times the size, from real runs of the workflow."""
+
+import json
+import random
+import re
+import sys
+from pathlib import Path
+
+from bench.data import SCRATCH, first_fold
+from fewlabel.ingest.clinical import Cleaning
+from fewlabel.predict.folder import save_model
+from fewlabel.predict.model import fit_model
+from support.commands import run, snakemake
+
+_PEAK = (
+    "import resource, sys; from fewlabel.cli import main; main(sys.argv[1:]); "
+    "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)"
+)
+
+
+def _write(path, count, sentences, labelled=True):
+    """Documents of random PubMed sentences, whose class is whether they mention patients."""
+    pool = first_fold("benchmarks", "hallmarks")[1].training.unlabelled.row_texts("sentence")
+    draw = random.Random(0)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as file:
+        for at in range(count):
+            text = " ".join(draw.choices(pool, k=sentences))
+            label = {"label": int("patient" in text), "split": "train" if at % 5 else "test"}
+            print(json.dumps({"text": text} | (label if labelled else {})), file=file)
+    return str(path)
+
+
+def _usage(folder, dataset, *targets):
+    """Each stage's CPU seconds and peak megabytes, as its jobs' logs give them."""
+    config = {"datasets": {"data": {"split": "split", **dataset}}, "learning_curve": {"seeds": 0}}
+    snakemake(folder, *targets, config=config)
+    found = {}
+    for log in sorted((folder / "work/logs").rglob("*.log")):
+        rule = log.relative_to(folder / "work/logs").parts[0].removesuffix(".log")
+        name = f"{rule} {log.stem}" if rule == "train" else rule
+        seconds, megabytes = re.findall(r"Used (\S+) CPU seconds and (\d+) MB", log.read_text())[0]
+        before = found.get(name, (0, 0))
+        found[name] = before[0] + float(seconds), max(before[1], int(megabytes))
+    return found
+
+
+def scaling():
+    """Each stage's growth in time and in memory from 10,000 to 100,000 documents of three
+    sentences; for the papers' models, from 1,000 to 10,000."""
+    done = set()
+    for size, models, targets in (
+        (10_000, ["tfidf-svm", "stack"], []),
+        (1_000, ["nbow-gm", "multilevel"], ["results/heldout/data.parquet"]),
+    ):
+        usage = []
+        for count in (size, 10 * size):
+            folder = Path(SCRATCH.name, f"{models[0]}-{count}")
+            dataset = {"path": _write(folder / "data.jsonl", count, 3), "models": models}
+            files = [_write(folder / "new.jsonl", count // 5, 3, False)]
+            usage.append(
+                _usage(folder, dataset | {"predict": files, "unlabelled": files}, *targets)
+            )
+        for stage in (own for own in usage[0] if own not in done):
+            (seconds, megabytes), (later, larger) = (own[stage] for own in usage)
+            yield stage, f"time × {later / seconds:.1f}, memory × {larger / megabytes:.1f}"
+        done |= usage[0].keys()
+
+
+def large_pool():
+    """A run of `stack` with 1,000 labelled and a million unlabelled abstracts of nine sentences."""
+    folder = Path(SCRATCH.name, "pool")
+    dataset = {"path": _write(folder / "data.jsonl", 1000, 9), "models": ["stack"]}
+    usage = _usage(
+        folder, dataset | {"unlabelled": [_write(folder / "pool.jsonl", 10**6, 9, False)]}
+    )
+    stage = max(usage, key=lambda name: usage[name][1])
+    summary = json.loads((folder / "work/datasets/data/summary.json").read_text())
+    yield f"peak memory, in {stage}", f"{usage[stage][1]} MB"
+    yield "abstracts sampled for training", summary["unlabelled_used"]
+
+
+def streaming():
+    """Peak memory of `fewlabel predict` with `stack`, on rows of one sentence."""
+    (models, bench), folder = first_fold("benchmarks", "bannach-brown"), Path(SCRATCH.name)
+    save_model(fit_model("stack", models["stack"], bench, {}, Cleaning()), folder / "model")
+    for count in (10**4, 10**6):
+        arguments = [folder / "model", _write(folder / "rows.jsonl", count, 1, False)]
+        output = run(
+            sys.executable, "-c", _PEAK, "predict", *arguments, "--out", folder / "out.parquet"
+        )
+        yield f"{count:,} rows", f"{output.split()[-1]} MB"
+
+
+BENCHMARKS = [streaming, scaling, large_pool]

@@ -1,0 +1,122 @@
+"""Fast paths against their obvious peers."""
+
+from functools import partialmethod
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from scipy import sparse
+from scipy.stats import spearmanr
+from sklearn.cluster import KMeans
+
+from bench.data import first_fold, timed
+from fewlabel import metrics
+from fewlabel.cluster.global_kmeans import grow, squared_distances
+from fewlabel.features.class_similarity import class_distances, class_word_lists, discriminating
+from fewlabel.ingest.clinical import Cleaning
+from fewlabel.predict.model import fit_model
+from fewlabel.train.neural import optimise
+from fewlabel.train.neural.batches import Texts
+from fewlabel.vectors.words import unit_rows
+from support.stages import carve
+from support.textbook import PaddedNbow
+
+
+def class_sim():
+    """Default CLASS-SIM on a Hallmarks training set, both levels, against a loop over `ot.emd2`,
+    which is timed on every 100th row."""
+    models, bench = first_fold("hallmarks", "hallmarks")
+    features = bench.part(models["multilevel"].features_of())
+    lists = class_word_lists(features.class_counts_, features.max_class_words)
+    vectors, times = unit_rows(features.embedding_.words_), np.zeros(2)
+    for level in ("document", "sentence"):
+        counts = features.word_counts(bench.training.labelled.corpus, level)
+        texts = sparse.csr_array(counts * discriminating(features.class_counts_))
+        texts.eliminate_zeros()
+        sample = np.flatnonzero(np.diff(texts.indptr))[::100]
+        for exact in (False, True):  # compile and import
+            class_distances(texts[sample[:1]], vectors, lists, exact)
+        fast, ours = timed(class_distances, texts, vectors, lists, False)
+        slow, theirs = timed(class_distances, texts[sample], vectors, lists, True)
+        times += ours, 100 * theirs
+        rho = spearmanr(fast[sample].ravel(), slow.ravel()).statistic
+        yield f"Spearman with exact, {level}s", f"{rho:.4f}"
+    yield "times faster", f"{times[1] / times[0]:.0f}"
+
+
+def k_means():
+    """Global k-means for every K up to 200 on 30,000 GloVe words, against `KMeans(n_init=10)` at
+    K = 50, 60, ..., 200, whose time is scaled up from K = 50, 120 and 200."""
+    models, bench = first_fold("liu2017", "newsgroups-stripped")
+    points, sample = unit_rows(bench.part(models["nbow"].vectors).matrix_[:30_000]), (50, 120, 200)
+    solutions, ours = timed(lambda: list(grow(points, 200, seed=0)))
+    times = []
+    for k in sample:
+        peer, seconds = timed(KMeans(k, n_init=10, random_state=0).fit, points)
+        error = squared_distances(points, solutions[k - 1]).min(0).sum(dtype=float)
+        times.append(seconds)
+        yield f"error above the peer's at K = {k}", f"{error / peer.inertia_ - 1:.2%}"
+    yield "times faster", f"{np.interp(range(50, 201, 10), sample, times).sum() / ours:.1f}"
+
+
+def _gated(dataset, **changes):
+    models, bench = first_fold("liu2017", dataset)
+    model = models["nbow-gm-attention-glove"]
+    clusters = {"glove": model.concepts["glove"].clone(k=(120,))}
+    return model.clone(concepts=clusters, **changes), bench
+
+
+def nbow():
+    """An epoch of NBOW-GM-Attention with 120 clusters, against the padded textbook form, which is
+    timed on 50 random batches."""
+    for dataset in ("newsgroups-stripped", "imdb"):
+        model, bench = _gated(dataset, epochs=2)
+        fitted, labelled = model.fit(bench, "document"), bench.training.train_and_dev()[0]
+        examples = optimise.Examples(fitted._pack(labelled.corpus)[0], labelled.targets["document"])
+        padded = PaddedNbow(fitted._network)
+        rows = np.random.default_rng(0).permutation(len(labelled))[: 50 * model.batch_size]
+        batch = examples.texts.take(rows[:8])
+        gap = (padded.eval()(batch) - fitted._network.eval()(batch)).abs().max().item()
+        optimiser = torch.optim.Adagrad(padded.parameters(), model.learning_rate)
+        _, seconds = timed(
+            optimise.run_epoch, padded, [optimiser], examples, rows, model.batch_size, False
+        )
+        ratio = seconds * len(labelled) / len(rows) / np.mean(fitted.facts_["epoch_seconds"])
+        yield f"times faster, {dataset}", f"{ratio:.0f}"
+        yield f"largest difference in a logit, {dataset}", f"{gap:.0e}"
+
+
+def dropout():
+    """Accuracy of that model with a dropout mask for each type, and for each token: on a quarter
+    of the training set of stripped 20 Newsgroups, as the mean of two seeds."""
+    model, bench = _gated("newsgroups-stripped")
+    training, dev = carve(bench.training)
+    for unit, merge in (("type", True), ("token", False)):
+        scores = []
+        for training.seed in range(2):
+            with patch.object(Texts, "take", partialmethod(Texts.take, merge=merge)):
+                fitted = model.clone().fit(bench.with_training(training), "document")
+            scores.append(
+                metrics.score(fitted.task_, dev.targets["document"], fitted.predict(dev.corpus))
+            )
+        yield f"a mask for each {unit}", f"{np.mean(scores):.1f}"
+
+
+def stack():
+    """`stack` on a Hallmarks training set: its fit on both levels, and its predictions of whole
+    abstracts against those of all-MiniLM-L6-v2 with a linear head, which is timed on 100."""
+    models, bench = first_fold("benchmarks", "hallmarks")
+    model, fit = timed(fit_model, "stack", models["stack"], bench, {}, Cleaning())
+    _, baseline = timed(fit_model, "tfidf-svm", models["tfidf-svm"], bench, {}, Cleaning())
+    yield "fit, in times that of tfidf-svm", f"{fit / baseline:.1f} ({fit:.0f} s)"
+    few = bench.with_training(bench.training.restricted(np.arange(0, 1000, 50)))
+    encoder = fit_model("encoder", models["encoder-svm"], few, {}, Cleaning())
+    texts = bench.training.unlabelled.texts[:4000]
+    ours, theirs = (
+        len(own) / timed(each.predict, own)[1]
+        for each, own in ((model, texts), (encoder, texts[::40]))
+    )
+    yield "times as many abstracts a second", f"{ours / theirs:.0f}"
+
+
+BENCHMARKS = [class_sim, k_means, nbow, dropout, stack]
