@@ -21,6 +21,7 @@ lint: .venv/development
 	mypy
 	snakefmt --check Snakefile workflow/rules
 	snakemake --lint
+	python docs/generate --check
 
 # Needs FEWLABEL_MIRROR. ONLY=name runs one benchmark.
 bench: .venv/development

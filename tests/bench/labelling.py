@@ -16,7 +16,7 @@ STEP, BUDGET = 25, 300
 
 
 def _fit(model, training, documents):
-    """Fit on some labelled documents, with no unlabelled text, which keeps the simulations quick."""
+    """Fit on some labelled documents, with no unlabelled text, to keep the simulations quick."""
     nothing = training.labelled.corpus.take(np.arange(0))
     own = replace(
         training,

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 EPSILON = 0.03
-ITERATIONS = 20
+ITERATIONS = 10
 
 
 def sinkhorn_distances(
@@ -17,17 +17,20 @@ def sinkhorn_distances(
     """The cost of moving each text, a run of `words` with their `weights`, onto `target`.
 
     `costs` has a row for each word and a column for each of the target's words. The kernel is
-    computed from it once, for all texts.
+    computed from it once, for all texts. The result is the value of the exact problem's dual at
+    Sinkhorn's potentials, which is nearer the truth than the cost of his blurred plan.
     """
     # Scaling a row changes no plan. The floor keeps float32 clear of slow subnormal numbers.
-    kernel = np.exp(np.maximum((costs.min(1, keepdims=True) - costs) / np.float32(EPSILON), -40))
-    return _transport(kernel, costs, target, words, weights, bounds, ITERATIONS)
+    nearest = costs.min(1)
+    kernel = np.exp(np.maximum((nearest[:, None] - costs) / np.float32(EPSILON), -40))
+    return _transport(kernel, costs, nearest, target, words, weights, bounds, ITERATIONS)
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy")
 def _transport(
     kernel: np.ndarray,
     costs: np.ndarray,
+    nearest: np.ndarray,
     target: np.ndarray,
     words: np.ndarray,
     weights: np.ndarray,
@@ -55,10 +58,13 @@ def _transport(
                     received[j] += scale * row[j]
             for j in range(size):
                 v[j] = target[j] / received[j]
+        # Each source word's potential, and the best that each target word's can then be.
+        received[:] = 1e30
         for i in range(first, end):
-            row, cost = kernel[words[i]], costs[words[i]]
-            moved = np.float32(0)
+            cost = costs[words[i]]
+            potential = nearest[words[i]] + np.float32(EPSILON) * np.log(u[i])
+            distances[text] += weights[i] * potential
             for j in range(size):
-                moved += row[j] * v[j] * cost[j]
-            distances[text] += u[i] * moved
+                received[j] = min(received[j], cost[j] - potential)
+        distances[text] += (received * target).sum()
     return distances

@@ -26,7 +26,7 @@ class Reader(Estimator):
 
 
 class FileReader(Reader):
-    """A user's own files, in any of the formats in `formats`."""
+    """A user's own files, in any of the input formats."""
 
     # The labels of the last files, each of which holds one class, and that of all other records.
     classes: tuple[str, ...] = ()

@@ -1,0 +1,157 @@
+"""The result pages' tables and plots, from the CSV files beside them."""
+
+from pathlib import Path
+
+import pandas as pd
+from markup import table
+
+from fewlabel.evaluate.display import METRIC_NAMES, headline
+from fewlabel.report import plots
+
+RESULTS = Path(__file__).parents[1] / "results"
+# The tables of each study that are kept. The first gets the study's own name.
+KEPT = {
+    "baker2016": ["reproduction", "claims"],
+    "liu2017": ["reproduction", "claims", "k_sweep"],
+    "benchmarks": ["leaderboard", "learning_curve"],
+    "hallmarks": ["leaderboard"],
+}
+
+
+def _read(name):
+    path = RESULTS / f"{name}.csv"
+    return pd.read_csv(path) if path.exists() else pd.DataFrame(columns=["dataset"])
+
+
+def take_in(folder):
+    """Replace the rows of the datasets that a study's results hold."""
+    for at, name in enumerate(KEPT[folder.name]):
+        stem = folder.name + f"-{name}" * bool(at)
+        old, new = _read(stem), pd.read_parquet(folder / "tables" / f"{name}.parquet").round(2)
+        old = old[~old.dataset.isin(new.dataset)]
+        joined = pd.concat([old, new]) if len(old) else new
+        joined.sort_values("dataset", kind="stable").to_csv(RESULTS / f"{stem}.csv", index=False)
+        if name == "k_sweep":
+            for dataset, rows in new.groupby("dataset"):
+                svg = plots.k_sweep(rows.to_dict("records"), "accuracy")
+                (RESULTS / f"{folder.name}-{dataset}.svg").write_text(svg)
+
+
+def _number(value):
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
+
+
+def _with_interval(value, low, high):
+    if low == high:
+        return _number(value).removesuffix(".0")
+    return f"{_number(value)} ({_number(low)}–{_number(high)})"
+
+
+def _grid(rows, index, column, cell, corner):
+    cells = {(index(row), column(row)): cell(row) for row in rows.itertuples()}
+    names, columns = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
+    return table([corner, *columns], [[name, *(cells.get((name, own), "") for own in columns)] for name in names])
+
+
+def _place(rows):
+    """Names a row's dataset, and its level where that tells rows apart."""
+    levels = rows.groupby("dataset").level.nunique()
+    return lambda row: row.dataset + f", {row.level}s" * int(levels[row.dataset] > 1)
+
+
+def published(study, number, *metrics):
+    """One table of a paper: measured, with its interval, and published."""
+    rows = _read(study)
+    rows = rows[(rows.table == int(number)) & (rows.metric.isin(metrics) | (not metrics))]
+    place, corpus = _place(rows), (rows.model == "corpus").all()
+
+    def cell(row):
+        paper = "–" if pd.isna(row.published) else _number(row.published).removesuffix(".0")
+        return f"{_with_interval(row.measured, row.ci_low, row.ci_high)} / *{paper}*"
+
+    def column(row):
+        return place(row) + f": {row.metric.replace('_', ' ')}" * (len(metrics) > 1)
+
+    if corpus:
+        return _grid(rows, lambda row: row.metric.removeprefix("label: "), place, cell, "Count")
+    return _grid(rows, lambda row: f"`{row.model}`", column, cell, "Model")
+
+
+def claims(study):
+    """A table of paired differences for each claim."""
+    rows, sections = _read(f"{study}-claims"), []
+
+    def cell(row):
+        return f"{row.verdict}: {row.difference:+.1f} ({row.ci_low:+.1f} to {row.ci_high:+.1f})"
+
+    for claim, own in rows.groupby("claim", sort=False):
+        grid = _grid(own, lambda row: row.comparison, _place(rows), cell, "Comparison")
+        sections.append(f"**{claim}**\n\n{grid}")
+    return "\n\n".join(sections)
+
+
+def _headlines(name):
+    rows = _read(name)
+    if "metric" not in rows:
+        return rows
+    metric = rows.groupby(["dataset", "level"]).metric.transform(lambda own: headline(set(own)))
+    return rows[rows.metric == metric]
+
+
+def leaderboard(study, *models):
+    """Each dataset's headline score for some models."""
+    rows = _headlines(study)
+    rows = pd.concat([rows[rows.model == model] for model in models])
+    place = _place(rows)
+    return _grid(
+        rows,
+        lambda row: f"{place(row)}: {METRIC_NAMES[row.metric]}",
+        lambda row: f"`{row.model}`",
+        lambda row: _with_interval(row.value, row.ci_low, row.ci_high),
+        "Data",
+    )
+
+
+def calibration():
+    """Stack's calibration error, and its time beside the baseline's."""
+    rows = _read("benchmarks").query("metric == 'calibration_error'")
+    place, baseline = _place(rows), rows[rows.model == "tfidf-svm"].set_index(["dataset", "level"])
+    lines = [
+        [place(row), f"{row.value / 100:.3f}", f"{row.seconds:.0f}", f"{baseline.seconds[row.dataset, row.level]:.0f}"]
+        for row in rows[rows.model == "stack"].itertuples()
+    ]
+    return table(["Data", "Calibration error", "CPU seconds a fit", "The same for `tfidf-svm`"], lines)
+
+
+def ablation():
+    """What the score loses without each member."""
+    rows = _headlines("benchmarks")
+    whole = rows[rows.model == "stack"].set_index(["dataset", "level"]).value
+    rows = rows[rows.model.str.startswith("without-")]
+    return _grid(
+        rows,
+        lambda row: row.model.removeprefix("without-"),
+        _place(rows),
+        lambda row: f"{whole[row.dataset, row.level] - row.value:+.1f}",
+        "Member",
+    )
+
+
+def curves():
+    """Mean scores by the number of labels."""
+    rows = _headlines("benchmarks-learning_curve")
+    rows = rows[rows.n_labels <= 200].groupby(["dataset", "n_labels", "model"], sort=False).value
+    return _grid(
+        rows.agg(["mean", "min", "max"]).reset_index(),
+        lambda row: f"{row.dataset}, {row.n_labels} labels",
+        lambda row: f"`{row.model}`",
+        lambda row: _with_interval(row.mean, row.min, row.max),
+        "Data",
+    )
+
+
+def bench(*names):
+    """What `make bench` recorded."""
+    rows = pd.read_csv(RESULTS / "bench.csv", dtype=str)
+    lines = [[f"`{row.benchmark}`", row.figure, row.value] for row in rows[rows.benchmark.isin(names)].itertuples()]
+    return table(["Benchmark", "Figure", "Measured"], lines)
