@@ -21,7 +21,7 @@ from fewlabel.train.search import Choice, search
 # fastText 0.9 initialises a tenth of its weights in each thread, and with fewer threads leaves the
 # rest as whatever was in memory. The threads race, so its results vary a little from run to run.
 THREADS = 10
-# No token holds two kinds of punctuation, so no text can pass for a label.
+# No word starts like this, so no text can pass for a label.
 _PREFIX = "@#"
 
 
@@ -30,11 +30,11 @@ class FastText(Classifier):
 
     ngrams: Counts = (2, 1)
     """The longest n-grams to try."""
-    learning_rate: Positives = (1.0, 0.3)
+    learning_rate: Positives = (1.0, 0.5)
     """The rates to try."""
     epochs: Counts = (25, 50)
     """The numbers of passes to try."""
-    dimensions: Count = 32
+    dimensions: Count = 24
     """The length of a vector."""
     buckets: Count = 1_000_000
     """The rows that n-grams are hashed to."""
@@ -83,8 +83,10 @@ class FastText(Classifier):
             )
 
     def _lines(self, corpus: Corpus) -> list[str]:
-        words = np.array(corpus.words.forms, object)[corpus.forms]
-        return [" ".join(words[first:end]) for first, end in pairwise(corpus.bounds(self.level_))]
+        kept = ~corpus.words.punctuation[corpus.forms]
+        words = np.array(corpus.words.forms, object)[corpus.forms[kept]]
+        bounds = ragged.compress(corpus.bounds(self.level_), kept)
+        return [" ".join(words[first:end]) for first, end in pairwise(bounds)]
 
     def _outputs(self, model: Any) -> np.ndarray:
         rows = dict(zip(model.labels, model.get_output_matrix(), strict=True))
