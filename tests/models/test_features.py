@@ -41,7 +41,7 @@ def test_exact_class_sim_is_the_optimal_transport():
 @pytest.fixture
 def problem():
     draw = np.random.default_rng(1)
-    vectors = unit_rows(draw.normal(size=(200, 10)).astype(np.float32))
+    vectors = unit_rows(draw.normal(size=(200, 50)).astype(np.float32))
     texts = sparse.csr_array(draw.poisson(0.08, (40, 200)).astype(np.float32))
     return texts, vectors, class_word_lists(draw.poisson(0.5, (3, 200)), 60)
 

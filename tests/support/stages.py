@@ -42,8 +42,10 @@ SMALL = {
             "family": "nbow",
             "mapping": "direct",
             "context": "recurrence",
-            "hidden": [16],
-            "epochs": 8,
+            "hidden": [32],
+            "learning_rate": 0.03,
+            "patience": 15,
+            "epochs": 15,
             "batch_size": 8,
         },
         "cnn-gm": {

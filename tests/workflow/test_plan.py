@@ -15,7 +15,7 @@ from support.commands import planned, rows, run, snakemake
 from support.stages import ROOT, STUDIES, study
 
 SHAPES = {
-    "hallmarks": {"ingest": 1, "split": 4, "embed": 8, "cluster": 4, "train": 16, "final_model": 1},
+    "hallmarks": {"ingest": 1, "split": 5, "embed": 8, "cluster": 4, "train": 16, "final_model": 1},
     "baker2016": {"ingest": 3, "split": 12, "train": 4 * (16 + 5 + 17), "reproduce": 1},
     # GloVe and its clusters are shared by all datasets; Open-i trains vectors in each fold.
     "liu2017": {"ingest": 3, "split": 12, "cluster": 1, "vectors": 11, "reproduce": 1},
