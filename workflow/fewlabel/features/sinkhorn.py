@@ -5,6 +5,9 @@ import numpy as np
 
 EPSILON = 0.03
 ITERATIONS = 10
+# The first iterations have four times the epsilon. They move further, which a word needs when it
+# is in both the text and the class.
+COARSE_ITERATIONS = 4
 
 
 def sinkhorn_distances(
@@ -16,26 +19,26 @@ def sinkhorn_distances(
 ) -> np.ndarray:
     """The cost of moving each text, a run of `words` with their `weights`, onto `target`.
 
-    `costs` has a row for each word and a column for each of the target's words. The kernel is
+    `costs` has a row for each word and a column for each of the target's words. The kernels are
     computed from it once, for all texts. The result is the value of the exact problem's dual at
-    Sinkhorn's potentials, which is nearer the truth than the cost of his blurred plan.
+    Sinkhorn's potentials, which is nearer the truth than the cost of the blurred plan.
     """
     # Scaling a row changes no plan. The floor keeps float32 clear of slow subnormal numbers.
     nearest = costs.min(1)
-    kernel = np.exp(np.maximum((nearest[:, None] - costs) / np.float32(EPSILON), -40))
-    return _transport(kernel, costs, nearest, target, words, weights, bounds, ITERATIONS)
+    coarse = np.exp(np.maximum((nearest[:, None] - costs) / np.float32(4 * EPSILON), -12))
+    kernels = coarse, np.square(np.square(coarse))
+    return _transport(kernels, costs, nearest, target, words, weights, bounds)
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy")
 def _transport(
-    kernel: np.ndarray,
+    kernels: tuple[np.ndarray, np.ndarray],
     costs: np.ndarray,
     nearest: np.ndarray,
     target: np.ndarray,
     words: np.ndarray,
     weights: np.ndarray,
     bounds: np.ndarray,
-    iterations: int,
 ) -> np.ndarray:
     size = len(target)
     distances = np.zeros(len(bounds) - 1, np.float32)
@@ -46,7 +49,11 @@ def _transport(
         if first == end:
             continue
         v[:] = target
-        for _ in range(iterations):
+        for iteration in range(ITERATIONS):
+            kernel = kernels[0] if iteration < COARSE_ITERATIONS else kernels[1]
+            if iteration == COARSE_ITERATIONS:  # the same potentials, at the finer epsilon
+                middle = np.float32(1) / np.sqrt((v / target).max() * (v / target).min())
+                v[:] = target * np.square(np.square(v / target * middle))
             received[:] = 0
             for i in range(first, end):
                 row = kernel[words[i]]
