@@ -30,7 +30,7 @@ datasets:
       multi_label: true
       levels: sentence
       unlabelled: ["resource:pubmed-abstracts"]
-      max_unlabelled_words: 1200000
+      max_unlabelled_words: 600000
       models:
         [sgns, cbow, bow, convnet, handcrafted-roles, semi-emb-dist, semi-word-dist,
          semi-class-sim, embed-independent, embed, class-sim, word-dist, embed+class-sim,
