@@ -50,7 +50,10 @@ def _with_interval(value, low, high):
 def _grid(rows, index, column, cell, corner):
     cells = {(index(row), column(row)): cell(row) for row in rows.itertuples()}
     names, columns = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
-    return table([corner, *columns], [[name, *(cells.get((name, own), "") for own in columns)] for name in names])
+    return table(
+        [corner, *columns],
+        [[name, *(cells.get((name, own), "") for own in columns)] for name in names],
+    )
 
 
 def _place(rows):
@@ -117,10 +120,17 @@ def calibration():
     rows = _read("benchmarks").query("metric == 'calibration_error'")
     place, baseline = _place(rows), rows[rows.model == "tfidf-svm"].set_index(["dataset", "level"])
     lines = [
-        [place(row), f"{row.value / 100:.3f}", f"{row.seconds:.0f}", f"{baseline.seconds[row.dataset, row.level]:.0f}"]
+        [
+            place(row),
+            f"{row.value / 100:.3f}",
+            f"{row.seconds:.0f}",
+            f"{baseline.seconds[row.dataset, row.level]:.0f}",
+        ]
         for row in rows[rows.model == "stack"].itertuples()
     ]
-    return table(["Data", "Calibration error", "CPU seconds a fit", "The same for `tfidf-svm`"], lines)
+    return table(
+        ["Data", "Calibration error", "CPU seconds a fit", "The same for `tfidf-svm`"], lines
+    )
 
 
 def ablation():
@@ -153,5 +163,8 @@ def curves():
 def bench(*names):
     """What `make bench` recorded."""
     rows = pd.read_csv(RESULTS / "bench.csv", dtype=str)
-    lines = [[f"`{row.benchmark}`", row.figure, row.value] for row in rows[rows.benchmark.isin(names)].itertuples()]
+    lines = [
+        [f"`{row.benchmark}`", row.figure, row.value]
+        for row in rows[rows.benchmark.isin(names)].itertuples()
+    ]
     return table(["Benchmark", "Figure", "Measured"], lines)

@@ -21,7 +21,9 @@ def _describe(schema, name):
     own = schema["properties"][name]
     choices = own.get("enum") or own.get("items", {}).get("enum") or []
     meaning = " ".join(own.get("description", "").split())
-    return meaning and meaning + (f" From: {', '.join(f'`{each}`' for each in choices)}." if choices else "")
+    return meaning and meaning + (
+        f" From: {', '.join(f'`{each}`' for each in choices)}." if choices else ""
+    )
 
 
 def _shown(value):
@@ -34,7 +36,11 @@ def settings(entry):
     schema, top = model.model_json_schema(), read_yaml(bundle.ROOT / "config.yaml")
     rows = []
     for name, field in model.model_fields.items():
-        default = top.get(name, {}) if field.is_required() else field.get_default(call_default_factory=True)
+        default = (
+            top.get(name, {})
+            if field.is_required()
+            else field.get_default(call_default_factory=True)
+        )
         shown = "" if isinstance(default, dict) else _shown(default)
         rows.append([f"`{name}`", shown, _describe(schema, name)])
     return table(HEADER, rows)
@@ -46,7 +52,9 @@ def _parameters(cls):
     rows = []
     for field in fields(cls):
         if field.name in vars(cls).get("__annotations__", ()):
-            meanings = (_describe(own, field.name) for own in schemas if field.name in own["properties"])
+            meanings = (
+                _describe(own, field.name) for own in schemas if field.name in own["properties"]
+            )
             default = "" if field.default is MISSING else _shown(field.default)
             if meaning := next(filter(None, meanings), None):
                 rows.append([f"`{field.name}`", default, meaning])
@@ -77,7 +85,9 @@ def diagram():
     """The example's rules, without the arrows that a longer path implies."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "snakemake", "-s", fewlabel.SNAKEFILE, "-d", folder]
-        graph = subprocess.check_output([*command, "--rulegraph", "mermaid-js"], text=True, stderr=subprocess.DEVNULL)
+        graph = subprocess.check_output(
+            [*command, "--rulegraph", "mermaid-js"], text=True, stderr=subprocess.DEVNULL
+        )
     names = dict(re.findall(r"(id\d+)\[(\w+)\]", graph))
     edges = {(names[a], names[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", graph)}
     edges = {edge for edge in edges if edge[1] != "all"}
