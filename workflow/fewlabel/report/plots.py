@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
+from statistics import fmean
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -16,7 +18,7 @@ from fewlabel.evaluate.scoring import Rows
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333"]
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # the browser draws the text, in whatever script it is
     "svg.hashsalt": "fewlabel",
     "text.parse_math": False,
@@ -35,7 +37,8 @@ class Plot:
     """One pair of axes. `svg` is set when `drawing` ends."""
 
     def __init__(self) -> None:
-        self.axes: Axes = Figure((7.2, 3.4), layout="constrained").subplots()
+        self.figure = Figure((7.2, 3.4), layout="constrained")
+        self.axes: Axes = self.figure.subplots()
         self.svg = ""
         self._styles = cycle((colour, dash) for dash in ("-", "--", ":") for colour in COLOURS)
         self._named: list[tuple[object, str]] = []
@@ -65,11 +68,11 @@ def drawing(x: str, y: str) -> Iterator[Plot]:
         yield plot
         plot.axes.legend(*zip(*plot._named, strict=True), loc="upper left", bbox_to_anchor=(1, 1))
         out = io.StringIO()
-        plot.axes.figure.savefig(
+        plot.figure.savefig(
             out,
             format="svg",
             metadata={"Date": None, "Creator": None, "Type": None, "Format": None},
-        )  # type: ignore[union-attr]
+        )
         plot.svg = out.getvalue()
 
 
@@ -84,10 +87,8 @@ def k_sweep(rows: Rows, metric: str) -> str:
         for model in dict.fromkeys(row["model"] for row in rows):
             own = [row for row in rows if row["model"] == model]
             ks, test = _means(own, "k", "test_score")
-            colour = plot.line(
-                f"{model}, test", ks, [*map(np.mean, test)], marker="o", markersize=4
-            )
-            dev = [*map(np.mean, _means(own, "k", "dev_score")[1])]
+            colour = plot.line(f"{model}, test", ks, [*map(fmean, test)], marker="o", markersize=4)
+            dev = [*map(fmean, _means(own, "k", "dev_score")[1])]
             plot.line(f"{model}, dev", ks, dev, color=colour, linestyle=":")
     return plot.svg
 
@@ -99,7 +100,7 @@ def learning_curve(rows: Rows, metric: str) -> str:
             sizes, scores = _means(
                 [row for row in rows if row["model"] == model], "n_labels", "value"
             )
-            colour = plot.line(model, sizes, [*map(np.mean, scores)], marker="o")
+            colour = plot.line(model, sizes, [*map(fmean, scores)], marker="o")
             low, high = [*map(min, scores)], [*map(max, scores)]
             plot.axes.fill_between(sizes, low, high, color=colour, alpha=0.15, linewidth=0)
         ticks = sorted({row["n_labels"] for row in rows})

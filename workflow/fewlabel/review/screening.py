@@ -46,7 +46,7 @@ def findings(
             "scores and the threshold may not hold for the rest. Label audit.xlsx to bound the "
             "recall that you have reached."
         )
-    recall = audit and bounds.least_recall(audit, found, threshold.confidence)
+    recall = bounds.least_recall(audit, found, threshold.confidence) if audit else None
     if audit is not None and recall is not None:
         statements.append(
             f"The audit found {audit.hits} positives in a random {audit.sampled} of {audit.pool} "

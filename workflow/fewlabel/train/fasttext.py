@@ -13,6 +13,7 @@ from fewlabel.errors import InputError
 from fewlabel.estimator import Count, Counts, Positives
 from fewlabel.fitting import Bench
 from fewlabel.preprocess.corpus import Corpus
+from fewlabel.split.labels import label_lists
 from fewlabel.split.training import Labelled
 from fewlabel.train.classifier import Classifier, Credit
 from fewlabel.train.decision import Decision
@@ -58,13 +59,11 @@ class FastText(Classifier):
             self.file_ = np.fromfile(f"{folder}/model", np.uint8)
 
     def _train(self, labelled: Labelled, choice: Choice) -> Any:
+        numbers = [str(at) for at in range(len(self.task_.classes))]
+        labels = label_lists(labelled.targets[self.level_], numbers)
         lines = [
-            " ".join(
-                [*(f"{_PREFIX}{at}" for at in np.flatnonzero(flags).tolist() or ["none"]), line]
-            )
-            for flags, line in zip(
-                labelled.targets[self.level_], self._lines(labelled.corpus), strict=True
-            )
+            " ".join([*(_PREFIX + name for name in names or ["none"]), line])
+            for names, line in zip(labels, self._lines(labelled.corpus), strict=True)
         ]
         shuffled = (lines[at] + "\n" for at in np.random.default_rng(0).permutation(len(lines)))
         with tempfile.TemporaryDirectory() as folder:

@@ -45,7 +45,8 @@ class Blend(Stored):
         from scipy.optimize import minimize
 
         if not task.multi_label:  # a class that training never saw says nothing
-            cues, gold = cues[gold.any(1)], gold[gold.any(1)]
+            known = np.flatnonzero(gold.any(1))
+            cues, gold = cues[known], gold[known]
         (_, classes, width), members = cues.pairs.shape, len(self.shares)
         ends = np.cumsum([width, 1, classes])
         spread = np.concatenate(

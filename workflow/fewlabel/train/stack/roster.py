@@ -85,11 +85,11 @@ class Roster(Part):
                 yield Ridge(name="topics", level=level, view=view)
             for source in self.concepts.values():
                 fixed = bench.part(source).at(max(source.sweep(), default=None))
-                view = Concepts(source=fixed).fit(reading, level)
-                yield Svm(name="concepts", level=level, view=view)
+                concepts = Concepts(source=fixed).fit(reading, level)
+                yield Svm(name="concepts", level=level, view=concepts)
             if self.encoder is not None:
-                view = Encoded(encoder=bench.part(self.encoder))
-                yield Ridge(name="encoder", level=level, view=view, penalty=1.0)
+                encoded = Encoded(encoder=bench.part(self.encoder))
+                yield Ridge(name="encoder", level=level, view=encoded, penalty=1.0)
             if level == "document":
                 for region in ("opening", "closing"):
                     yield Svm(name=region, level=level, view=words(order=2, region=region))
