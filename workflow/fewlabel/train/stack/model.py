@@ -60,9 +60,12 @@ class Stack(Classifier):
     without: tuple[Omissible, ...] = ()
     """Members to leave out. `sentences` means sentence members when documents are scored."""
 
+    def __post_init__(self) -> None:
+        # Dropped here, so that a change to them reruns no stack.
+        self.concepts = {name: own for name, own in self.concepts.items() if not own.learns()}
+
     def _roster(self) -> Roster:
-        concepts = {name: own for name, own in self.concepts.items() if not own.learns()}
-        return Roster(concepts=concepts, encoder=self.encoder)
+        return Roster(concepts=self.concepts, encoder=self.encoder)
 
     def needs(self) -> list[Part]:
         return self._roster().needs()
