@@ -8,6 +8,7 @@ from fewlabel.evaluate.study import Study
 from fewlabel.metrics import Prediction, Task, ranking_scores, weighted_scores
 from fewlabel.split.stratify import stratified_folds
 from fewlabel.train.decision import Decision, sigmoid
+from fewlabel.train.optimism import optimism
 
 DRAW = np.random.default_rng(0)
 WEIGHTS = DRAW.integers(0, 4, (1, 200)).astype(np.float32)
@@ -72,3 +73,13 @@ def test_folds_spread_a_rare_label_evenly():
     folds = stratified_folds(flags, np.arange(200), 4, 0)
     assert np.bincount(folds[flags[:, 1]]).tolist() == [2, 2, 2, 2]
     assert np.ptp(np.bincount(folds)) <= 2
+
+
+def test_the_best_of_many_guesses_loses_its_lead_and_a_real_winner_keeps_it():
+    draw, task = np.random.default_rng(0), Task(["a", "b"], False, None, "accuracy")
+    gold = np.eye(2, dtype=bool)[draw.integers(2, size=200)]
+    guesses = list(draw.normal(size=(30, 200, 2)))
+    scores = [100 * np.mean(own.argmax(1) == gold.argmax(1)) for own in guesses]
+    assert max(scores) > 55
+    assert max(scores) - optimism(task, gold, guesses[np.argmax(scores)], guesses) < 54
+    assert optimism(task, gold, gold * 1.0, [*guesses, gold * 1.0]) == 0

@@ -14,6 +14,7 @@ from fewlabel.split.training import TrainingSet
 from fewlabel.train.classifier import Classifier
 from fewlabel.train.decision import Decision, best_cut
 from fewlabel.train.linear.svm import Design, fit_svms, margins
+from fewlabel.train.optimism import optimism
 from fewlabel.train.search import Axes, Choice, search
 
 log = logging.getLogger("fewlabel")
@@ -97,6 +98,7 @@ class TunedSvm(Classifier):
         self.choices_ = search(stages, try_out)
         scores = held_scores[tuple(self.choices_.values())]
         self.calibrate(Decision(slope=MARGIN_SLOPE), scores, held_gold)
+        self.dev_score_ -= optimism(self.task_, held_gold, scores, list(held_scores.values()))
         return scores
 
     def fit_chosen(self, extracted: Any, gold: np.ndarray) -> None:
