@@ -1,7 +1,8 @@
 """fastText (Joulin et al. 2017), a peer in the benchmarks. It needs the extra `fasttext`."""
 
 import tempfile
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ class FastText(Classifier):
     ngrams: Counts = (2, 1)
     """The longest n-grams to try."""
     learning_rate: Positives = (1.0, 0.5)
-    """The rates to try."""
+    """The rates to try. One at which training diverges is halved."""
     epochs: Counts = (25, 50)
     """The numbers of passes to try."""
     dimensions: Count = 24
@@ -68,18 +69,22 @@ class FastText(Classifier):
         shuffled = (lines[at] + "\n" for at in np.random.default_rng(0).permutation(len(lines)))
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "train").write_text("".join(shuffled), "utf-8")
-            return _fasttext().train_supervised(
+            train = partial(
+                _fasttext().train_supervised,
                 f"{folder}/train",
                 label=_PREFIX,
                 loss="ova" if self.task_.multi_label else "softmax",
                 wordNgrams=choice["ngrams"],
-                lr=choice["learning_rate"],
                 epoch=choice["epochs"],
                 dim=self.dimensions,
                 bucket=self.buckets,
                 thread=THREADS,
                 verbose=0,
             )
+            for share in (1, 1 / 2, 1 / 4):
+                with suppress(RuntimeError):  # a high rate sometimes ends in NaN
+                    return train(lr=share * choice["learning_rate"])
+            return train(lr=choice["learning_rate"] / 8)
 
     def _lines(self, corpus: Corpus) -> list[str]:
         kept = ~corpus.words.punctuation[corpus.forms]
