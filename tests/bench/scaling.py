@@ -89,7 +89,8 @@ def streaming():
         output = run(
             sys.executable, "-c", _PEAK, "predict", *arguments, "--out", folder / "out.parquet"
         )
-        yield f"{count:,} rows", f"{output.split()[-1]} MB"
+        # A process starts with its parent's peak, so this is an upper bound.
+        yield f"{count:,} rows", f"at most {output.split()[-1]} MB"
 
 
 BENCHMARKS = [streaming, scaling, large_pool]
