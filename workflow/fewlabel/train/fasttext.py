@@ -1,8 +1,7 @@
 """fastText (Joulin et al. 2017), a peer in the benchmarks. It needs the extra `fasttext`."""
 
 import tempfile
-from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -20,9 +19,9 @@ from fewlabel.train.classifier import Classifier, Credit
 from fewlabel.train.decision import Decision
 from fewlabel.train.search import Choice, search
 
-# fastText 0.9 initialises a tenth of its weights in each thread, and with fewer threads leaves the
-# rest as whatever was in memory. The threads race, so its results vary a little from run to run.
-THREADS = 10
+# fastText 0.9 initialises a tenth of its weights, rounded down, in each thread, and leaves the rest
+# as whatever was in memory. The threads race, so its results vary a little from run to run.
+THREADS = 11
 # No word starts like this, so no text can pass for a label.
 _PREFIX = "@#"
 
@@ -33,7 +32,7 @@ class FastText(Classifier):
     ngrams: Counts = (2, 1)
     """The longest n-grams to try."""
     learning_rate: Positives = (1.0, 0.5)
-    """The rates to try. One at which training diverges is halved."""
+    """The rates to try."""
     epochs: Counts = (25, 50)
     """The numbers of passes to try."""
     dimensions: Count = 24
@@ -69,22 +68,18 @@ class FastText(Classifier):
         shuffled = (lines[at] + "\n" for at in np.random.default_rng(0).permutation(len(lines)))
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "train").write_text("".join(shuffled), "utf-8")
-            train = partial(
-                _fasttext().train_supervised,
+            return _fasttext().train_supervised(
                 f"{folder}/train",
                 label=_PREFIX,
                 loss="ova" if self.task_.multi_label else "softmax",
                 wordNgrams=choice["ngrams"],
+                lr=choice["learning_rate"],
                 epoch=choice["epochs"],
                 dim=self.dimensions,
                 bucket=self.buckets,
                 thread=THREADS,
                 verbose=0,
             )
-            for share in (1, 1 / 2, 1 / 4):
-                with suppress(RuntimeError):  # a high rate sometimes ends in NaN
-                    return train(lr=share * choice["learning_rate"])
-            return train(lr=choice["learning_rate"] / 8)
 
     def _lines(self, corpus: Corpus) -> list[str]:
         kept = ~corpus.words.punctuation[corpus.forms]
