@@ -58,7 +58,7 @@ def _grid(rows, index, column, cell, corner):
 
 def _place(rows):
     """Names a row's dataset, and its level where that tells rows apart."""
-    levels = rows.groupby("dataset").level.nunique()
+    levels = rows.groupby("dataset")["level"].nunique()
     return lambda row: row.dataset + f", {row.level}s" * int(levels[row.dataset] > 1)
 
 
