@@ -1,6 +1,7 @@
 """Concepts from a list of terms: a user's own, or the one that MedMentions yields."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -56,14 +57,11 @@ def _entries(path: Path) -> Iterator[tuple[str, str, int]]:
         yield from ((phrase, types, 1) for phrase, types in pubtator.read_mentions(lines))
         return
     delimiter = "\t" if "\t" in first else max(",;", key=first.count)
+    header = [cell.lower() for cell in _cells(first, delimiter)]
+    swapped = header[1] in _HEADINGS and header[0] not in _HEADINGS
     for number, line in enumerate(lines, 1):
-        # In a tab-separated lexicon a quotation mark is part of the term.
-        split = (
-            line.split("\t")
-            if delimiter == "\t"
-            else next(csv.reader([line[:9999]], delimiter=delimiter))
-        )
-        term, concept, count, *_ = [*map(str.strip, split), "", "", ""]
+        term, concept, count, *_ = _cells(line, delimiter)
+        term, concept = (concept, term) if swapped else (term, concept)
         if (line == first and term.lower() in _HEADINGS) or not (term or concept):
             continue
         if not (term and concept):
@@ -72,3 +70,12 @@ def _entries(path: Path) -> Iterator[tuple[str, str, int]]:
                 "between them. Mend or remove the line."
             )
         yield term, concept, int(count) if count.isdecimal() else 1
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """At least three. Between tabs, quotation marks are part of a term unless they enclose it."""
+    if delimiter == "\t":
+        cells = [re.sub(r'^"(.+)"$', r"\1", cell) for cell in line.split("\t")]
+    else:
+        cells = next(csv.reader([line[:9999]], delimiter=delimiter))
+    return [*map(str.strip, cells), "", "", ""]
