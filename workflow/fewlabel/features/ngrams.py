@@ -7,7 +7,7 @@ from scipy import sparse
 
 from fewlabel import ragged
 from fewlabel.estimator import Count, Estimator
-from fewlabel.features.occurrences import ABSENT, KeyIndex, normalise
+from fewlabel.features.occurrences import ABSENT, KeyIndex, count, normalise
 from fewlabel.preprocess.corpus import Corpus
 from fewlabel.preprocess.vocabulary import UNK, Vocabulary
 from fewlabel.storage import Stored
@@ -83,3 +83,10 @@ class Tfidf(Stored):
         """Weigh counts."""
         weighted = (1 + np.log(counts.data)) * self.idf_[counts.indices]
         return normalise(sparse.csr_array((weighted, counts.indices, counts.indptr), counts.shape))
+
+
+def word_tfidf(corpus: Corpus, drop_stop_words: bool = False) -> sparse.csr_array:
+    """The documents' TF-IDF vectors, with the vocabulary and weights of this very corpus."""
+    words = Ngrams(drop_stop_words=drop_stop_words).fit(corpus)
+    counts = count(words.occurrences(corpus, 1), corpus.bounds("document"), words.width(1))
+    return Tfidf().fit(counts).transform(counts)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel.features.ngrams import Ngrams, Tfidf
-from fewlabel.features.occurrences import count
+from fewlabel.features.ngrams import word_tfidf
 from fewlabel.ingest.documents import Document
 from fewlabel.metrics import Task
 from fewlabel.preprocess.tokens import tokenise
@@ -38,9 +37,7 @@ def measure_shift(labelled: Sequence[str], unlabelled: Sequence[str], seed: int)
         return None
     sides = [[own[at] for at in random.permutation(len(own))[:MAX_SIDE]] for own in sides]
     corpus = tokenise([Document(text) for own in sides for text in own])
-    words = Ngrams().fit(corpus)
-    counts = count(words.occurrences(corpus, 1), corpus.bounds("document"), words.width(1))
-    matrix = Tfidf().fit(counts).transform(counts)
+    matrix = word_tfidf(corpus)
     side = (np.arange(len(corpus)) < len(sides[0]))[:, None]
     folds, scores = np.arange(len(corpus)) % _FOLDS, np.zeros(side.shape)
     task = Task(["labelled"], True, None, "micro_f1")

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fewlabel.features.ngrams import Ngrams, Tfidf
-from fewlabel.features.occurrences import count
+from fewlabel.features.ngrams import word_tfidf
 from fewlabel.preprocess.corpus import Corpus
 from fewlabel.train.decision import Decision
 
@@ -36,10 +35,7 @@ def label_next(
     shortlist = shortlist[uncertain[shortlist] >= 0]
     if not len(shortlist):
         return shortlist
-    corpus = corpus_of(shortlist)
-    words = Ngrams(drop_stop_words=True).fit(corpus)
-    counts = count(words.occurrences(corpus, 1), corpus.bounds("document"), words.width(1))
-    vectors = Tfidf().fit(counts).transform(counts)
+    vectors = word_tfidf(corpus_of(shortlist), drop_stop_words=True)
     similarity = (vectors @ vectors.T).toarray()
     # A text that shares no word with any other would teach nothing about the others.
     typical = np.maximum(similarity.sum(1) - similarity.diagonal(), 1e-6)
