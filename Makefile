@@ -3,13 +3,17 @@ PYTHON ?= python3
 CORES ?= 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: example test test-cluster lint bench docs
+.PHONY: example test test-slow test-cluster lint bench docs
 
 example: .venv/workflow
 	snakemake --cores $(CORES) --quiet rules host reason
 
 test: .venv/development
 	pytest --numprocesses $(CORES) --dist loadgroup
+
+# The example under ten kills, as a module, and in its conda environment.
+test-slow: .venv/development
+	pytest -m slow
 
 # Needs root and Debian's Slurm packages: see docs/clusters.md.
 test-cluster: .venv/development

@@ -14,9 +14,9 @@ if (library / "fewlabel").is_dir():
 
 from fewlabel.plan.fingerprint import fingerprint
 from fewlabel.plan.resources import scaled
-from fewlabel.plan.start import keep_edits, plan_run, show_results
+from fewlabel.plan.start import keep_edits, plan_run, point_to_last_results, show_results
 
-plan = plan_run(config)
+plan = plan_run(config, as_module=len(workflow.included_stack) > 1)
 at = plan.at
 
 
@@ -58,3 +58,7 @@ onstart:
 
 onsuccess:
     show_results(plan)
+
+
+onerror:
+    point_to_last_results(plan)

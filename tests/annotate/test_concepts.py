@@ -26,6 +26,7 @@ def concepts(source, text):
         b"heart\torgan\nheart attack\tevent\n",
         b'term,concept\r\nHeart,organ\r\n\r\n"heart attack",event',
         b'"concept"\t"term"\n"organ"\t"heart"\n"event"\t"heart attack"\n',
+        b'heart\torgan\n"heart\tattack"\tevent\n',
         "heart;organ\nheart attack;event\n".encode("utf-16"),
     ],
 )

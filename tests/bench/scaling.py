@@ -13,8 +13,8 @@ from fewlabel.predict.model import fit_model
 from support.commands import run, snakemake
 
 _PEAK = (
-    "import resource, sys; from fewlabel.cli import main; main(sys.argv[1:]); "
-    "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)"
+    "import sys; from fewlabel import cli, job; status = cli.main(sys.argv[1:]); "
+    "print(job.peak_megabytes()); sys.exit(status)"
 )
 
 
@@ -89,8 +89,7 @@ def streaming():
         output = run(
             sys.executable, "-c", _PEAK, "predict", *arguments, "--out", folder / "out.parquet"
         )
-        # A process starts with its parent's peak, so this is an upper bound.
-        yield f"{count:,} rows", f"at most {output.split()[-1]} MB"
+        yield f"{count:,} rows", f"{output.split()[-1]} MB"
 
 
 BENCHMARKS = [streaming, scaling, large_pool]

@@ -17,6 +17,7 @@ from fewlabel.errors import InputError
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import read_labelled, stream_texts
 from fewlabel.limits import MAX_TEXT_CHARACTERS
+from support.damage import damaged
 
 
 def valid_files():
@@ -41,31 +42,15 @@ def valid_files():
 
 
 VALID = valid_files()
-SYNTAX = [
-    *(bytes([byte]) for byte in b'",;\t\r\n\0[]{}<>& \xff'),
-    b"\\ud800",
-    b"sep=",
-    b"\xef\xbb\xbf",
-]
-NOISE = st.binary(max_size=20) | st.lists(st.sampled_from(SYNTAX), max_size=8).map(b"".join)
-
-
-@st.composite
-def damaged(draw, content):
-    for _ in range(draw(st.integers(1, 3))):
-        start, noise = draw(st.integers(0, len(content))), draw(NOISE)
-        end = start + draw(st.sampled_from([0, len(noise), len(content)]))
-        content = content[:start] + noise + content[end:]
-    return content
 
 
 @pytest.mark.parametrize("name", VALID)
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_only_input_error_escapes(name, data):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, data.draw(st.sampled_from([name, "a.txt"])))
-        path.write_bytes(data.draw(damaged(VALID[name]) | NOISE))
+        path.write_bytes(data.draw(damaged(VALID[name])))
         with suppress(InputError):
             read_labelled(path, Columns())
         with suppress(InputError):

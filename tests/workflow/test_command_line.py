@@ -70,6 +70,18 @@ def test_flags_become_a_valid_config(data):
     assert dataset.models["nbow-gm"].vectors.path == data
 
 
+def test_a_file_called_example_inherits_nothing_from_the_bundled_one(data):
+    def settings(name):
+        options = build_parser().parse_args(["run", data, "--out", "out", "--name", name])
+        return Plan(run_overlay(options)).datasets[name].settings.model_dump()
+
+    assert settings("example") == settings("other")
+
+
+def test_a_reader_that_stops_early_is_no_error(data):
+    assert run("sh", "-c", 'fewlabel check "$0" | true', data) == ""
+
+
 def test_a_full_disk_is_named_and_leaves_the_earlier_file(
     data, tmp_path, monkeypatch, capsys, request
 ):

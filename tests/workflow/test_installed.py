@@ -80,7 +80,6 @@ def project(tmp_path_factory):
         time.sleep(0.05)
     os.killpg(killed.pid, signal.SIGKILL)
     assert killed.wait() == -signal.SIGKILL
-    time.sleep(1)
     output = run(*command, *quick, cwd=folder)
     return SimpleNamespace(folder=folder, command=command, quick=quick, pool=pool, output=output)
 

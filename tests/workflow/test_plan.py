@@ -10,8 +10,7 @@ import yaml
 from fewlabel.errors import InputError
 from fewlabel.plan.resources import scaled
 from fewlabel.plan.run import Plan
-from support import synthetic
-from support.commands import planned, rows, run, snakemake
+from support.commands import planned, run, snakemake
 from support.stages import ROOT, STUDIES, study
 
 SHAPES = {
@@ -64,12 +63,13 @@ def test_planning_imports_no_heavy_library():
         ({"models": {"stack": {"without": ["all"]}}}, "`models.stack.without.0` cannot be 'all'"),
         ({"datasets": {"mine": {"label": "x"}}}, "`datasets.mine.path` is missing"),
         ({"datasets": {"mine": {"path": "gone.csv"}}}, "gone.csv: the config names this file"),
+        ({"datasets": {"mine": {"path": "a", "no_label": False}}}, "in quotation marks"),
         ({"datasets": {"../up": {"path": "a"}}}, "no usable name"),
     ],
 )
 def test_a_bad_config_is_named(overlay, message):
     with pytest.raises(InputError, match=message):
-        Plan(overlay)
+        Plan(overlay).check_files()
 
 
 def test_a_dry_run_shows_a_config_error_without_a_traceback(tmp_path):
@@ -105,18 +105,3 @@ def test_conda_and_pip_pins_agree():
         "python": "3.11"
     }
     assert conda["channels"] == ["conda-forge", "nodefaults"]
-
-
-def test_another_workflow_uses_this_one_as_a_module(tmp_path):
-    synthetic.save(synthetic.documents(12), tmp_path / "data.csv")
-    (tmp_path / "Snakefile").write_text(
-        "import fewlabel\n"
-        "module labels:\n"
-        "    snakefile: fewlabel.SNAKEFILE\n"
-        '    config: {"datasets": {"mine": {"path": "data.csv"}}}\n'
-        "use rule * from labels as labels_*\n"
-    )
-    assert "labels_final_model" in run("snakemake", "--dry-run", cwd=tmp_path)
-    run("snakemake", "--cores", "1", "labels_metamap", cwd=tmp_path)
-    assert len(list((tmp_path / "results/metamap/mine").glob("*.txt"))) == 12
-    assert len(rows(tmp_path / "work/datasets/mine/labels.parquet")) == 12

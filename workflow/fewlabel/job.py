@@ -3,8 +3,10 @@
 import errno
 import logging
 import os
+import re
 import resource
 import sys
+import time
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -31,6 +33,14 @@ def paths(files: Iterable[str]) -> list[Path]:
     return [Path(file) for file in files]
 
 
+def peak_megabytes() -> int:
+    """The most memory that this process has held."""
+    # On Linux, `getrusage` starts from the peak of the parent process.
+    if (status := Path("/proc/self/status")).exists():
+        return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) >> 10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 20
+
+
 @contextmanager
 def running(snakemake: Any) -> Iterator[None]:
     """Send all output to the rule's log, and progress, warnings and errors to the terminal too."""
@@ -46,9 +56,7 @@ def running(snakemake: Any) -> Iterator[None]:
         _log_to(terminal, name)
         with threadpool_limits(snakemake.threads):
             yield
-        used = resource.getrusage(resource.RUSAGE_SELF)
-        peak = used.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-        print(f"Used {used.ru_utime + used.ru_stime:.1f} CPU seconds and {peak} MB.")
+        print(f"Used {time.process_time():.1f} CPU seconds and {peak_megabytes()} MB.")
     except Exception as error:
         with suppress(OSError):
             traceback.print_exc()

@@ -15,6 +15,7 @@ from fewlabel.fitting import Bench
 from fewlabel.ingest.corpora import pubtator
 
 _HEADINGS = {"phrase", "term", "word", "text"}
+_TABBED = re.compile(r'(?:^|\t)(?:"((?:[^"]|"")+)"(?![^\t])|([^\t]*))')
 
 
 class Lexicon(PhraseSource):
@@ -75,7 +76,7 @@ def _entries(path: Path) -> Iterator[tuple[str, str, int]]:
 def _cells(line: str, delimiter: str) -> list[str]:
     """At least three. Between tabs, quotation marks are part of a term unless they enclose it."""
     if delimiter == "\t":
-        cells = [re.sub(r'^"(.+)"$', r"\1", cell) for cell in line.split("\t")]
+        cells = [quoted.replace('""', '"') or plain for quoted, plain in _TABBED.findall(line)]
     else:
         cells = next(csv.reader([line[:9999]], delimiter=delimiter))
     return [*map(str.strip, cells), "", "", ""]

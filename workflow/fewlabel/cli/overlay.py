@@ -7,7 +7,9 @@ from typing import Any
 
 from fewlabel.cli.options import column_options
 from fewlabel.errors import InputError
+from fewlabel.plan.config import DatasetSettings
 from fewlabel.plan.dataset import bare_name
+from fewlabel.plan.loading import load_config
 
 ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack"]
 
@@ -37,7 +39,11 @@ def dataset_name(options: Namespace) -> str:
 
 def run_overlay(options: Namespace) -> dict[str, Any]:
     """The config that `fewlabel run` gives to Snakemake."""
-    dataset, name = dataset_settings(options), dataset_name(options)
+    given, name = dataset_settings(options), dataset_name(options)
+    # A file called like the bundled example must not inherit its settings.
+    bundled = load_config({}).datasets.get(name)
+    reset = bundled.model_fields_set if bundled else set()
+    dataset = DatasetSettings().model_dump(include=reset) | given
     overlay: dict[str, Any] = {"run": [name], "datasets": {name: dataset}}
     for key in ("unlabelled", "predict"):
         dataset[key] = [_existing(file) for file in getattr(options, key)]

@@ -6,9 +6,10 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -37,7 +38,7 @@ def main(options: Namespace) -> int:
         raise InputError(f"{out}: cannot be the folder for --out ({error.strerror}).") from error
     with _sole_run(out) as lock:
         with chdir(out):
-            Plan(overlay)
+            Plan(overlay).check_files()
         _adopt_reviewed(overlay, options.reviewed, out)
         (out / CONFIG).write_text(
             yaml.safe_dump(overlay, sort_keys=False, allow_unicode=True), "utf-8"
@@ -55,7 +56,7 @@ def main(options: Namespace) -> int:
             errors="replace",
             pass_fds=[lock.fileno()],
         )
-        with process, (out / LOG).open("w", encoding="utf-8", buffering=1) as log:
+        with process, (out / LOG).open("wb", buffering=0) as log:
             assert process.stdout is not None
             looking = bool(
                 {"-n", "--dry-run", "--dryrun", "--summary", "--lint"} & {*options.snakemake}
@@ -80,12 +81,10 @@ def _sole_run(out: Path) -> Iterator[IO[str]]:
     Snakemake's lock is some other Snakemake's, and stays.
     """
     with (out / ".fewlabel.lock").open("a+") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not _acquire(lock):
             raise InputError(
                 f"{out}: another run is working here. Wait for it, or give --out another folder."
-            ) from None
+            )
         if lock.tell():
             shutil.rmtree(out / ".snakemake" / "locks", ignore_errors=True)
         if not any((out / ".snakemake" / "locks").glob("*")):
@@ -95,6 +94,16 @@ def _sole_run(out: Path) -> Iterator[IO[str]]:
         finally:
             if not any((out / ".snakemake" / "locks").glob("*")):
                 lock.truncate(0)
+
+
+def _acquire(lock: IO[str]) -> bool:
+    """Try for two seconds, since the jobs of a killed run take a moment to end."""
+    for _ in range(20):
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.1)
+    return False
 
 
 def _adopt_reviewed(overlay: dict[str, Any], given: list[Path], out: Path) -> None:
@@ -107,11 +116,12 @@ def _adopt_reviewed(overlay: dict[str, Any], given: list[Path], out: Path) -> No
             print(f"The labels in {file} will be merged. It is kept as {copy}.")
 
 
-def _follow(output: Iterable[str], log: IO[str], echo: bool) -> list[str]:
+def _follow(output: Iterable[str], log: IO[bytes], echo: bool) -> list[str]:
     """Log Snakemake's output, and show the progress and the warnings in it."""
     lines, shown = [], 0
     for line in output:
-        log.write(line)
+        with suppress(OSError):  # on a full disk, Snakemake must still be heard out
+            log.write(line.encode())
         lines.append(line := line.rstrip())
         if echo:
             print(line)

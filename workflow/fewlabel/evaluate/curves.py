@@ -24,7 +24,7 @@ def learning_curves(
     Each file's point names the model to take from it and the seed, and says whether it is the
     fit on all of a fold's labels. Those differ a little in size, and are all given their mean.
     """
-    classes = sorted({name for names in labels.labels("document") for name in names})
+    classes = labels.classes
     found = [
         (piece, seed, whole)
         for (model, seed, whole), file in zip(points, files, strict=True)

@@ -34,7 +34,7 @@ class Evaluation:
         self, labels: LabelTable, heldout: Sequence[Path], counts: dict[str, int]
     ) -> dict[str, pa.Table]:
         """The dataset's tables by name, among them `heldout` and `resamples`."""
-        classes = sorted({name for names in labels.labels("document") for name in names})
+        classes = labels.classes
         pieces = read_pieces(heldout, classes)
         selected = select([piece.fit for piece in pieces], self.models, self.levels[0])
         found: defaultdict[str, Rows] = defaultdict(list)
@@ -105,8 +105,7 @@ class Evaluation:
             for name in sorted(set(splits) - {None})
         ]
         for level in labels.levels:
-            lists = labels.labels(level)
-            classes = sorted({name for names in lists for name in names})
+            lists, classes = labels.labels(level), labels.classes
             rows += [(level, "rows", len(lists)), (level, "classes", len(classes))]
             rows += [
                 (level, f"label: {name}", int(n))

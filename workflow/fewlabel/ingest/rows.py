@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fewlabel.ingest.formats.table import Cell
 from fewlabel.settings import OneOrMore, Settings
@@ -40,6 +40,12 @@ class Columns(Settings):
     """Whether quotation marks enclose cells (standard) or are ordinary characters (none)."""
     sheet: str | None = None
     """The sheet of a workbook that has several."""
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _spell_switch(cls, value: object) -> object:
+        """YAML reads `yes` and `no` as true and false, which name the same classes."""
+        return str(value).lower() if isinstance(value, bool) else value
 
     def named(self) -> list[str]:
         """List every column that an option names."""

@@ -48,6 +48,10 @@ class Layout:
         """A file for a person to work through."""
         return self.result(f"review/{dataset}/{file}")
 
+    def last_results(self) -> str:
+        """Where the results of the last finished run are kept."""
+        return f"{self.work}/last-results"
+
     def log(self, job: str) -> str:
         """A job's output and traceback."""
         return f"{self.work}/logs/{job}.log"

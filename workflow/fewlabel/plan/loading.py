@@ -57,6 +57,11 @@ def naming(prefix: str, known: Iterable[str]) -> Iterator[None]:
                 )
             elif problem["type"] == "missing":
                 problems.append(f"`{key}` is missing. Add it.")
+            elif problem["type"] == "string_type" and isinstance(problem["input"], bool):
+                problems.append(
+                    f"`{key}` was read as {problem['input']}. Put words such as yes, no, on and "
+                    "off in quotation marks."
+                )
             elif problem.get("ctx", {}).get("pattern") == NAME_PATTERN:
                 problems.append(
                     f"`{key}` is no usable name. Use letters, digits and _ . + - alone."

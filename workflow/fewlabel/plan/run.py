@@ -35,6 +35,9 @@ class Plan:
             for model in (dataset.models | dataset.curve_models).values()
             for part in model.all_needs()
         }
+
+    def check_files(self) -> None:
+        """Refuse an input that is missing, or that the run would overwrite."""
         for reference in self.references():
             path = self.path(reference)
             if not reference.startswith(RESOURCE) and not Path(path).exists():

@@ -11,11 +11,12 @@ from fewlabel import bundle
 from fewlabel.errors import InputError
 from fewlabel.evaluate.display import closing_text
 from fewlabel.job import BAD_INPUT, WARNING
+from fewlabel.plan import last_results
 from fewlabel.plan.returned import edited_files, keep_copy
 from fewlabel.plan.run import Plan
 
 
-def plan_run(config: Mapping[str, Any]) -> Plan:
+def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
     """The plan, or a plain message and exit status 2."""
     if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
         search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
@@ -23,7 +24,10 @@ def plan_run(config: Mapping[str, Any]) -> Plan:
     if Path(sys.executable).exists():  # Snakemake puts it into shell commands unquoted
         sys.executable = shlex.quote(sys.executable)
     try:
-        return Plan(config)
+        plan = Plan(config)
+        if not as_module:  # there, other rules may be about to make the files
+            plan.check_files()
+        return plan
     except InputError as error:
         print(*(BAD_INPUT + line for line in str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(2)
@@ -39,6 +43,19 @@ def keep_edits(plan: Plan) -> None:
 
 
 def show_results(plan: Plan) -> None:
-    """Print the leaderboard and where the results are, if the run got that far."""
+    """Print the leaderboard and where the results are, and keep them, if the run got that far."""
+    results = Path(plan.at.results)
     if Path(plan.at.table("leaderboard")).exists():
-        print(closing_text(Path(plan.at.results)))
+        print(closing_text(results))
+    if all(Path(target).exists() for target in plan.targets()):
+        try:
+            last_results.keep(plan.targets(), results, Path(plan.at.last_results()))
+        except OSError as error:
+            print(f"{WARNING}no spare copy of the results is kept: {error}", file=sys.stderr)
+
+
+def point_to_last_results(plan: Plan) -> None:
+    """After a failure, say where the results are that the run has removed or replaced."""
+    if last_results.disturbed(Path(plan.at.results), folder := Path(plan.at.last_results())):
+        notice = f"the results of the last finished run are whole in {folder.absolute()}."
+        print(WARNING + notice, file=sys.stderr)

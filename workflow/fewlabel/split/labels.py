@@ -14,6 +14,11 @@ from fewlabel.preprocess.corpus import Level
 LabelLists = Sequence[Sequence[str] | None]
 
 
+def classes_in(labels: Iterable[Sequence[str]]) -> list[str]:
+    """The distinct labels, in the order that every table and matrix gives them."""
+    return sorted({name for names in labels for name in names})
+
+
 def indicator(labels: LabelLists, classes: Sequence[str]) -> np.ndarray:
     """A row of flags for each list of labels. Labels outside `classes` are not flagged."""
     column = {name: place for place, name in enumerate(classes)}
@@ -38,7 +43,7 @@ def infer_task(
 ) -> Task:
     """The task that these labels set: single-label if each row has exactly one."""
     distinct = {tuple(names) for names in labels}
-    classes = sorted({name for names in distinct for name in names})
+    classes = classes_in(distinct)
     multi_label = multi_label or any(len(names) != 1 for names in distinct)
     wanted = None
     if positive is not None and positive in classes and len(classes) == 2 and not multi_label:
@@ -68,6 +73,11 @@ class LabelTable:
     def levels(self) -> list[Level]:
         """The levels that have labels, that of the input's rows first."""
         return ["sentence", "document"] if self.sentences else ["document"]
+
+    @property
+    def classes(self) -> list[str]:
+        """Every label that a row has, in order."""
+        return classes_in(self.columns["labels"])
 
     def documents(self, level: Level) -> np.ndarray:
         """For each row of a level, its document."""

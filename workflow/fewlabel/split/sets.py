@@ -14,7 +14,7 @@ from fewlabel.metrics import Metric, Task
 from fewlabel.preprocess.corpus import Corpus, Level
 from fewlabel.preprocess.files import read_corpus
 from fewlabel.settings import Settings
-from fewlabel.split.labels import LabelTable, indicator, infer_task
+from fewlabel.split.labels import LabelTable, classes_in, indicator, infer_task
 from fewlabel.split.stratify import stratified_folds
 from fewlabel.split.training import Labelled, TrainingSet
 
@@ -55,7 +55,7 @@ def assign_roles(table: LabelTable, protocol: Protocol, fold: int) -> np.ndarray
 
     def first_of(parts: int, documents: np.ndarray, which: int = 0) -> np.ndarray:
         own = [labels[document] for document in documents]
-        flags = indicator(own, sorted({name for names in own for name in names}))
+        flags = indicator(own, classes_in(own))
         return documents[stratified_folds(flags, groups[documents], parts, protocol.seed) == which]
 
     roles = np.full(len(splits), "train", object)

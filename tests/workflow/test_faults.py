@@ -1,0 +1,77 @@
+"""Real kills and a really full disk."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support import synthetic
+from support.commands import ENVIRONMENT, results_of, run
+
+
+@pytest.mark.slow
+def test_the_example_survives_ten_kills(example, tmp_path):
+    files = example / "clone/resources/example"
+    command = ["fewlabel", "run", files / "abstracts.csv", "--out", tmp_path, "--name", "example"]
+    command += ["--document", "abstract", "--predict", files / "new.csv", "--models", "all"]
+    command += ["--lexicon", files / "lexicon.tsv", "--cores", "2", "--", "--config", "folds=3"]
+    command += ["learning_curve={models: [tfidf-svm, stack], seeds: 2}"]
+    logs, draw = tmp_path / "work/logs", random.Random(0)
+    # A moment is a number of jobs started and a delay, so that it suits a machine of any speed.
+    jobs = len(list((example / "run/work/logs").rglob("*.log")))
+    for started in sorted(draw.sample(range(jobs - 5), 10)):
+        process = subprocess.Popen(command, env=ENVIRONMENT, start_new_session=True)
+        since = time.time()
+        while process.poll() is None:
+            times = [own.stat().st_mtime for own in list(logs.rglob("*.log")) if own.exists()]
+            if len(times) > started and max(times) > since:
+                break
+            time.sleep(0.05)
+        time.sleep(draw.random())
+        os.killpg(process.pid, signal.SIGKILL)
+        assert process.wait() == -signal.SIGKILL
+    run(*command)
+    assert results_of(tmp_path) == results_of(example / "run")
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (folder := tmp_path / "disk").mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", folder]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    yield folder
+    run("umount", folder)
+
+
+def content(folder):
+    files = (own for own in folder.rglob("*") if own.is_file())
+    return {own.relative_to(folder): own.read_bytes() for own in files}
+
+
+def test_a_full_disk_is_named_and_earlier_results_stay_whole(small_disk, tmp_path):
+    data = synthetic.save(synthetic.documents(40), tmp_path / "data.csv")
+    out, filler = small_disk / "run", small_disk / "filler"
+    command = ["fewlabel", "run", data, "--out", out, "--models", "bow-svm", "--cores", "1"]
+    quick = ["--", "--config", "folds=2", "learning_curve={seeds: 0}"]
+    run(*command, *quick)
+    earlier = content(out / "results")
+
+    # With no room the run cannot start. With a little, it fails at the report.
+    for room in (0, 40_000):
+        filler.unlink(missing_ok=True)
+        filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - room))
+        output = run(*command, "--no-quotes", *quick, status=1)
+        assert "the disk is full" in output
+        assert "Traceback" not in output
+        assert (content(out / "results") == earlier) == (room == 0)
+    assert f"whole in {out}/work/last-results" in output
+    assert content(out / "work/last-results") == earlier
+
+    filler.unlink()
+    run(*command, "--no-quotes", *quick)
+    assert "No word of your texts" in (out / "results/report.html").read_text()
