@@ -1,7 +1,7 @@
 # The environment of every rule under `--sdm conda`. The versions are those of requirements.txt.
+# `nodefaults` is left out: conda 26.7 takes it for a channel, which a mirror of conda-forge lacks.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - defusedxml=0.7.1

@@ -3,7 +3,6 @@
 #   export FEWLABEL_SPACY_PYTHON=$PWD/spacy-env/bin/python
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - click  # spaCy imports it without asking for it

@@ -11,7 +11,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    # Debian, as root, so that the script can install Chromium.
+    # Debian, as root, so that the script can install Chromium and start Slurm.
     container: python:3.11-bookworm
     timeout-minutes: 45
     steps:

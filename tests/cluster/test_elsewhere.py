@@ -45,13 +45,13 @@ def test_the_example_in_conda_gives_much_the_same_scores(example, tmp_path):
     record = yaml.safe_load((tmp_path / "results/run_config.yaml").read_text())
     (python,) = tmp_path.glob(".snakemake/conda/*/bin/python")
     assert record["provenance"]["versions"]["python"] in run(python, "--version")
-    # conda-forge builds the same versions on another BLAS, so the last digits differ.
+    # conda-forge's builds round differently, and in a network that grows like a change of seed.
     ours, theirs = (
         [
             row["value"]
             for row in rows(folder / "results/tables/leaderboard.parquet")
-            if row["metric"] == "micro_f1"
+            if row["metric"] == "micro_f1" and row["model"] != "nbow-gm"
         ]
         for folder in (tmp_path, example / "run")
     )
-    assert ours == pytest.approx(theirs, abs=2)
+    assert ours == pytest.approx(theirs, abs=0.5)

@@ -104,4 +104,4 @@ def test_conda_and_pip_pins_agree():
     assert pinned == {name: own for name, own in pip.items() if name != "snakemake"} | {
         "python": "3.11"
     }
-    assert conda["channels"] == ["conda-forge", "nodefaults"]
+    assert conda["channels"] == ["conda-forge"]
