@@ -13,11 +13,11 @@ os.environ.update(
 )
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from bench import labelling, scaling, speed
+from bench import labelling, protocol, scaling, speed
 
 BENCHMARKS = {
     own.__name__.replace("_", "-"): own
-    for module in (speed, labelling, scaling)
+    for module in (speed, protocol, labelling, scaling)
     for own in module.BENCHMARKS
 }
 RECORD = Path(__file__).parents[2] / "docs" / "results" / "bench.csv"
@@ -40,9 +40,10 @@ def main(names):
         sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
     for name in names or BENCHMARKS:
         print(f"\n{name}: {' '.join(BENCHMARKS[name].__doc__.split())}", flush=True)
-        figures = list(BENCHMARKS[name]())
-        for what, value in figures:
+        figures = []
+        for what, value in BENCHMARKS[name]():
             print(f"  {what}: {value}", flush=True)
+            figures.append((what, value))
         record(name, figures)
 
 

@@ -21,6 +21,14 @@ def first_fold(name, dataset):
     return prepared.dataset.models, bench
 
 
+def gated(dataset, **changes):
+    """NBOW-GM-Attention with 120 clusters under Liu et al.'s protocol, and a bench for it."""
+    models, bench = first_fold("liu2017", dataset)
+    model = models["nbow-gm-attention-glove"]
+    clusters = {"glove": model.concepts["glove"].clone(k=(120,))}
+    return model.clone(concepts=clusters, **changes), bench
+
+
 def timed(function, *arguments):
     """What a call gives, and its CPU seconds."""
     start = time.process_time()

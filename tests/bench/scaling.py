@@ -16,6 +16,8 @@ _PEAK = (
     "import sys; from fewlabel import cli, job; status = cli.main(sys.argv[1:]); "
     "print(job.peak_megabytes()); sys.exit(status)"
 )
+# The rules that read no dataset.
+_OF_FIXED_SIZE = {"fetch", "knowledge"}
 
 
 def _write(path, count, sentences, labelled=True):
@@ -34,11 +36,13 @@ def _write(path, count, sentences, labelled=True):
 def _usage(folder, dataset, *targets):
     """Each stage's CPU seconds and peak megabytes, as its jobs' logs give them."""
     config = {"datasets": {"data": {"split": "split", **dataset}}, "learning_curve": {"seeds": 0}}
-    snakemake(folder, *targets, config=config)
+    snakemake(folder, *targets, "--cores", "1", config=config)
     found = {}
     for log in sorted((folder / "work/logs").rglob("*.log")):
         rule = log.relative_to(folder / "work/logs").parts[0].removesuffix(".log")
         name = f"{rule} {log.stem}" if rule == "train" else rule
+        if rule in _OF_FIXED_SIZE:
+            continue
         seconds, megabytes = re.findall(r"Used (\S+) CPU seconds and (\d+) MB", log.read_text())[0]
         before = found.get(name, (0, 0))
         found[name] = before[0] + float(seconds), max(before[1], int(megabytes))
@@ -48,22 +52,28 @@ def _usage(folder, dataset, *targets):
 def scaling():
     """Each stage's growth in time and in memory from 10,000 to 100,000 documents of three
     sentences; for the papers' models, from 1,000 to 10,000."""
-    done = set()
+    done, scores = set(), ["results/heldout/data.parquet"]
+    # `stack` runs alone, or the final model might be another at each size.
     for size, models, targets in (
-        (10_000, ["tfidf-svm", "stack"], []),
-        (1_000, ["nbow-gm", "multilevel"], ["results/heldout/data.parquet"]),
+        (10_000, ["stack"], []),
+        (10_000, ["tfidf-svm"], scores),
+        (1_000, ["nbow-gm", "multilevel"], scores),
     ):
         usage = []
         for count in (size, 10 * size):
-            folder = Path(SCRATCH.name, f"{models[0]}-{count}")
-            dataset = {"path": _write(folder / "data.jsonl", count, 3), "models": models}
-            files = [_write(folder / "new.jsonl", count // 5, 3, False)]
-            usage.append(
-                _usage(folder, dataset | {"predict": files, "unlabelled": files}, *targets)
-            )
+            folder = Path(SCRATCH.name, f"{size}-{count}")
+            data, new = folder / "data.jsonl", folder / "new.jsonl"
+            if not folder.exists():
+                _write(data, count, 3)
+                _write(new, count // 5, 3, False)
+            dataset = {"path": str(data), "unlabelled": str(new), "predict": str(new)}
+            dataset |= {"models": models, "concepts": ["clusters", "wordnet"]}
+            dataset |= {"learning_curve": {"seeds": 1, "budgets": [count // 10]}}
+            usage.append(_usage(folder, dataset, *targets))
         for stage in (own for own in usage[0] if own not in done):
             (seconds, megabytes), (later, larger) = (own[stage] for own in usage)
-            yield stage, f"time × {later / seconds:.1f}, memory × {larger / megabytes:.1f}"
+            time = f"time × {later / seconds:.1f} (to {later:.1f} s)"
+            yield stage, f"{time}, memory × {larger / megabytes:.1f} (to {larger} MB)"
         done |= usage[0].keys()
 
 

@@ -1,24 +1,18 @@
 """Fast paths against their obvious peers."""
 
-from functools import partialmethod
-from unittest.mock import patch
-
 import numpy as np
 import torch
 from scipy import sparse
 from scipy.stats import spearmanr
 from sklearn.cluster import KMeans
 
-from bench.data import first_fold, timed
-from fewlabel import metrics
+from bench.data import first_fold, gated, timed
 from fewlabel.cluster.global_kmeans import grow, squared_distances
 from fewlabel.features.class_similarity import class_distances, class_word_lists, discriminating
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.predict.model import fit_model
 from fewlabel.train.neural import optimise
-from fewlabel.train.neural.batches import Texts
 from fewlabel.vectors.words import unit_rows
-from support.stages import carve
 from support.textbook import PaddedNbow
 
 
@@ -59,18 +53,11 @@ def k_means():
     yield "times faster", f"{np.interp(range(50, 201, 10), sample, times).sum() / ours:.1f}"
 
 
-def _gated(dataset, **changes):
-    models, bench = first_fold("liu2017", dataset)
-    model = models["nbow-gm-attention-glove"]
-    clusters = {"glove": model.concepts["glove"].clone(k=(120,))}
-    return model.clone(concepts=clusters, **changes), bench
-
-
 def nbow():
     """An epoch of NBOW-GM-Attention with 120 clusters, against the padded textbook form, which is
     timed on 50 random batches."""
     for dataset in ("newsgroups-stripped", "imdb"):
-        model, bench = _gated(dataset, epochs=2)
+        model, bench = gated(dataset, epochs=2)
         fitted, labelled = model.fit(bench, "document"), bench.training.train_and_dev()[0]
         examples = optimise.Examples(fitted._pack(labelled.corpus)[0], labelled.targets["document"])
         padded = PaddedNbow(fitted._network)
@@ -84,22 +71,6 @@ def nbow():
         ratio = seconds * len(labelled) / len(rows) / np.mean(fitted.facts_["epoch_seconds"])
         yield f"times faster, {dataset}", f"{ratio:.0f}"
         yield f"largest difference in a logit, {dataset}", f"{gap:.0e}"
-
-
-def dropout():
-    """Accuracy of that model with a dropout mask for each type, and for each token: on a quarter
-    of the training set of stripped 20 Newsgroups, as the mean of two seeds."""
-    model, bench = _gated("newsgroups-stripped")
-    training, dev = carve(bench.training)
-    for unit, merge in (("type", True), ("token", False)):
-        scores = []
-        for training.seed in range(2):
-            with patch.object(Texts, "take", partialmethod(Texts.take, merge=merge)):
-                fitted = model.clone().fit(bench.with_training(training), "document")
-            scores.append(
-                metrics.score(fitted.task_, dev.targets["document"], fitted.predict(dev.corpus))
-            )
-        yield f"a mask for each {unit}", f"{np.mean(scores):.1f}"
 
 
 def stack():
@@ -119,4 +90,4 @@ def stack():
     yield "times as many abstracts a second", f"{ours / theirs:.0f}"
 
 
-BENCHMARKS = [class_sim, k_means, nbow, dropout, stack]
+BENCHMARKS = [class_sim, k_means, nbow, stack]
