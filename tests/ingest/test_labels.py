@@ -82,3 +82,8 @@ def test_too_many_labels_are_refused(read):
 
 def test_codes_keep_their_zeros(read):
     assert labels(read(table(["250.0", "250.00", "007"]))) == [("250.0",), ("250.00",), ("007",)]
+
+
+@pytest.mark.parametrize(("switch", "positive"), [(True, "Yes"), (False, "No")])
+def test_a_bare_yes_or_no_in_yaml_names_the_positive_class(read, switch, positive):
+    assert read("text,label\none,Yes\ntwo,No\n", positive=switch).columns.positive == positive

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from fewlabel.ingest.formats.registry import read_table
 from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.headings import fold
 from fewlabel.ingest.identity import Duplicates, record_key
 from fewlabel.ingest.labels import Labels, as_known, read_labels
 from fewlabel.ingest.rows import Columns, Reading, Row
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import Source, quoted
 from fewlabel.ingest.userfile import read_labelled
 
 # The columns of a file for review: the one to fill in, and the one that names the record.
@@ -61,7 +62,7 @@ def read_reviewed(paths: Sequence[Path], reading: Reading) -> Reviewed:
                 "labels whole documents, and this dataset has labels on sentences. Add the "
                 "sentences, with their labels, to the labelled file instead."
             )
-        records = list(read_table(source).records)
+        records = [_with_usual_headings(record) for record in read_table(source).records]
         if not any(RECORD in record.cells for record in records):
             for row in read_labelled(path, hints, strict=False).rows:
                 place = f"id {row.id}"
@@ -82,6 +83,13 @@ def read_reviewed(paths: Sequence[Path], reading: Reading) -> Reviewed:
     return found
 
 
+def _with_usual_headings(record: Record) -> Record:
+    """fewlabel's own columns under their names, however someone has retyped those."""
+    ours = (LABEL, RECORD, DRAW, POOL, FOUND)
+    cells = {fold(name) if fold(name) in ours else name: own for name, own in record.cells.items()}
+    return record._replace(cells=cells)
+
+
 def _given(source: Source, records: Sequence[Record]) -> list[Labels]:
     """What is in fewlabel's column or, where that is blank, in the dataset's own."""
     labels = read_labels(source, [LABEL], records)
@@ -95,13 +103,17 @@ def _given(source: Source, records: Sequence[Record]) -> list[Labels]:
 def _audit(
     source: Source, records: Sequence[Record], given: Sequence[Labels], positive: str
 ) -> Audit | None:
-    try:
-        by_draw = {int(own.text(DRAW)): labels for own, labels in zip(records, given, strict=True)}
-        pool, found = int(records[0].text(POOL)), int(records[0].text(FOUND))
-    except ValueError:
-        raise source.error(
-            f"{DRAW}, {POOL} or {FOUND} is no longer a number. Leave those columns as they were."
-        ) from None
+    def count(record: Record, column: str) -> int:
+        if not (digits := record.text(column).removesuffix(".0")).isdecimal():
+            raise source.error(
+                f"{column!r} holds {quoted([record.text(column)])}, and no longer a plain whole "
+                "number. Put back what was there.",
+                record.place,
+            )
+        return int(digits)
+
+    by_draw = {count(own, DRAW): labels for own, labels in zip(records, given, strict=True)}
+    pool, found = count(records[0], POOL), count(records[0], FOUND)
     # Only an unbroken run from the first draw is still a random sample.
     run: list[tuple[str, ...]] = []
     while (labels := by_draw.get(len(run) + 1)) is not None:
