@@ -43,7 +43,7 @@ def run_overlay(options: Namespace) -> dict[str, Any]:
     # A file called like the bundled example must not inherit its settings.
     bundled = load_config({}).datasets.get(name)
     reset = bundled.model_fields_set if bundled else set()
-    dataset = DatasetSettings().model_dump(include=reset) | given
+    dataset = DatasetSettings.model_construct().model_dump(include=reset) | given
     overlay: dict[str, Any] = {"run": [name], "datasets": {name: dataset}}
     for key in ("unlabelled", "predict"):
         dataset[key] = [_existing(file) for file in getattr(options, key)]
