@@ -81,13 +81,16 @@ def published(study, number, *metrics):
 
 
 def claims(study):
-    """A table of paired differences for each claim."""
+    """Paired differences: one table of the averaged claims, and one for each other claim."""
     rows, sections = _read(f"{study}-claims"), []
 
     def cell(row):
         return f"{row.verdict}: {row.difference:+.1f} ({row.ci_low:+.1f} to {row.ci_high:+.1f})"
 
-    for claim, own in rows.groupby("claim", sort=False):
+    averaged = rows.comparison.str.startswith("mean of")
+    if averaged.any():
+        sections.append(_grid(rows[averaged], lambda row: row.claim, _place(rows), cell, "Claim"))
+    for claim, own in rows[~averaged].groupby("claim", sort=False):
         grid = _grid(own, lambda row: row.comparison, _place(rows), cell, "Comparison")
         sections.append(f"**{claim}**\n\n{grid}")
     return "\n\n".join(sections)
