@@ -170,4 +170,5 @@ def bench(*names):
         [f"`{row.benchmark}`", row.figure, row.value]
         for row in rows[rows.benchmark.isin(names)].itertuples()
     ]
-    return table(["Benchmark", "Figure", "Measured"], lines)
+    first = int(len(names) == 1)
+    return table(["Benchmark", "Figure", "Measured"][first:], [line[first:] for line in lines])
