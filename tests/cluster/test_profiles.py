@@ -14,9 +14,9 @@ def test_the_example_on_slurm_gives_the_tables_of_a_local_run(example, tmp_path)
         "--slurm-status-command",
         "squeue",
         "--jobs",
-        "6",
+        "14",
         "--cores",
-        "8",
+        "16",
     ]
     options += [
         "--slurm-init-seconds-before-status-checks",
