@@ -30,6 +30,12 @@ def test_a_module_reads_a_file_that_the_other_workflow_makes(tmp_path):
     assert len(rows(tmp_path / "work/datasets/mine/labels.parquet")) == 12
 
 
+def test_a_module_refuses_an_input_that_it_would_overwrite(tmp_path):
+    config = {"datasets": {"mine": {"path": "results/review/mine/ranked.xlsx"}}}
+    (tmp_path / "Snakefile").write_text(MODULE.format(config=config))
+    assert "would overwrite this input" in run("snakemake", "--dry-run", cwd=tmp_path, status=2)
+
+
 @pytest.mark.slow
 def test_the_example_as_a_module_gives_the_same_tables(example, tmp_path):
     (tmp_path / "Snakefile").write_text(MODULE.format(config={"run": ["example"]}))

@@ -35,9 +35,13 @@ class Plan:
             for model in (dataset.models | dataset.curve_models).values()
             for part in model.all_needs()
         }
+        review = Path(self.at.result("review")).resolve()
+        for path in map(self.path, self.references()):
+            if Path(path).resolve().is_relative_to(review):
+                raise InputError(f"{path}: the run would overwrite this input. Give a copy of it.")
 
     def check_files(self) -> None:
-        """Refuse an input that is missing, or that the run would overwrite."""
+        """Refuse an input that is missing."""
         for reference in self.references():
             path = self.path(reference)
             if not reference.startswith(RESOURCE) and not Path(path).exists():
@@ -45,8 +49,6 @@ class Plan:
                     f"{path}: the config names this file, and there is none. Paths in a config "
                     f"start from the working directory, {Path.cwd()}."
                 )
-            if Path(path).resolve().is_relative_to(Path(self.at.result("review")).resolve()):
-                raise InputError(f"{path}: the run would overwrite this input. Give a copy of it.")
 
     def references(self) -> list[str]:
         """Every file that the run reads, as the config names it."""
