@@ -10,12 +10,32 @@ from safetensors.numpy import save_file
 
 import fewlabel
 from fewlabel.fetch.locate import sha256
+from fewlabel.train.evidence import find_evidence
+from support.stages import corpus_of
 
 STORED = Path(__file__).parent / "format-1"
+# Written by the first release: every family and level, on invented words with noisy labels.
+UNSATURATED = json.loads((STORED / "unsaturated/expected.json").read_text())
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.glob("*/")), ids=lambda path: path.name)
-def test_a_stored_model_predicts_what_it_did(folder):
+@pytest.mark.parametrize("name", UNSATURATED["models"])
+def test_a_format_1_model_predicts_the_same_on_every_level(name, request):
+    if name == "handcrafted":
+        request.getfixturevalue("spacy")
+    elif name == "fasttext" or "encoder" in name:
+        pytest.importorskip("fasttext" if name == "fasttext" else "transformers")
+    model, corpus = fewlabel.load(STORED / "unsaturated" / name), corpus_of(*UNSATURATED["texts"])
+    assert set(model.classifiers) == set(UNSATURATED["models"][name])
+    for level, expected in UNSATURATED["models"][name].items():
+        found = model.classify(corpus, level)
+        assert found.probabilities == pytest.approx(np.array(expected["probabilities"]), abs=1e-6)
+        assert found.labels.tolist() == expected["labels"]
+        assert len(find_evidence(model.classifiers[level], corpus, found)) == corpus.size(level)
+
+
+@pytest.mark.parametrize("name", ["multilevel", "nbow-gm", "stack", "tfidf-svm"])
+def test_a_stored_model_predicts_what_it_did(name):
+    folder = STORED / name
     expected, model = json.loads((STORED / "expected.json").read_text()), fewlabel.load(folder)
     assert model.classes_ == ["heart", "lung", "skin"]
     found = model.predict_proba(expected["texts"])
