@@ -12,18 +12,18 @@ library = Path(workflow.current_basedir.get_path_or_uri(False), "workflow")
 if (library / "fewlabel").is_dir():
     sys.path.insert(0, str(library))
 
-from fewlabel.plan.fingerprint import fingerprint
-from fewlabel.plan.resources import scaled
-from fewlabel.plan.start import keep_edits, plan_run, point_to_last_results, show_results
+from fewlabel.pipeline.fingerprint import fingerprint
+from fewlabel.pipeline.resources import scaled
+from fewlabel.pipeline.start import keep_edits, plan_run, point_to_last_results, show_results
 
 plan = plan_run(config, as_module=len(workflow.included_stack) > 1)
-at = plan.at
+layout = plan.layout
 
 
 wildcard_constraints:
     dataset="[^/]+",
     set=r"final|fold\d+(-repeat\d+)?",
-    part="[^/]+",
+    key="[^/]+",
     job="[^/]+",
     model="[^/]+",
     seed=r"\d+",
@@ -40,7 +40,11 @@ include: "workflow/rules/fetch.smk"
 include: "workflow/rules/ingest.smk"
 include: "workflow/rules/preprocess.smk"
 include: "workflow/rules/split.smk"
-include: "workflow/rules/parts.smk"
+include: "workflow/rules/annotate.smk"
+include: "workflow/rules/vectors.smk"
+include: "workflow/rules/cluster.smk"
+include: "workflow/rules/embed.smk"
+include: "workflow/rules/features.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/curves.smk"

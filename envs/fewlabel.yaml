@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - chardet=7.4.3
   - defusedxml=0.7.1
   - gensim=4.4.0
   - jinja2=3.1.6
@@ -14,6 +15,7 @@ dependencies:
   - openpyxl=3.1.5
   - pandas=3.0.6
   - platformdirs=4.13.0
+  - pooch=1.9.0
   - pot=0.9.6.post1
   - pyarrow=25.0.0
   - pydantic=2.14.1
@@ -24,3 +26,4 @@ dependencies:
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - threadpoolctl=3.7.0
+  - xopen=2.1.0

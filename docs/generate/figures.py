@@ -163,7 +163,7 @@ def curves():
     )
 
 
-def bench(*names):
+def context(*names):
     """What `make bench` recorded."""
     rows = pd.read_csv(RESULTS / "bench.csv", dtype=str)
     lines = [

@@ -11,8 +11,8 @@ from markup import table
 from pydantic import TypeAdapter
 
 import fewlabel
-from fewlabel import bundle, registry
-from fewlabel.plan.loading import read_yaml
+from fewlabel.core import bundle, registry
+from fewlabel.pipeline.loading import read_yaml
 
 HEADER = ["Key", "Default", "Meaning"]
 

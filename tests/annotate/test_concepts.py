@@ -3,17 +3,18 @@ import json
 import pytest
 
 from fewlabel.annotate.lexicon import Lexicon
-from fewlabel.annotate.metamap import MetaMapTypes, export_texts, read_mentions
+from fewlabel.annotate.metamap import MetaMapTypes, read_mentions
 from fewlabel.annotate.umls import UmlsTypes
 from fewlabel.annotate.wordnet import WordNetCategories
-from fewlabel.errors import InputError
-from fewlabel.fitting import Bench
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext
+from fewlabel.export.metamap import export_texts
 from fewlabel.vectors.pretrained import PretrainedVectors
 from support.stages import corpus_of
 
 
 def fitted(part, **paths):
-    return Bench(None, paths).part(part)
+    return FitContext(None, paths).fitted(part)
 
 
 def concepts(source, text):

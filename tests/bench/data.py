@@ -13,20 +13,20 @@ _SHARED_PARTS = {}
 
 @cache
 def first_fold(name, dataset):
-    """A study's dataset: its models, and a bench for its first training set."""
+    """A study's dataset: its models, and a context for its first training set."""
     prepared = Prepared(study(name), Path(SCRATCH.name, name, dataset), dataset)
-    bench, _ = prepared.fold()
+    context, _ = prepared.fold()
     if name == "liu2017":  # GloVe and its clusters serve both datasets
-        bench.parts = _SHARED_PARTS
-    return prepared.dataset.models, bench
+        context.stages = _SHARED_PARTS
+    return prepared.dataset.models, context
 
 
 def gated(dataset, **changes):
-    """NBOW-GM-Attention with 120 clusters under Liu et al.'s protocol, and a bench for it."""
-    models, bench = first_fold("liu2017", dataset)
+    """NBOW-GM-Attention with 120 clusters under Liu et al.'s protocol, and a context for it."""
+    models, context = first_fold("liu2017", dataset)
     model = models["nbow-gm-attention-glove"]
     clusters = {"glove": model.concepts["glove"].clone(k=(120,))}
-    return model.clone(concepts=clusters, **changes), bench
+    return model.clone(concepts=clusters, **changes), context
 
 
 def timed(function, *arguments):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from bench.data import first_fold
-from fewlabel import metrics
-from fewlabel.fitting import Bench
+from fewlabel.core import metrics
+from fewlabel.core.fitting import FitContext
+from fewlabel.core.training import Labelled
 from fewlabel.ingest.reviewed import Audit
 from fewlabel.review import bounds, suggest
-from fewlabel.split.training import Labelled
 from support.stages import carve
 
 STEP, BUDGET = 25, 300
@@ -24,7 +24,7 @@ def _fit(model, training, documents):
         given_dev=None,
         load_unlabelled=lambda: nothing,
     )
-    return model.clone().fit(Bench(own), "document")
+    return model.clone().fit(FitContext(own), "document")
 
 
 def _out_of_fold(model, training, documents):
@@ -42,8 +42,8 @@ def label_next():
     """How many labels `stack` needs, from 50 random ones and then 25 suggestions at a time, to
     reach its score with 300 random ones. Means of four seeds, on a third of the training set."""
     for dataset in ("bannach-brown", "openi"):
-        models, bench = first_fold("benchmarks", dataset)
-        (training, dev), sizes = carve(bench.training, 3), range(2 * STEP, BUDGET, STEP)
+        models, context = first_fold("benchmarks", dataset)
+        (training, dev), sizes = carve(context.training, 3), range(2 * STEP, BUDGET, STEP)
         corpus, random, suggested = training.labelled.corpus, [], []
 
         def score(fitted, dev=dev):
@@ -57,7 +57,7 @@ def label_next():
                 fitted = _fit(models["stack"], training, known)
                 curve.append(score(fitted))
                 uncertain = suggest.uncertainty(
-                    fitted.decision_, fitted.predict(corpus).probabilities
+                    fitted.calibrator_, fitted.predict(corpus).probabilities
                 )
                 uncertain[known] = -1
                 known = np.append(known, suggest.label_next(uncertain, corpus.take, STEP))
@@ -74,12 +74,13 @@ def doubtful_labels():
     """With 5% of a training set's labels flipped, the share of flipped ones among the 5% that
     `stack`'s out-of-fold probabilities doubt most."""
     for dataset in ("bannach-brown", "openi"):
-        models, bench = first_fold("benchmarks", dataset)
-        labelled = bench.training.labelled
+        models, context = first_fold("benchmarks", dataset)
+        labelled = context.training.labelled
         flipped = np.random.default_rng(0).permutation(len(labelled)) < len(labelled) // 20
         gold = labelled.targets["document"] ^ flipped[:, None]
         noisy = replace(
-            bench.training, labelled=Labelled(labelled.corpus, {"document": gold}, labelled.groups)
+            context.training,
+            labelled=Labelled(labelled.corpus, {"document": gold}, labelled.groups),
         )
         doubt = suggest.doubt(
             gold, _out_of_fold(models["stack"], noisy, np.arange(len(gold))), False
@@ -91,8 +92,8 @@ def stopping():
     """100 draws of 300 labelled records of Bannach-Brown, in which the two default models take
     turns: a threshold for 90% recall at 95% confidence, and then an audit of 200 of the records
     below the top 200."""
-    models, bench = first_fold("benchmarks", "bannach-brown")
-    training, at = bench.training, bench.training.tasks["document"].positive
+    models, context = first_fold("benchmarks", "bannach-brown")
+    training, at = context.training, context.training.tasks["document"].positive
     wanted, promised, read, bounded = training.labelled.targets["document"][:, at], [], [], []
     for seed in range(100):
         draw, model = np.random.default_rng(seed), models[("stack", "tfidf-svm")[seed % 2]]

@@ -6,26 +6,26 @@ from unittest.mock import patch
 import numpy as np
 
 from bench.data import gated
-from fewlabel import metrics
-from fewlabel.train.neural.batches import Texts
+from fewlabel.core import metrics
+from fewlabel.models.neural.batches import Texts
 from fewlabel.vectors.words import WordVectors
 from support.stages import carve
 
 
-def _accuracy(model, bench, seed=0):
-    training, apart = carve(bench.training)
+def _accuracy(model, context, seed=0):
+    training, apart = carve(context.training)
     training.seed = seed
-    fitted = model.clone().fit(bench.with_training(training), "document")
+    fitted = model.clone().fit(context.with_training(training), "document")
     return metrics.score(fitted.task_, apart.targets["document"], fitted.predict(apart.corpus))
 
 
 def dropout():
     """NBOW-GM-Attention on stripped 20 Newsgroups with a dropout mask for each type, and for each
     token, as the mean of two seeds."""
-    model, bench = gated("newsgroups-stripped")
+    model, context = gated("newsgroups-stripped")
     for unit, merge in (("type", True), ("token", False)):
         with patch.object(Texts, "take", partialmethod(Texts.take, merge=merge)):
-            scores = [_accuracy(model, bench, seed) for seed in range(2)]
+            scores = [_accuracy(model, context, seed) for seed in range(2)]
         yield f"a mask for each {unit}", f"{np.mean(scores):.1f}"
 
 
@@ -34,8 +34,8 @@ class Widened(WordVectors):
 
     narrow: WordVectors
 
-    def fit(self, bench):
-        narrow = bench.part(self.narrow)
+    def fit(self, context):
+        narrow = context.fitted(self.narrow)
         axes, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(300, narrow.matrix_.shape[1])))
         self.keep(narrow.index_.words, narrow.matrix_ @ axes.T.astype(np.float32))
         return self
@@ -44,7 +44,7 @@ class Widened(WordVectors):
 def gap():
     """NBOW-GM-Attention with 120 clusters, with one part of the protocol changed at a time."""
     for dataset in ("newsgroups-stripped", "imdb"):
-        model, bench = gated(dataset)
+        model, context = gated(dataset)
         variants = {
             "the protocol": {},
             "the best epoch on dev data": {"keep_epoch": "dev", "patience": 2},
@@ -53,7 +53,7 @@ def gap():
         if dataset != "imdb":
             variants["GloVe 50d widened to 300"] = {"vectors": Widened(narrow=model.vectors)}
         for name, changes in variants.items():
-            yield f"{dataset}: {name}", f"{_accuracy(model.clone(**changes), bench):.1f}"
+            yield f"{dataset}: {name}", f"{_accuracy(model.clone(**changes), context):.1f}"
 
 
 BENCHMARKS = [dropout, gap]

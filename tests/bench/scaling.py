@@ -13,7 +13,7 @@ from fewlabel.predict.model import fit_model
 from support.commands import run, snakemake
 
 _PEAK = (
-    "import sys; from fewlabel import cli, job; status = cli.main(sys.argv[1:]); "
+    "import sys; from fewlabel import cli; from fewlabel.pipeline import job; status = cli.main(sys.argv[1:]); "
     "print(job.peak_megabytes()); sys.exit(status)"
 )
 # The rules that read no dataset.
@@ -92,8 +92,8 @@ def large_pool():
 
 def streaming():
     """Peak memory of `fewlabel predict` with `stack`, on rows of one sentence."""
-    (models, bench), folder = first_fold("benchmarks", "bannach-brown"), Path(SCRATCH.name)
-    save_model(fit_model("stack", models["stack"], bench, {}, Cleaning()), folder / "model")
+    (models, context), folder = first_fold("benchmarks", "bannach-brown"), Path(SCRATCH.name)
+    save_model(fit_model("stack", models["stack"], context, {}, Cleaning()), folder / "model")
     for count in (10**4, 10**6):
         arguments = [folder / "model", _write(folder / "rows.jsonl", count, 1, False)]
         output = run(

@@ -5,13 +5,17 @@ import torch
 from scipy import sparse
 from scipy.stats import spearmanr
 from sklearn.cluster import KMeans
+from sklearn.svm import LinearSVC
 
 from bench.data import first_fold, gated, timed
+from fewlabel import TextClassifier
 from fewlabel.cluster.global_kmeans import grow, squared_distances
 from fewlabel.features.class_similarity import class_distances, class_word_lists, discriminating
+from fewlabel.features.occurrences import count
 from fewlabel.ingest.clinical import Cleaning
+from fewlabel.models.linear.svm import fit_svms, margins
+from fewlabel.models.neural import optimise
 from fewlabel.predict.model import fit_model
-from fewlabel.train.neural import optimise
 from fewlabel.vectors.words import unit_rows
 from support.textbook import PaddedNbow
 
@@ -19,12 +23,12 @@ from support.textbook import PaddedNbow
 def class_sim():
     """Default CLASS-SIM on a Hallmarks training set, both levels, against a loop over `ot.emd2`,
     which is timed on every 100th row."""
-    models, bench = first_fold("hallmarks", "hallmarks")
-    features = bench.part(models["multilevel"].features_of())
+    models, context = first_fold("hallmarks", "hallmarks")
+    features = context.fitted(models["multilevel"].features_of())
     lists = class_word_lists(features.class_counts_, features.max_class_words)
     vectors, times = unit_rows(features.embedding_.words_), np.zeros(2)
     for level in ("document", "sentence"):
-        counts = features.word_counts(bench.training.labelled.corpus, level)
+        counts = features.word_counts(context.training.labelled.corpus, level)
         texts = sparse.csr_array(counts * discriminating(features.class_counts_))
         texts.eliminate_zeros()
         sample = np.flatnonzero(np.diff(texts.indptr))[::100]
@@ -41,8 +45,11 @@ def class_sim():
 def k_means():
     """Global k-means for every K up to 200 on 30,000 GloVe words, against `KMeans(n_init=10)` at
     K = 50, 60, ..., 200, whose time is scaled up from K = 50, 120 and 200."""
-    models, bench = first_fold("liu2017", "newsgroups-stripped")
-    points, sample = unit_rows(bench.part(models["nbow"].vectors).matrix_[:30_000]), (50, 120, 200)
+    models, context = first_fold("liu2017", "newsgroups-stripped")
+    points, sample = (
+        unit_rows(context.fitted(models["nbow"].vectors).matrix_[:30_000]),
+        (50, 120, 200),
+    )
     solutions, ours = timed(lambda: list(grow(points, 200, seed=0)))
     times = []
     for k in sample:
@@ -57,8 +64,8 @@ def nbow():
     """An epoch of NBOW-GM-Attention with 120 clusters, against the padded textbook form, which is
     timed on 50 random batches."""
     for dataset in ("newsgroups-stripped", "imdb"):
-        model, bench = gated(dataset, epochs=2)
-        fitted, labelled = model.fit(bench, "document"), bench.training.train_and_dev()[0]
+        model, context = gated(dataset, epochs=2)
+        fitted, labelled = model.fit(context, "document"), context.training.train_and_dev()[0]
         examples = optimise.Examples(fitted._pack(labelled.corpus)[0], labelled.targets["document"])
         padded = PaddedNbow(fitted._network)
         rows = np.random.default_rng(0).permutation(len(labelled))[: 50 * model.batch_size]
@@ -76,13 +83,13 @@ def nbow():
 def stack():
     """`stack` on a Hallmarks training set: its fit on both levels, and its predictions of whole
     abstracts against those of all-MiniLM-L6-v2 with a linear head, which is timed on 100."""
-    models, bench = first_fold("benchmarks", "hallmarks")
-    model, fit = timed(fit_model, "stack", models["stack"], bench, {}, Cleaning())
-    _, baseline = timed(fit_model, "tfidf-svm", models["tfidf-svm"], bench, {}, Cleaning())
+    models, context = first_fold("benchmarks", "hallmarks")
+    model, fit = timed(fit_model, "stack", models["stack"], context, {}, Cleaning())
+    _, baseline = timed(fit_model, "tfidf-svm", models["tfidf-svm"], context, {}, Cleaning())
     yield "fit, in times that of tfidf-svm", f"{fit / baseline:.1f} ({fit:.0f} s)"
-    few = bench.with_training(bench.training.restricted(np.arange(0, 1000, 50)))
+    few = context.with_training(context.training.restricted(np.arange(0, 1000, 50)))
     encoder = fit_model("encoder", models["encoder-svm"], few, {}, Cleaning())
-    texts = bench.training.unlabelled.texts[:4000]
+    texts = context.training.unlabelled.texts[:4000]
     ours, theirs = (
         len(own) / timed(each.predict, own)[1]
         for each, own in ((model, texts), (encoder, texts[::40]))
@@ -90,4 +97,43 @@ def stack():
     yield "times as many abstracts a second", f"{ours / theirs:.0f}"
 
 
-BENCHMARKS = [class_sim, k_means, nbow, stack]
+def refit():
+    """`TextClassifier("stack")` on 2,200 abstracts of Hallmarks and PubMed: a fit with 190 labels,
+    against a refit once 10 more of them have labels."""
+    training = first_fold("benchmarks", "hallmarks")[1].training
+    texts = [*training.labelled.corpus.texts[:200], *training.unlabelled.texts[:2000]]
+    labels = training.labelled.targets["document"][:200, -2]
+    model = TextClassifier("stack").fit(texts[:40], labels[:40])  # imports
+    first, second = (timed(model.fit, texts[:n], labels[:n], texts[n:])[1] for n in (190, 200))
+    yield "times faster than the first fit", f"{first / second:.1f} ({second:.2f} s)"
+
+
+def dense_svm():
+    """The SVM for dense rows against `LinearSVC` with the same loss and tolerance, on the mean
+    GloVe vectors of stripped 20 Newsgroups, one class against the rest."""
+    models, context = first_fold("liu2017", "newsgroups-stripped")
+    vectors, labelled = context.fitted(models["nbow"].vectors), context.training.labelled
+    words = count(
+        [vectors.index_.find_tokens(labelled.corpus)],
+        labelled.corpus.bounds("document"),
+        len(vectors.index_),
+    )
+    rows, gold = words @ vectors.matrix_, labelled.targets["document"]
+    rows, task = (
+        unit_rows(unit_rows(rows) - unit_rows(rows).mean(0)),
+        context.training.tasks["document"],
+    )
+    fit_svms([rows[::50]], gold[::50], task, 1.0, "l2", "none")  # compile
+    planes, ours = timed(fit_svms, [rows], gold, task, 1.0, "l2", "none")
+    for dual in (True, False):
+        peer = LinearSVC(dual=dual, tol=0.1 if dual else 0.01, max_iter=100, random_state=0)
+        peer, theirs = timed(peer.fit, rows, gold.argmax(1))
+        same = peer.predict(rows) == margins([rows], planes.weights, planes.biases).argmax(1)
+        solver = "dual" if dual else "primal"
+        yield (
+            f"times faster than its {solver} solver",
+            f"{theirs / ours:.1f} ({same.mean():.1%} same)",
+        )
+
+
+BENCHMARKS = [class_sim, k_means, nbow, stack, refit, dense_svm]

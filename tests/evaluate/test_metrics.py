@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
+from fewlabel.core.metrics import Prediction, Task, ranking_scores, weighted_scores
+from fewlabel.core.stratify import stratified_folds
 from fewlabel.evaluate.bootstrap import Bootstrap, interval
 from fewlabel.evaluate.reproduction import claims
 from fewlabel.evaluate.study import Study
-from fewlabel.metrics import Prediction, Task, ranking_scores, weighted_scores
-from fewlabel.split.stratify import stratified_folds
-from fewlabel.train.decision import Decision, sigmoid
-from fewlabel.train.optimism import optimism
+from fewlabel.models.calibration import Calibrator, sigmoid
+from fewlabel.models.optimism import optimism
 
 DRAW = np.random.default_rng(0)
 WEIGHTS = DRAW.integers(0, 4, (1, 200)).astype(np.float32)
@@ -62,10 +62,10 @@ def test_claims_are_judged_in_pairs():
 def test_calibration_recovers_true_probabilities():
     scores = DRAW.normal(-1, 1, (5000, 3))
     truth = sigmoid(2.5 * scores + 0.5)
-    decision = Decision().fit(
+    calibrator = Calibrator().fit(
         Task(list("abc"), True, None, ""), scores, DRAW.random((5000, 3)) < truth
     )
-    assert np.abs(decision.probabilities(scores) - truth).mean() < 0.015
+    assert np.abs(calibrator.probabilities(scores) - truth).mean() < 0.015
 
 
 def test_folds_spread_a_rare_label_evenly():

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from openpyxl import load_workbook
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.export import spreadsheets
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.rows import Columns, Row

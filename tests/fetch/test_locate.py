@@ -6,10 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from fewlabel.errors import InputError
-from fewlabel.fetch import locate as module
+from fewlabel.core.errors import InputError
 from fewlabel.fetch.locate import locate
-from fewlabel.fetch.sources import Source
+from fewlabel.fetch.sources import Resource
 
 CONTENT = b"the publisher's bytes"
 
@@ -20,7 +19,7 @@ def serve(tmp_path, monkeypatch):
     monkeypatch.setenv("FEWLABEL_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("FEWLABEL_MIRROR", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(module, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     answers = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -37,7 +36,7 @@ def serve(tmp_path, monkeypatch):
         def serve(*bodies):
             answers.extend(bodies)
             url = f"http://127.0.0.1:{server.server_port}/data"
-            return Source(file="data", url=url, sha256=hashlib.sha256(CONTENT).hexdigest())
+            return Resource(file="data", url=url, sha256=hashlib.sha256(CONTENT).hexdigest())
 
         yield serve
         server.shutdown()
@@ -51,7 +50,7 @@ def test_a_download_is_retried_and_then_cached(serve):
 
 @pytest.mark.parametrize(
     ("body", "message"),
-    [(CONTENT[:5], "cut after 5 of"), (CONTENT.upper(), "checksum"), (None, "503")],
+    [(CONTENT[:5], "5 bytes read"), (CONTENT.upper(), "checksum"), (None, "503")],
 )
 def test_a_bad_download_is_named_and_leaves_no_file(serve, body, message, tmp_path):
     with pytest.raises(InputError, match=f"{message}.*FEWLABEL_MIRROR"):

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.userfile import stream_texts
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.rows import Columns, Row
 
 RIS = "TY  - JOUR\nTI  - Café\nAB  - Body\nER  - \n"

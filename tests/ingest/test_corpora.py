@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest import pool
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.corpora import archive

@@ -11,15 +11,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fewlabel import registry
 from fewlabel.annotate.lexicon import Lexicon
 from fewlabel.annotate.metamap import MetaMapTypes
 from fewlabel.annotate.umls import UmlsTypes
-from fewlabel.errors import InputError
-from fewlabel.fitting import Bench
+from fewlabel.core import registry
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext
 from fewlabel.ingest.pool import stream_documents
 from fewlabel.ingest.reviewed import read_reviewed
-from fewlabel.ingest.rows import Columns, Reading, Row
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
 from fewlabel.vectors.pretrained import PretrainedVectors
 from support.damage import damaged
 from support.stages import corpus_of
@@ -41,13 +41,13 @@ def corpus(name, archived=True):
 def concepts(source):
     def read(files):
         folder = next(iter(files.values())).parent
-        Bench(None, files | {".": folder}).part(source).annotate(corpus_of("a cold heart"))
+        FitContext(None, files | {".": folder}).fitted(source).annotate(corpus_of("a cold heart"))
 
     return read
 
 
 def vectors(files):
-    Bench(None, files).part(PretrainedVectors(path=next(iter(files))))
+    FitContext(None, files).fitted(PretrainedVectors(path=next(iter(files))))
 
 
 def pool(files):
@@ -56,7 +56,7 @@ def pool(files):
 
 def returned(files):
     rows = [Row("1", "one", ("include",)), Row("2", "two", ("exclude",))]
-    read_reviewed(list(files.values()), Reading(rows, Columns(positive="include")))
+    read_reviewed(list(files.values()), ParsedRows(rows, Columns(positive="include")))
 
 
 ENTITY = {"docid": "a.txt", "start": 2, "length": 4}

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.rows import Row
 
 CLEAN = 'id,text,label\n007,"Café, au lait",NA\n008,"Two\nlines",None\n009,"A ""word""",NA\n'

@@ -2,8 +2,8 @@
 
 import pytest
 
-from fewlabel.errors import InputError
-from fewlabel.limits import MAX_LABELS
+from fewlabel.core.errors import InputError
+from fewlabel.core.limits import MAX_LABELS
 
 
 def table(cells, heading="label"):

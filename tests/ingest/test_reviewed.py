@@ -1,8 +1,8 @@
 import pytest
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.reviewed import Audit, read_reviewed
-from fewlabel.ingest.rows import Columns, Reading, Row
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
 
 HEADER = "fewlabel_label,fewlabel_draw,fewlabel_pool,fewlabel_found,fewlabel_record\n"
 
@@ -10,7 +10,7 @@ HEADER = "fewlabel_label,fewlabel_draw,fewlabel_pool,fewlabel_found,fewlabel_rec
 @pytest.fixture
 def returned(save):
     rows = [Row("1", "one", ("include",)), Row("2", "two", ("exclude",))]
-    return lambda text: read_reviewed([save(text)], Reading(rows, Columns(positive="include")))
+    return lambda text: read_reviewed([save(text)], ParsedRows(rows, Columns(positive="include")))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.combine import read_by_class, read_several
 from fewlabel.ingest.identity import duplicate_sets
 from fewlabel.ingest.rows import Columns

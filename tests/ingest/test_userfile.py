@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
+from fewlabel.core.limits import MAX_TEXT_CHARACTERS
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import read_labelled, stream_texts
-from fewlabel.limits import MAX_TEXT_CHARACTERS
 from support.damage import damaged
 
 

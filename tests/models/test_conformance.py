@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import fewlabel
-from fewlabel import metrics, registry
+from fewlabel.core import metrics, registry
 from fewlabel.ingest.clinical import Cleaning
+from fewlabel.models.evidence import find_evidence
 from fewlabel.predict.folder import save_model
 from fewlabel.predict.model import fit_model
-from fewlabel.train.evidence import find_evidence
 from support import synthetic
-from support.stages import MODELS, SMALL, corpus_of, prepare
+from support.stages import EXTRAS, MODELS, SMALL, SMALL_WITH_EXTRAS, corpus_of, prepare, require
 
 pytestmark = pytest.mark.xdist_group("models")
 
@@ -32,9 +32,9 @@ def task(request, tmp_path_factory):
     return prepared.dataset.models, prepared.fold()[0], prepared.fold("final")[0].training.labelled
 
 
-def check(name, classifier, bench, everything, folder):
-    model = fit_model(name, classifier, bench, {}, Cleaning())
-    seen = set(bench.training.labelled.corpus.texts)
+def check(name, classifier, context, everything, folder):
+    model = fit_model(name, classifier, context, {}, Cleaning())
+    seen = set(context.training.labelled.corpus.texts)
     test = everything.take(np.flatnonzero([own not in seen for own in everything.corpus.texts]))
     for level, fitted in model.classifiers.items():
         prediction = fitted.predict(test.corpus)
@@ -65,28 +65,21 @@ def check(name, classifier, bench, everything, folder):
     moved = fewlabel.load(shutil.move(folder / "first", folder / "some other place"))
     assert (moved.predict_proba(texts) == together).all()
     assert (
-        json.loads((folder / "some other place/manifest.json").read_text())["format_version"] == 1
+        json.loads((folder / "some other place/manifest.json").read_text())["format_version"] == 2
     )
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_learns_explains_and_survives_a_move(name, task, tmp_path):
-    models, bench, everything = task
-    check(name, models[name], bench, everything, tmp_path)
+    models, context, everything = task
+    check(name, models[name], context, everything, tmp_path)
 
 
-@pytest.mark.parametrize("name", ["fasttext", "encoder-svm", "stack-encoder", "handcrafted"])
+@pytest.mark.parametrize("name", EXTRAS)
 def test_families_with_extras(name, request, tmp_path):
-    if name == "handcrafted":
-        request.getfixturevalue("spacy")
-    else:
-        pytest.importorskip("fasttext" if name == "fasttext" else "transformers")
-    models = {
-        "handcrafted": {"family": "handcrafted", "roles": True},
-        "fasttext": {"buckets": 1000, "epochs": [100]},
-    }
+    require(name, request)
     path = synthetic.save(synthetic.sentences(80), tmp_path / "data.csv")
-    prepared = prepare(path, tmp_path, [name], {"models": models}, document="doc")
+    prepared = prepare(path, tmp_path, [name], SMALL_WITH_EXTRAS, document="doc")
     everything = prepared.fold("final")[0].training.labelled
     check(name, prepared.dataset.models[name], prepared.fold()[0], everything, tmp_path)
 
@@ -104,6 +97,6 @@ def test_very_few_labels_with_a_class_of_one(name, count, tmp_path):
     rows[0]["label"], rows[1]["text"] = "rare", ""
     prepared = prepare(synthetic.save(rows, tmp_path / "data.csv"), tmp_path, [name])
     for fold in ("fold0", "fold1"):
-        bench, test = prepared.fold(fold)
-        prediction = prepared.dataset.models[name].clone().fit(bench, "document").predict(test)
+        context, test = prepared.fold(fold)
+        prediction = prepared.dataset.models[name].clone().fit(context, "document").predict(test)
         assert prediction.probabilities.sum(1) == pytest.approx(1)

@@ -10,14 +10,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from fewlabel.cluster.global_kmeans import grow, squared_distances
+from fewlabel.core.metrics import Task
 from fewlabel.features import class_similarity
 from fewlabel.features.class_similarity import class_distances, class_word_lists
 from fewlabel.features.negation import negated
 from fewlabel.features.ngrams import Ngrams, Tfidf
 from fewlabel.features.occurrences import ABSENT, count
 from fewlabel.features.subwords import subword_keys
-from fewlabel.metrics import Task
-from fewlabel.train.linear.svm import Mixed, fit_svms
+from fewlabel.models.linear.svm import Mixed, fit_svms
 from fewlabel.vectors.words import unit_rows
 from support import synthetic
 from support.stages import corpus_of, prepare
@@ -65,15 +65,15 @@ def test_class_lists_leave_out_words_of_over_four_fifths_of_the_classes():
 
 def test_word_dist_is_the_cosine_of_each_word_in_the_classs_dictionary(tmp_path):
     prepared = prepare(synthetic.save(synthetic.documents(120), tmp_path / "data.csv"), tmp_path)
-    bench, _ = prepared.fold()
-    features = bench.part(prepared.dataset.models["multilevel"].features_of())
+    context, _ = prepared.fold()
+    features = context.fitted(prepared.dataset.models["multilevel"].features_of())
     embedding, text = features.embedding_, "heartab voab heartab lungab unheard"
     for at, matrix in enumerate(features.word_distances(corpus_of(text), "document")):
         expected, centre = np.zeros(matrix.shape[1]), embedding.classes_[at]
         for word in ["voab", *{f"{synthetic.CLASSES[at]}ab"} & set(text.split())]:
             vector = embedding.words_[place := embedding.vocabulary_.index_.place(word)]
-            seen = bench.training.labelled.targets["document"][:, at]
-            if word in " ".join(np.array(bench.training.labelled.corpus.texts)[seen]).lower():
+            seen = context.training.labelled.targets["document"][:, at]
+            if word in " ".join(np.array(context.training.labelled.corpus.texts)[seen]).lower():
                 expected[place] = vector @ centre / np.linalg.norm(vector) / np.linalg.norm(centre)
         assert expected.any()
         assert matrix.toarray()[0] == pytest.approx(expected, abs=1e-5)

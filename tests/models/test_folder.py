@@ -1,17 +1,21 @@
 """Model folders: those of earlier releases open, and bad ones get a clear error."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from safetensors.numpy import save_file
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 
 import fewlabel
-from fewlabel.fetch.locate import sha256
-from fewlabel.train.evidence import find_evidence
-from support.stages import corpus_of
+from fewlabel.models.evidence import find_evidence
+from fewlabel.predict.folder import save_model
+from fewlabel.storage.files import sha256
+from support.stages import corpus_of, require
 
 STORED = Path(__file__).parent / "format-1"
 # Written by the first release: every family and level, on invented words with noisy labels.
@@ -20,10 +24,7 @@ UNSATURATED = json.loads((STORED / "unsaturated/expected.json").read_text())
 
 @pytest.mark.parametrize("name", UNSATURATED["models"])
 def test_a_format_1_model_predicts_the_same_on_every_level(name, request):
-    if name == "handcrafted":
-        request.getfixturevalue("spacy")
-    elif name == "fasttext" or "encoder" in name:
-        pytest.importorskip("fasttext" if name == "fasttext" else "transformers")
+    require(name, request)
     model, corpus = fewlabel.load(STORED / "unsaturated" / name), corpus_of(*UNSATURATED["texts"])
     assert set(model.classifiers) == set(UNSATURATED["models"][name])
     for level, expected in UNSATURATED["models"][name].items():
@@ -58,6 +59,19 @@ def name_a_function(folder):
     edit_manifest(folder, sha256=sha256(folder / "model.safetensors"))
 
 
+def rewritten(change):
+    """Damage that comes with the right checksum."""
+
+    def damage(folder):
+        path = folder / "model.safetensors"
+        with safe_open(path, "numpy") as file:
+            tree, arrays = change(file.metadata()["tree"], load_file(path))
+        save_file(arrays, path, metadata={"tree": tree})
+        edit_manifest(folder, sha256=sha256(path))
+
+    return damage
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -67,6 +81,13 @@ def name_a_function(folder):
         (lambda folder: (folder / "model.safetensors").write_bytes(b"cut"), "checksum"),
         (lambda folder: edit_manifest(folder, format_version=99), "Upgrade fewlabel"),
         (name_a_function, "cannot be read"),
+        (lambda folder: edit_manifest(folder, format_version="1"), "damaged"),
+        (lambda folder: edit_manifest(folder, format_version=0), "damaged"),
+        (lambda folder: edit_manifest(folder, format_version=2), "damaged"),
+        (lambda folder: edit_manifest(folder, classes=["a"]), "damaged"),
+        (lambda folder: (folder / "manifest.json").write_text("[1]"), "damaged"),
+        (rewritten(lambda tree, arrays: (tree.replace('"biases_"', '"x"'), arrays)), "damaged"),
+        (rewritten(lambda tree, arrays: (tree, {k: v[:1] for k, v in arrays.items()})), "damaged"),
     ],
 )
 def test_a_bad_folder_is_refused(folder, damage, message):
@@ -78,3 +99,27 @@ def test_a_bad_folder_is_refused(folder, damage, message):
 def test_one_string_is_not_taken_for_a_list_of_texts(folder):
     with pytest.raises(TypeError, match="list of texts"):
         fewlabel.load(folder).predict("heartab")
+
+
+def test_a_migrated_model_is_saved_in_the_current_format_for_others_to_read(folder, tmp_path):
+    old, umask = fewlabel.load(folder), os.umask(0o022)
+    try:
+        save_model(old, tmp_path / "new")
+    finally:
+        os.umask(umask)
+    assert [path.stat().st_mode & 0o777 for path in (tmp_path / "new").iterdir()] == [0o644] * 2
+    assert json.loads((tmp_path / "new/manifest.json").read_text())["format_version"] == 2
+    assert b"Stack" not in (tmp_path / "new/model.safetensors").read_bytes()
+    texts = UNSATURATED["texts"]
+    assert (fewlabel.load(tmp_path / "new").predict_proba(texts) == old.predict_proba(texts)).all()
+
+
+@pytest.mark.parametrize("kind", [dict, pd.DataFrame])
+def test_a_table_is_read_by_the_models_text_columns_or_refused(folder, kind):
+    model = fewlabel.load(folder)
+    model.columns["text"] = ["title", "abstract"]
+    table = kind({"n": [1, 2], "abstract": ["lungab voab", None], "title": ["Voad", "heartab"]})
+    expected = model.predict_proba(["Voad\n\nlungab voab", "heartab"])
+    assert (model.predict_proba(table) == expected).all()
+    with pytest.raises(fewlabel.InputError, match="no column 'abstract'"):
+        model.predict(kind({"title": ["heartab"]}))

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from fewlabel.train.neural.batches import pack
-from fewlabel.train.neural.convolution_networks import dynamic_k, fold, k_max_pool
-from fewlabel.train.neural.nbow_network import (
+from fewlabel.models.neural.batches import pack
+from fewlabel.models.neural.convolution_networks import dynamic_k, fold, k_max_pool
+from fewlabel.models.neural.nbow_network import (
     ConvolutionContext,
     DirectMapping,
     GatedMapping,
     NbowNetwork,
     RecurrentContext,
 )
-from fewlabel.train.neural.optimise import AdaGrad
+from fewlabel.models.neural.optimise import AdaGrad
 from support.textbook import PaddedNbow
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from fewlabel.core.metrics import Task
 from fewlabel.ingest.reviewed import Audit
-from fewlabel.metrics import Task
+from fewlabel.models.calibration import Calibrator
 from fewlabel.review import bounds, suggest
 from fewlabel.review.shift import measure_shift
-from fewlabel.train.decision import Decision
 from support import synthetic
 from support.stages import corpus_of
 
@@ -65,8 +65,11 @@ def test_suggestions_are_uncertain_and_differ_from_each_other():
     corpus = corpus_of(
         "red fish swim", "red fish swim", "blue fish dive", "blue fish dive", "fish", "fish"
     )
-    decision = Decision()
-    decision.task_, decision.thresholds_ = Task(["a", "b"], False, None, ""), np.array([0.5, 0.5])
+    calibrator = Calibrator()
+    calibrator.task_, calibrator.thresholds_ = (
+        Task(["a", "b"], False, None, ""),
+        np.array([0.5, 0.5]),
+    )
     wanted = np.array([0.5, 0.51, 0.6, 0.61, 0.99, 0.01])
-    uncertain = suggest.uncertainty(decision, np.column_stack([1 - wanted, wanted]))
+    uncertain = suggest.uncertainty(calibrator, np.column_stack([1 - wanted, wanted]))
     assert suggest.label_next(uncertain, corpus.take, 2).tolist() == [0, 2]

@@ -5,14 +5,15 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
+import pytest
 
+from fewlabel.core.fitting import FitContext
 from fewlabel.fetch.locate import locate
-from fewlabel.fitting import Bench
 from fewlabel.ingest.dataset import DatasetFiles, read_dataset
 from fewlabel.ingest.documents import Document, read_documents
 from fewlabel.ingest.files import IngestFiles, write_dataset
-from fewlabel.plan.loading import merge, read_yaml
-from fewlabel.plan.run import Plan
+from fewlabel.pipeline.loading import merge, read_yaml
+from fewlabel.pipeline.plan import Plan
 from fewlabel.preprocess.files import write_corpus
 from fewlabel.preprocess.tokens import tokenise
 from fewlabel.split.sets import read_set, write_set
@@ -58,6 +59,22 @@ SMALL = {
     },
 }
 MODELS = ["bow-svm", "tfidf-svm", "stack", *SMALL["models"]]
+# The families that need an extra, or spaCy.
+EXTRAS = {
+    "handcrafted": {"family": "handcrafted", "roles": True},
+    "fasttext": {"buckets": 1000, "epochs": [100]},
+    "encoder-svm": {},
+    "stack-encoder": {},
+}
+SMALL_WITH_EXTRAS = SMALL | {"models": SMALL["models"] | EXTRAS}
+
+
+def require(name, request):
+    """Skip unless what this model needs is installed."""
+    if name == "handcrafted":
+        request.getfixturevalue("spacy")
+    elif name == "fasttext" or "encoder" in name:
+        pytest.importorskip("fasttext" if name == "fasttext" else "transformers")
 
 
 def corpus_of(*texts):
@@ -94,11 +111,11 @@ class Prepared:
         return Path(self.plan.path(reference))
 
     def fold(self, name="fold0"):
-        """A bench for a training set, and that set's test documents."""
+        """A context for a training set, and that set's test documents."""
         path = self.folder / name
         write_set(self.files.labels, self.files.ties, self.dataset.protocol, name, path)
         fold = read_set(path, self.corpus, self.folder / "pool_tokens")
-        return Bench(fold.training, self.paths), self.corpus.take(fold.test_documents)
+        return FitContext(fold.training, self.paths), self.corpus.take(fold.test_documents)
 
 
 def prepare(path, folder, models=MODELS, config=SMALL, **options):

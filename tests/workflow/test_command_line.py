@@ -7,7 +7,7 @@ from fewlabel.cli import main
 from fewlabel.cli.options import build_parser
 from fewlabel.cli.overlay import run_overlay
 from fewlabel.export import tables
-from fewlabel.plan.run import Plan
+from fewlabel.pipeline.plan import Plan
 from support import synthetic
 from support.commands import run
 

@@ -119,7 +119,7 @@ def edited(path):
     ("file", "rules", "fits"),
     [
         ("resources/example/new.csv", set(), 0),
-        ("workflow/fewlabel/train/neural/nbow_network.py", {"train"}, 3),
+        ("workflow/fewlabel/models/neural/nbow_network.py", {"train"}, 3),
         ("workflow/fewlabel/features/sinkhorn.py", {"features", "train"}, 3),
     ],
 )

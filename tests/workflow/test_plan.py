@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from fewlabel.errors import InputError
-from fewlabel.plan.resources import scaled
-from fewlabel.plan.run import Plan
+from fewlabel.core.errors import InputError
+from fewlabel.pipeline.plan import Plan
+from fewlabel.pipeline.resources import scaled
 from support.commands import planned, run, snakemake
 from support.stages import ROOT, STUDIES, study
 
@@ -30,7 +30,14 @@ def test_every_study_has_a_shape():
 def test_a_study_plans_without_data(name, tmp_path):
     jobs = planned(tmp_path, studies=[name], env={"FEWLABEL_MIRROR": str(tmp_path)})
     assert {rule: jobs[rule] for rule in SHAPES[name]} == SHAPES[name]
-    assert "checkpoint" not in " ".join(jobs)
+
+
+def test_no_rule_is_a_checkpoint_and_each_has_a_script_of_its_name():
+    rules = "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk"))
+    assert not re.search(r"(?m)^\s*(checkpoint|use rule) ", rules)
+    names = set(re.findall(r"(?m)^rule (\w+):", rules)) - {"metamap"}
+    assert names == set(re.findall(r"scripts/(\w+)\.py", rules))
+    assert names == {path.stem for path in (ROOT / "workflow/scripts").glob("*.py")}
 
 
 def test_no_fitting_job_has_the_labels_as_input():
@@ -38,13 +45,16 @@ def test_no_fitting_job_has_the_labels_as_input():
     for name, dataset in plan.datasets.items():
         where = {"dataset": name, "set": "fold0", "scope": f"datasets/{name}/fold0"}
         inputs = [plan.train(SimpleNamespace(**where, job=job)) for job in dataset.jobs]
-        inputs += [plan.fit_part(SimpleNamespace(**where, part=key)) for key in plan.parts]
+        for key in plan.stages:
+            wildcards = SimpleNamespace(**where, key=key)
+            asked = (plan.training_set, plan.earlier_stages, plan.stage_files)
+            inputs += [ask(wildcards) for ask in asked]
         assert "set.parquet" in str(inputs)
         assert not re.search(r"labels\.parquet|resources/hallmarks|fold[1-3]", str(inputs))
 
 
 def test_planning_imports_no_heavy_library():
-    code = "import sys; from fewlabel.plan.run import Plan; Plan({}); print(*sys.modules)"
+    code = "import sys; from fewlabel.pipeline.plan import Plan; Plan({}); print(*sys.modules)"
     assert not {"torch", "gensim", "sklearn", "numba", "matplotlib"} & {
         *run(sys.executable, "-c", code).split()
     }

@@ -40,7 +40,18 @@ def check(folder, paper, dataset, skipped=()):
     assert [(row["model"], row["metric"]) for row in found] == [
         (row["model"], row["metric"]) for row in wanted
     ]
-    assert all(row["ci_low"] <= row["measured"] <= row["ci_high"] for row in found)
+    assert [row["published"] for row in found] == [
+        float(row["published"]) if row["published"] else None for row in wanted
+    ]
+    held, compared = rows(folder / f"results/{paper}/heldout/{dataset}.parquet"), 0
+    for figure in (row for row in found if row["metric"] in ("accuracy", "micro_f1")):
+        fit = figure["model"], figure["level"]
+        scored = [row for row in held if (row["model"], row["level"]) == fit]
+        hits = sum(len({*row["gold"]} & {*row["labels"]}) for row in scored)
+        total = sum(len(row["gold"]) + len(row["labels"]) for row in scored)
+        assert figure["measured"] == pytest.approx(200 * hits / total)
+        compared += 1
+    assert compared > 10
     assert "Published and measured" in (folder / f"results/{paper}/report.html").read_text()
     return {row["claim"] for row in rows(folder / f"results/{paper}/tables/claims.parquet")}
 

@@ -1,27 +1,29 @@
 """Text classification where labels are scarce."""
 
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from fewlabel import bundle
-from fewlabel.errors import InputError
+from fewlabel.core import bundle
+from fewlabel.core.errors import InputError
 
 if TYPE_CHECKING:
-    from fewlabel.predict.model import Model
+    from fewlabel.api.classifier import TextClassifier
+    from fewlabel.api.files import load, read
 
-__all__ = ["SNAKEFILE", "InputError", "load"]
+__all__ = ["SNAKEFILE", "InputError", "TextClassifier", "load", "read"]
 
 # For the `snakefile:` of a Snakemake `module`.
 SNAKEFILE = str(bundle.ROOT / "Snakefile")
 
+# Imported on first use, so that `import fewlabel` and `fewlabel --help` stay instant.
+_MODULES = {"TextClassifier": "classifier", "load": "files", "read": "files"}
 
-def load(folder: str | os.PathLike[str]) -> "Model":
-    """The model in `folder`, with `classes_`, `predict(texts)` and `predict_proba(texts)`.
 
-    Loading runs no code from the folder. A damaged folder, or one of a newer format, raises
-    `InputError`.
-    """
-    from fewlabel.predict.folder import load_model
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'fewlabel' has no attribute {name!r}")
+    return getattr(import_module(f"fewlabel.api.{_MODULES[name]}"), name)
 
-    return load_model(Path(folder))
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,11 +3,11 @@ rule curve:
     input:
         unpack(plan.curve),
     output:
-        heldout=at.fold("curve/{model}.seed{seed}.parquet"),
+        heldout=layout.fold("curve/{model}.seed{seed}.parquet"),
     log:
-        at.log("curve/{dataset}/{set}/{model}/seed{seed}"),
+        layout.log("curve/{dataset}/{set}/{model}/seed{seed}"),
     benchmark:
-        at.benchmark("curve/{dataset}/{set}/{model}/seed{seed}")
+        layout.benchmark("curve/{dataset}/{set}/{model}/seed{seed}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1
@@ -23,14 +23,14 @@ rule curve:
 rule score_curves:
     """Score a dataset's learning curves."""
     input:
-        labels=at.data("labels.parquet"),
+        labels=layout.data("labels.parquet"),
         heldout=plan.curve_files,
     output:
-        table=at.data("tables/learning_curve.parquet"),
+        table=layout.data("tables/learning_curve.parquet"),
     log:
-        at.log("score_curves/{dataset}"),
+        layout.log("score_curves/{dataset}"),
     benchmark:
-        at.benchmark("score_curves/{dataset}")
+        layout.benchmark("score_curves/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

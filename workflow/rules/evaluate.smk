@@ -4,16 +4,16 @@ from fewlabel.evaluate.schemas import DATASET_TABLES, JOINED_TABLES
 rule evaluate:
     """Score a dataset's held-out predictions."""
     input:
-        labels=at.data("labels.parquet"),
-        counts=at.data("counts.json"),
+        labels=layout.data("labels.parquet"),
+        counts=layout.data("counts.json"),
         heldout=plan.heldout,
     output:
-        **{name: at.data(f"tables/{name}.parquet") for name in [*DATASET_TABLES, "resamples"]},
-        heldout=at.result("heldout/{dataset}.parquet"),
+        **{name: layout.data(f"tables/{name}.parquet") for name in [*DATASET_TABLES, "resamples"]},
+        heldout=layout.result("heldout/{dataset}.parquet"),
     log:
-        at.log("evaluate/{dataset}"),
+        layout.log("evaluate/{dataset}"),
     benchmark:
-        at.benchmark("evaluate/{dataset}")
+        layout.benchmark("evaluate/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1
@@ -33,7 +33,7 @@ rule collect:
     output:
         **{
             name: report(
-                at.table(name),
+                layout.table(name),
                 caption="../report/table.rst",
                 category="Tables",
                 labels={"table": name},
@@ -41,9 +41,9 @@ rule collect:
             for name in JOINED_TABLES
         },
     log:
-        at.log("collect"),
+        layout.log("collect"),
     benchmark:
-        at.benchmark("collect")
+        layout.benchmark("collect")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1
@@ -60,15 +60,15 @@ rule reproduce:
     """Set a study's published figures beside the measured ones, and test its claims."""
     input:
         published=lambda wildcards: plan.path(plan.config.study.published),
-        measured=[at.table("leaderboard"), at.table("facts")],
+        measured=[layout.table("leaderboard"), layout.table("facts")],
         resamples=plan.each("tables/resamples.parquet"),
     output:
-        reproduction=at.table("reproduction"),
-        claims=at.table("claims"),
+        reproduction=layout.table("reproduction"),
+        claims=layout.table("claims"),
     log:
-        at.log("reproduce"),
+        layout.log("reproduce"),
     benchmark:
-        at.benchmark("reproduce")
+        layout.benchmark("reproduce")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1
@@ -86,11 +86,11 @@ rule run_config:
     input:
         files=[plan.path(file) for file in plan.references()],
     output:
-        config=at.result("run_config.yaml"),
+        config=layout.result("run_config.yaml"),
     log:
-        at.log("run_config"),
+        layout.log("run_config"),
     benchmark:
-        at.benchmark("run_config")
+        layout.benchmark("run_config")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

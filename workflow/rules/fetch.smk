@@ -1,11 +1,11 @@
 rule fetch:
     """Link a named resource from the mirror or the cache, downloading it if need be."""
     output:
-        file=at.resource(),
+        file=layout.resource(),
     log:
-        at.log("fetch/{resource}/{file}"),
+        layout.log("fetch/{resource}/{file}"),
     benchmark:
-        at.benchmark("fetch/{resource}/{file}")
+        layout.benchmark("fetch/{resource}/{file}")
     localrule: True
     conda:
         "../../envs/fewlabel.yaml"

@@ -3,17 +3,17 @@ rule ingest:
     input:
         unpack(plan.ingest),
     output:
-        documents=at.data("documents.parquet"),
-        labels=at.data("labels.parquet"),
-        blank=at.data("blank.parquet"),
-        pool=at.data("pool.parquet"),
-        candidates=at.data("candidates.parquet"),
-        ties=at.data("ties.parquet"),
-        summary=at.data("summary.json"),
+        documents=layout.data("documents.parquet"),
+        labels=layout.data("labels.parquet"),
+        blank=layout.data("blank.parquet"),
+        pool=layout.data("pool.parquet"),
+        candidates=layout.data("candidates.parquet"),
+        ties=layout.data("ties.parquet"),
+        summary=layout.data("summary.json"),
     log:
-        at.log("ingest/{dataset}"),
+        layout.log("ingest/{dataset}"),
     benchmark:
-        at.benchmark("ingest/{dataset}")
+        layout.benchmark("ingest/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1
@@ -29,21 +29,21 @@ rule ingest:
 rule metamap:
     """Export every dataset's texts for MetaMap."""
     input:
-        [at.result(f"metamap/{dataset}/index.csv") for dataset in plan.datasets],
+        [layout.result(f"metamap/{dataset}/index.csv") for dataset in plan.datasets],
 
 
 rule metamap_texts:
     """Write a dataset's texts so that MetaMap's offsets map back to their tokens."""
     input:
-        documents=at.data("documents.parquet"),
-        labels=at.data("labels.parquet"),
+        documents=layout.data("documents.parquet"),
+        labels=layout.data("labels.parquet"),
     output:
         # Not the folder itself, which a rerun would empty of MetaMap's output.
-        index=at.result("metamap/{dataset}/index.csv"),
+        index=layout.result("metamap/{dataset}/index.csv"),
     log:
-        at.log("metamap_texts/{dataset}"),
+        layout.log("metamap_texts/{dataset}"),
     benchmark:
-        at.benchmark("metamap_texts/{dataset}")
+        layout.benchmark("metamap_texts/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

@@ -1,17 +1,17 @@
-from fewlabel.plan.dataset import OWN_ROWS
+from fewlabel.pipeline.dataset_plan import BLANK_ROWS
 
 
 rule final_model:
     """Fit the selected model on all labelled data: one more fold, with no test documents."""
     input:
         unpack(plan.final_model),
-        summary=at.data("summary.json"),
+        summary=layout.data("summary.json"),
     output:
-        model=directory(at.result("models/{dataset}")),
+        model=directory(layout.result("models/{dataset}")),
     log:
-        at.log("final_model/{dataset}"),
+        layout.log("final_model/{dataset}"),
     benchmark:
-        at.benchmark("final_model/{dataset}")
+        layout.benchmark("final_model/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1
@@ -27,14 +27,14 @@ rule final_model:
 rule predict:
     """Predict a file with the final model."""
     input:
-        model=at.result("models/{dataset}"),
+        model=layout.result("models/{dataset}"),
         rows=plan.to_predict,
     output:
-        predictions=at.result("predictions/{dataset}/{file}.parquet"),
+        predictions=layout.result("predictions/{dataset}/{file}.parquet"),
     log:
-        at.log("predict/{dataset}/{file}"),
+        layout.log("predict/{dataset}/{file}"),
     benchmark:
-        at.benchmark("predict/{dataset}/{file}")
+        layout.benchmark("predict/{dataset}/{file}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1
@@ -42,7 +42,7 @@ rule predict:
         mem_mb=scaled(2000, 0),
         runtime=scaled(10, 0.5),
     params:
-        own_rows=lambda wildcards: wildcards.file == OWN_ROWS,
+        blank_rows=lambda wildcards: wildcards.file == BLANK_ROWS,
         code=fingerprint("predict"),
     script:
         "../scripts/predict.py"

@@ -1,16 +1,16 @@
 rule preprocess:
     """Split the labelled and the unlabelled texts into sentences and tokens."""
     input:
-        documents=at.data("documents.parquet"),
-        pool=at.data("pool.parquet"),
+        documents=layout.data("documents.parquet"),
+        pool=layout.data("pool.parquet"),
     output:
-        tokens=at.data("tokens.parquet"),
-        pool=at.data("pool_tokens.parquet"),
-        counts=at.data("counts.json"),
+        tokens=layout.data("tokens.parquet"),
+        pool=layout.data("pool_tokens.parquet"),
+        counts=layout.data("counts.json"),
     log:
-        at.log("preprocess/{dataset}"),
+        layout.log("preprocess/{dataset}"),
     benchmark:
-        at.benchmark("preprocess/{dataset}")
+        layout.benchmark("preprocess/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

@@ -4,15 +4,15 @@ rule report:
         unpack(plan.report),
     output:
         page=report(
-            at.result("report.html"),
+            layout.result("report.html"),
             caption="../report/page.rst",
             category="Results",
             labels={"what": "report"},
         ),
     log:
-        at.log("report"),
+        layout.log("report"),
     benchmark:
-        at.benchmark("report")
+        layout.benchmark("report")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

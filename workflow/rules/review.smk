@@ -1,21 +1,21 @@
-from fewlabel.plan.layout import REVIEW_FILES
+from fewlabel.pipeline.layout import REVIEW_FILES
 
 
 rule review:
     """Rank the unlabelled records, and list what to label next and what to check."""
     input:
-        model=at.result("models/{dataset}"),
-        heldout=at.result("heldout/{dataset}.parquet"),
-        candidates=at.data("candidates.parquet"),
-        labels=at.data("labels.parquet"),
-        tokens=at.data("tokens.parquet"),
-        summary=at.data("summary.json"),
+        model=layout.result("models/{dataset}"),
+        heldout=layout.result("heldout/{dataset}.parquet"),
+        candidates=layout.data("candidates.parquet"),
+        labels=layout.data("labels.parquet"),
+        tokens=layout.data("tokens.parquet"),
+        summary=layout.data("summary.json"),
     output:
-        **{name: at.review(file) for name, file in REVIEW_FILES.items()},
+        **{name: layout.review(file) for name, file in REVIEW_FILES.items()},
     log:
-        at.log("review/{dataset}"),
+        layout.log("review/{dataset}"),
     benchmark:
-        at.benchmark("review/{dataset}")
+        layout.benchmark("review/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

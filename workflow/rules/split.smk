@@ -1,14 +1,14 @@
 rule split:
     """Write one training set, without the labels of its test documents."""
     input:
-        labels=at.data("labels.parquet"),
-        ties=at.data("ties.parquet"),
+        labels=layout.data("labels.parquet"),
+        ties=layout.data("ties.parquet"),
     output:
-        set=at.fold("set.parquet"),
+        set=layout.fold("set.parquet"),
     log:
-        at.log("split/{dataset}/{set}"),
+        layout.log("split/{dataset}/{set}"),
     benchmark:
-        at.benchmark("split/{dataset}/{set}")
+        layout.benchmark("split/{dataset}/{set}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

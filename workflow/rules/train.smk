@@ -3,11 +3,11 @@ rule train:
     input:
         unpack(plan.train),
     output:
-        heldout=at.fold("heldout/{job}.parquet"),
+        heldout=layout.fold("heldout/{job}.parquet"),
     log:
-        at.log("train/{dataset}/{set}/{job}"),
+        layout.log("train/{dataset}/{set}/{job}"),
     benchmark:
-        at.benchmark("train/{dataset}/{set}/{job}")
+        layout.benchmark("train/{dataset}/{set}/{job}")
     conda:
         "../../envs/fewlabel.yaml"
     threads: 1

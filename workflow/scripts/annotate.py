@@ -1,18 +1,18 @@
-"""Apply a part that learns nothing to all of a dataset's labelled documents."""
+"""Concept annotation, second step: apply a compiled knowledge base.
+
+Takes its tables and a dataset's tokens. Gives a concept, or the syntax, for each token.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.job import running
+from fewlabel.pipeline.job import running
+from fewlabel.pipeline.workspace import open_context, write_layer
 from fewlabel.preprocess.files import read_corpus
-from fewlabel.workspace import open_bench, write_layer
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
-    bench = open_bench([Path(snakemake.input.part)])
-    corpus = read_corpus(Path(snakemake.input.tokens))
-    write_layer(
-        bench, bench.parts[snakemake.wildcards["part"]], corpus, Path(snakemake.output.layer)
-    )
+    (source,) = open_context([snakemake.input.source]).stages.values()
+    write_layer(source, read_corpus(Path(snakemake.input.tokens)), snakemake.output.layer)

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel import storage
-from fewlabel.job import paths, running
-from fewlabel.train.curve import budget_benches
-from fewlabel.train.heldout import write_heldout
-from fewlabel.workspace import open_bench, open_workspace
+from fewlabel.models.curve import budget_contexts
+from fewlabel.pipeline.heldout import write_heldout
+from fewlabel.pipeline.job import running
+from fewlabel.pipeline.workspace import open_workspace
+from fewlabel.storage import objects
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
     job = snakemake.params.job
-    workspace = open_workspace(open_bench(paths(snakemake.input.parts)), snakemake.input)
-    benches = budget_benches(workspace.bench, job["budgets"], int(snakemake.wildcards["seed"]))
-    models, out = storage.restore(job["models"]), Path(snakemake.output.heldout)
-    write_heldout(workspace, benches, models, job["levels"], False, out)
+    workspace = open_workspace(snakemake.input, snakemake.input.stages)
+    contexts = budget_contexts(workspace.context, job["budgets"], int(snakemake.wildcards["seed"]))
+    models, out = objects.restore(job["models"]), Path(snakemake.output.heldout)
+    write_heldout(workspace, contexts, models, job["levels"], False, out)

@@ -4,11 +4,11 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel import storage
 from fewlabel.ingest.dataset import DatasetFiles, read_dataset
 from fewlabel.ingest.files import IngestFiles, write_dataset
 from fewlabel.ingest.source_settings import SourceSettings
-from fewlabel.job import paths, running
+from fewlabel.pipeline.job import paths, running
+from fewlabel.storage import objects
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 with running(snakemake):
     job = snakemake.params.job
     settings = SourceSettings(**job["settings"])
-    reader = storage.restore(job["reader"])
+    reader = objects.restore(job["reader"])
     files = DatasetFiles(
         *(paths(snakemake.input[kind]) for kind in ("labelled", "unlabelled", "reviewed"))
     )

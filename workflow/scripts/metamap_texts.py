@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.annotate.metamap import export_texts
+from fewlabel.export.metamap import export_texts
 from fewlabel.ingest.documents import read_documents
-from fewlabel.job import running
+from fewlabel.pipeline.job import running
 from fewlabel.split.labels import LabelTable
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from fewlabel.ingest.files import read_blank
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
-from fewlabel.job import running
+from fewlabel.pipeline.job import running
 from fewlabel.predict.folder import load_model
 from fewlabel.predict.stream import write_predictions
 
@@ -19,7 +19,7 @@ with running(snakemake):
     notes: list[str] = []
     rows = (
         read_blank(source)
-        if snakemake.params.own_rows
+        if snakemake.params.blank_rows
         else stream_texts(source, Columns(**model.columns), notes)
     )
     notes += write_predictions(model, rows, None, Path(snakemake.output.predictions))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel.ingest.documents import read_documents
-from fewlabel.job import running
+from fewlabel.pipeline.job import running
 from fewlabel.preprocess.files import write_corpus
 from fewlabel.preprocess.tokens import tokenise
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.job import paths, running
+from fewlabel.pipeline.job import paths, running
 from fewlabel.report.page import write_report
 
 if TYPE_CHECKING:

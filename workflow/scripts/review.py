@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel.evaluate.selected import read_heldout
-from fewlabel.job import running
+from fewlabel.pipeline.job import running
 from fewlabel.predict.folder import load_model
 from fewlabel.review.files import Review
 from fewlabel.review.records import Records
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
-    job, files = snakemake.params.job, {name: Path(own) for name, own in snakemake.input.items()}
+    job, files = snakemake.params.job, {name: Path(file) for name, file in snakemake.input.items()}
     model = load_model(files["model"])
     review = Review(
         Records(files["candidates"], model),
@@ -24,7 +24,7 @@ with running(snakemake):
         json.loads(files["summary"].read_text()),
         ReviewSettings(**job["settings"]),
         job["seed"],
-        {name: Path(own) for name, own in snakemake.output.items()},
+        {name: Path(file) for name, file in snakemake.output.items()},
     )
     for note in review.write():
         logging.getLogger("fewlabel").warning("%s: %s", snakemake.wildcards["dataset"], note)

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel import tables
 from fewlabel.evaluate.curves import learning_curves
 from fewlabel.evaluate.schemas import LEARNING_CURVE
-from fewlabel.job import paths, running
+from fewlabel.pipeline.job import paths, running
 from fewlabel.split.labels import LabelTable
 from fewlabel.split.sets import Protocol
+from fewlabel.storage import tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

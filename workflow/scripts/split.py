@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.job import running
+from fewlabel.pipeline.job import running
 from fewlabel.split.sets import Protocol, write_set
 
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from fewlabel.fitting import LayerPart, Part
-from fewlabel.preprocess.corpus import Corpus
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.fitting import LayerStage, Stage
 
 # The concept of a token that has none.
 NONE = 0
 
 
-class ConceptSource(Part):
+class ConceptSource(Stage):
     """Maps each token to one concept."""
 
     def names(self) -> list[str]:
@@ -26,15 +26,15 @@ class ConceptSource(Part):
         """The values of K to choose among, if the source has such a choice."""
         return []
 
-    def at(self, k: int | None) -> "ConceptSource":
+    def with_k(self, k: int | None) -> "ConceptSource":
         """The source with K fixed."""
         return self
 
 
-class KnowledgeSource(ConceptSource, LayerPart):
+class KnowledgeSource(ConceptSource, LayerStage):
     """Concepts from a knowledge base. `fit` sets `names_`, and `compute` gives a token layer."""
 
-    stage: ClassVar[str] = "knowledge"
+    rule: ClassVar[str] = "knowledge"
 
     def names(self) -> list[str]:
         names: list[str] = vars(self)["names_"]

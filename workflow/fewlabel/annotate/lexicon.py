@@ -9,16 +9,18 @@ from typing import Self
 
 from fewlabel.annotate.phrases import PhraseSource
 from fewlabel.annotate.semantic_types import read_type_names
-from fewlabel.compressed import open_bytes
-from fewlabel.errors import InputError
-from fewlabel.fitting import Bench
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext
 from fewlabel.ingest.corpora import pubtator
+from fewlabel.ingest.decoding import read_lines
+from fewlabel.ingest.rows import Columns
+from fewlabel.ingest.source import InputFile
 
 _HEADINGS = {"phrase", "term", "word", "text"}
 _TABBED = re.compile(r'(?:^|\t)(?:"((?:[^"]|"")+)"(?![^\t])|([^\t]*))')
 
 
-class Lexicon(PhraseSource):
+class Lexicon(PhraseSource, tag="concepts/lexicon"):
     """A term, its concept and optionally a count on each line; or a PubTator file."""
 
     path: str = "resource:medmentions-lexicon"
@@ -29,12 +31,12 @@ class Lexicon(PhraseSource):
     def files(self) -> list[str]:
         return [self.path, *([self.type_names] if self.type_names else [])]
 
-    def fit(self, bench: Bench) -> Self:
-        path = bench.paths[self.path]
+    def fit(self, context: FitContext) -> Self:
+        path = context.paths[self.path]
         entries = _entries(path)
         if self.type_names:
             # Of several types the first stands for the phrase; `UnknownType` is none.
-            names = read_type_names(bench.paths[self.type_names])
+            names = read_type_names(context.paths[self.type_names])
             typed = ((phrase, types.split(",")[0], count) for phrase, types, count in entries)
             entries = ((phrase, names[tui], count) for phrase, tui, count in typed if tui in names)
         self.keep(entries)
@@ -44,15 +46,7 @@ class Lexicon(PhraseSource):
 
 
 def _entries(path: Path) -> Iterator[tuple[str, str, int]]:
-    with open_bytes(path) as file:
-        content = file.read()
-    try:
-        text = content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = [line.rstrip("\n") for line in read_lines(InputFile(path, Columns()))]
     first = next(chain(filter(str.strip, lines), [""]))
     if pubtator.TEXT_LINE.match(first):
         yield from ((phrase, types, 1) for phrase, types in pubtator.read_mentions(lines))

@@ -1,25 +1,23 @@
-"""Semantic types from the output of MetaMap or MetaMapLite, and the texts to run them on."""
+"""Semantic types from the output of MetaMap or MetaMapLite."""
 
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
 from fewlabel.annotate.concepts import NONE
 from fewlabel.annotate.phrases import PhraseSource
 from fewlabel.annotate.semantic_types import read_type_names
-from fewlabel.compressed import read_lines
-from fewlabel.errors import InputError
-from fewlabel.export.tables import write_table
-from fewlabel.fitting import Bench
-from fewlabel.preprocess.corpus import Corpus, Layer
+from fewlabel.core.corpus import Corpus, Layer
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext
 from fewlabel.preprocess.vocabulary import WordIndex
+from fewlabel.storage.files import read_lines
 
 # The semantic types, then the positions, which are the last field but for the tree codes.
 _MMI = re.compile(r"([^|]*)\|MMI\|.*?\|C\d+\|\[(\w+)[^\]]*\]\|.*\|([\[\d][\d/,;\[\] ]*)\|")
@@ -43,15 +41,6 @@ def exported(text: str) -> str:
 def export_name(text: str) -> str:
     """A text's name, which depends on its content alone."""
     return hashlib.sha256(exported(text).rstrip().encode()).hexdigest()[:16]
-
-
-def export_texts(ids: Sequence[str], texts: Sequence[str], index: Path) -> None:
-    """Write a file for each distinct text, beside an index that gives each document's."""
-    names = [f"{export_name(text)}.txt" for text in texts]
-    for name, text in zip(names, texts, strict=True):
-        index.with_name(name).write_text(exported(text) + "\n", "ascii")
-    table = pa.table({"id": ids, "file": names})
-    write_table(table.to_batches(), table.schema, index)
 
 
 def read_mentions(path: Path) -> Iterator[Mention]:
@@ -82,7 +71,7 @@ def _name(document: str) -> str:
     return PureWindowsPath(document.strip("'\"")).name.removesuffix(".txt")
 
 
-class MetaMapTypes(PhraseSource):
+class MetaMapTypes(PhraseSource, tag="concepts/metamap"):
     """Types by offset for the texts that MetaMap saw, and by their phrases for other texts."""
 
     path: str
@@ -93,13 +82,13 @@ class MetaMapTypes(PhraseSource):
     def files(self) -> list[str]:
         return [self.path, *([self.type_names] if self.type_names else [])]
 
-    def fit(self, bench: Bench) -> Self:
-        folder = bench.paths[self.path]
+    def fit(self, context: FitContext) -> Self:
+        folder = context.paths[self.path]
         texts = {
             path.stem: path.read_bytes().decode("utf-8", "replace")
             for path in sorted(folder.glob("*.txt"))
         }
-        names = read_type_names(bench.paths[self.type_names]) if self.type_names else {}
+        names = read_type_names(context.paths[self.type_names]) if self.type_names else {}
         mentions = []
         for path in sorted([*folder.glob("*.mmi"), *folder.glob("*.json")]):
             for mention in read_mentions(path):
@@ -132,13 +121,13 @@ class MetaMapTypes(PhraseSource):
         for document, owner in enumerate(
             self.texts_.find([export_name(text) for text in corpus.texts])
         ):
-            own = slice(*self.mentions_[:, 0].searchsorted([owner, owner + 1]))
-            if own.start == own.stop:
+            mentions = slice(*self.mentions_[:, 0].searchsorted([owner, owner + 1]))
+            if mentions.start == mentions.stop:
                 continue
             tokens = slice(bounds[document], bounds[document + 1])
             concepts[tokens] = NONE
             starts, ends = corpus.spans[tokens].T
-            for _, start, end, concept in self.mentions_[own]:
+            for _, start, end, concept in self.mentions_[mentions]:
                 concepts[tokens][ends.searchsorted(start, "right") : starts.searchsorted(end)] = (
                     concept
                 )

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from fewlabel import ragged
 from fewlabel.annotate.concepts import NONE, KnowledgeSource
-from fewlabel.preprocess.corpus import Corpus, Layer
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus, Layer
+from fewlabel.core.words import NUM, STOP_WORDS, is_punctuation
 from fewlabel.preprocess.tokens import split_forms
 from fewlabel.preprocess.vocabulary import WordIndex
-from fewlabel.preprocess.words import NUM, STOP_WORDS, is_punctuation
 
 MAX_PHRASE_TOKENS = 10
 
@@ -42,9 +42,9 @@ class PhraseSource(KnowledgeSource):
         alive, nodes = np.arange(len(phrases)), np.zeros(len(phrases), np.int64)
         depths: list[tuple[np.ndarray, np.ndarray]] = []
         while len(alive):
-            at = bounds[alive] + len(depths)
-            keys, nodes = np.unique(nodes * len(words) + codes[at], return_inverse=True)
-            ends = at + 1 == bounds[alive + 1]
+            places = bounds[alive] + len(depths)
+            keys, nodes = np.unique(nodes * len(words) + codes[places], return_inverse=True)
+            ends = places + 1 == bounds[alive + 1]
             concepts = np.full(len(keys), NONE, np.int32)
             concepts[nodes[ends]] = self.concepts_[alive[ends]]
             depths.append((keys, concepts))

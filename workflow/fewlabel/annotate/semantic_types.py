@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fewlabel.compressed import read_lines
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
+from fewlabel.storage.files import read_lines
 
 
 def read_type_names(path: Path) -> dict[str, str]:

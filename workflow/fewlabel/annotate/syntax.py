@@ -13,9 +13,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from fewlabel.annotate import spacy_worker
-from fewlabel.errors import InputError
-from fewlabel.fitting import Bench, LayerPart
-from fewlabel.preprocess.corpus import Corpus, Layer
+from fewlabel.core.corpus import Corpus, Layer
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext, LayerStage
 
 PYTHON_VARIABLE = "FEWLABEL_SPACY_PYTHON"
 MODEL = "en_core_web_sm"
@@ -27,12 +27,12 @@ def code(string: str) -> int:
     return int.from_bytes(hashlib.blake2b(string.encode(), digest_size=8).digest(), signed=True)
 
 
-class Syntax(LayerPart):
+class Syntax(LayerStage, tag="syntax"):
     """For each token: the `code` of its lemma, two tags and relation, and its head's offset."""
 
-    stage: ClassVar[str] = "knowledge"
+    rule: ClassVar[str] = "knowledge"
 
-    def fit(self, bench: Bench) -> Self:
+    def fit(self, context: FitContext) -> Self:
         return self
 
     def compute(self, corpus: Corpus) -> Layer:

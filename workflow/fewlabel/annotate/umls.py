@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Self
 
 from fewlabel.annotate.phrases import PhraseSource
-from fewlabel.compressed import read_lines
-from fewlabel.errors import InputError
-from fewlabel.fitting import Bench
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext
+from fewlabel.storage.files import read_lines
 
 _CONSO_FIELDS, _STY_FIELDS = 18, 6
 
 
-class UmlsTypes(PhraseSource):
+class UmlsTypes(PhraseSource, tag="concepts/umls"):
     """The English, unsuppressed strings of `MRCONSO.RRF`, typed by `MRSTY.RRF`."""
 
     mrconso: str
@@ -25,20 +25,21 @@ class UmlsTypes(PhraseSource):
     def files(self) -> list[str]:
         return [self.mrconso, self.mrsty]
 
-    def fit(self, bench: Bench) -> Self:
+    def fit(self, context: FitContext) -> Self:
         types: dict[str, str] = {}
-        for cui, _, _, name, *_ in _records(bench.paths[self.mrsty], _STY_FIELDS, "MRSTY"):
+        for cui, _, _, name, *_ in _records(context.paths[self.mrsty], _STY_FIELDS, "MRSTY"):
             types.setdefault(cui, name)
         self.keep(
             (cells[14], types[cells[0]], 1)
-            for cells in _records(bench.paths[self.mrconso], _CONSO_FIELDS, "MRCONSO")
+            for cells in _records(context.paths[self.mrconso], _CONSO_FIELDS, "MRCONSO")
             if cells[1] == "ENG" and cells[16] == "N" and cells[0] in types
             if not self.vocabularies or cells[11] in self.vocabularies
         )
         if not self.phrases_:
             raise InputError(
-                f"{bench.paths[self.mrconso]}: no English string has a type in "
-                f"{bench.paths[self.mrsty]}. Give files of one release, and check `vocabularies:`."
+                f"{context.paths[self.mrconso]}: no English string has a type in "
+                f"{context.paths[self.mrsty]}. Give files of one release, and check "
+                "`vocabularies:`."
             )
         return self
 

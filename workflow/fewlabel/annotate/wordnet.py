@@ -6,17 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel import ragged
 from fewlabel.annotate.concepts import NONE, KnowledgeSource
-from fewlabel.fitting import Bench
-from fewlabel.preprocess.corpus import Corpus, Layer
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus, Layer
+from fewlabel.core.fitting import FitContext
 from fewlabel.preprocess.vocabulary import WordIndex
 
 _PARTS_OF_SPEECH = "nvar"
 _CHUNK_TOKENS = 200_000
 
 
-class WordNetCategories(KnowledgeSource):
+class WordNetCategories(KnowledgeSource, tag="concepts/wordnet"):
     """Gives a word the category of one of its senses.
 
     The sense is the one whose direct hypernyms' and hyponyms' lemmas are most frequent in the
@@ -30,13 +30,13 @@ class WordNetCategories(KnowledgeSource):
     def files(self) -> list[str]:
         return [self.path]
 
-    def fit(self, bench: Bench) -> Self:
+    def fit(self, context: FitContext) -> Self:
         from fewlabel.annotate.wordnet_reader import open_wordnet
 
-        wordnet = open_wordnet(bench.paths[self.path])
+        wordnet = open_wordnet(context.paths[self.path])
         synsets = list(wordnet.all_synsets())
         # A satellite adjective ("s") is listed among the adjectives.
-        number = {(s.pos().replace("s", "a"), s.offset()): at for at, s in enumerate(synsets)}
+        number = {(s.pos().replace("s", "a"), s.offset()): index for index, s in enumerate(synsets)}
         offsets = wordnet._lemma_pos_offset_map
         self.lemmas_ = WordIndex(sorted(name for name in offsets if "_" not in name))
         self.names_ = ["none", *sorted({synset.lexname() for synset in synsets})]
@@ -93,7 +93,7 @@ class WordNetCategories(KnowledgeSource):
     def first_category(self, word: str, prefix: str) -> int:
         """The category of the word's first sense among those whose name starts with `prefix`."""
         categories = self.categories_[self.look_up(word)[1]].tolist()
-        return next((at for at in categories if self.names_[at].startswith(prefix)), NONE)
+        return next((index for index in categories if self.names_[index].startswith(prefix)), NONE)
 
     def compute(self, corpus: Corpus) -> Layer:
         from scipy import sparse

@@ -8,7 +8,7 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 from nltk.data import FileSystemPathPointer, ZipFilePathPointer
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 
 
 class _EnglishWordNet(WordNetCorpusReader):

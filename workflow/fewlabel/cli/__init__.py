@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from fewlabel.cli.options import build_parser
-from fewlabel.errors import InputError
-from fewlabel.job import DISK_FULL
+from fewlabel.core.errors import InputError
+from fewlabel.pipeline.job import DISK_FULL
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -17,10 +17,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
-    own = list(sys.argv[1:] if arguments is None else arguments)
-    end = own.index("--") if own[:1] == ["run"] and "--" in own else len(own)
-    options = build_parser().parse_args(own[:end])
-    options.snakemake = own[end + 1 :]
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    end = given.index("--") if given[:1] == ["run"] and "--" in given else len(given)
+    options = build_parser().parse_args(given[:end])
+    options.snakemake = given[end + 1 :]
     try:
         status: int = import_module(f"fewlabel.cli.{options.command}").main(options)
     except InputError as error:

@@ -9,8 +9,8 @@ from typing import Any
 from fewlabel.cli.overlay import dataset_settings
 from fewlabel.ingest.dataset import Dataset, DatasetFiles, read_dataset
 from fewlabel.ingest.source import quoted
-from fewlabel.plan.catalogue import Catalogue
-from fewlabel.plan.loading import load_config
+from fewlabel.pipeline.catalogue import Catalogue
+from fewlabel.pipeline.loading import load_config
 
 _SHOWN_LABELS = 30
 
@@ -19,7 +19,7 @@ def main(options: Namespace) -> int:
     """Print how the file is read."""
     dataset = read_configured({"datasets": {"data": dataset_settings(options)}})
     rows = [row for document in dataset.labelled for row in document]
-    columns, counts = dataset.columns, Counter(own for row in rows for own in row.labels or ())
+    columns, counts = dataset.columns, Counter(label for row in rows for label in row.labels or ())
     blank = len(dataset.blank)
     print(f"{len(rows) + blank} rows: {len(rows)} labelled, {blank} unlabelled")
     if columns.document:
@@ -51,7 +51,7 @@ def read_configured(overlay: Mapping[str, Any], reviewed: Sequence[Path] = ()) -
     catalogue = Catalogue(config, config.run[0])
     settings = catalogue.dataset
     labelled, unlabelled = (
-        [*map(Path, own)] for own in (settings.labelled_files(), settings.unlabelled)
+        [*map(Path, files)] for files in (settings.labelled_files(), settings.unlabelled)
     )
     files = DatasetFiles(labelled, unlabelled, reviewed)
     return read_dataset(catalogue.reader(), settings, files, config.folds, config.seed)

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from fewlabel.cli.options import column_options
-from fewlabel.errors import InputError
-from fewlabel.plan.config import DatasetSettings
-from fewlabel.plan.dataset import bare_name
-from fewlabel.plan.loading import load_config
+from fewlabel.core.errors import InputError
+from fewlabel.pipeline.config import DatasetSettings
+from fewlabel.pipeline.dataset_plan import bare_name
+from fewlabel.pipeline.loading import load_config
 
 ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack"]
 
@@ -50,7 +50,7 @@ def run_overlay(options: Namespace) -> dict[str, Any]:
     if options.models is not None:
         names = _listed(options.models)
         dataset["models"] = [
-            own for name in names for own in (ALL_MODELS if name == "all" else [name])
+            model for name in names for model in (ALL_MODELS if name == "all" else [name])
         ]
     lexicons = {
         f"lexicon-{number}": {"source": "lexicon", "path": _existing(file)}

@@ -5,10 +5,10 @@ import sys
 from argparse import Namespace
 
 from fewlabel.cli.options import column_options
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
-from fewlabel.plan.loading import naming
+from fewlabel.pipeline.loading import naming
 from fewlabel.predict.folder import load_model
 from fewlabel.predict.stream import write_predictions
 

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -18,14 +17,13 @@ import yaml
 from fewlabel import SNAKEFILE
 from fewlabel.cli.check import read_configured
 from fewlabel.cli.overlay import run_overlay
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.evaluate.display import closing_text
-from fewlabel.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
-from fewlabel.plan.returned import edited_files, keep_copy, returned_files
-from fewlabel.plan.run import Plan
+from fewlabel.pipeline.job import BAD_INPUT, FAILURE, PROGRESS, WARNING
+from fewlabel.pipeline.plan import Plan
+from fewlabel.pipeline.returned import edited_files, keep_copy, returned_files
 
 CONFIG, LOG = "fewlabel.yaml", "fewlabel.log"
-_STEPS = re.compile(r"(\d+) of (\d+) steps \(\d+%\) done")
 _TAIL_LINES = 15
 
 
@@ -46,6 +44,7 @@ def main(options: Namespace) -> int:
         cores = options.cores or _free_cores()
         command = [sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE]
         command += ["--configfile", CONFIG, "--cores", str(cores), "--rerun-incomplete"]
+        command += ["--logger", "fewlabel"]
         # The jobs inherit the lock, so that none of a killed run can still be writing.
         process = subprocess.Popen(
             [*command, *options.snakemake],
@@ -117,8 +116,8 @@ def _adopt_reviewed(overlay: dict[str, Any], given: list[Path], out: Path) -> No
 
 
 def _follow(output: Iterable[str], log: IO[bytes], echo: bool) -> list[str]:
-    """Log Snakemake's output, and show the progress and the warnings in it."""
-    lines, shown = [], 0
+    """Keep all output in the log, and show the lines that are marked for the user."""
+    lines = []
     for line in output:
         with suppress(OSError):  # on a full disk, Snakemake must still be heard out
             log.write(line.encode())
@@ -129,11 +128,6 @@ def _follow(output: Iterable[str], log: IO[bytes], echo: bool) -> list[str]:
             print(f"warning: {line.removeprefix(WARNING)}", file=sys.stderr)
         elif line.startswith(PROGRESS):
             print(f"  {line.removeprefix(PROGRESS)}", file=sys.stderr)
-        elif (steps := _STEPS.match(line)) and (
-            tenth := 10 * int(steps[1]) // int(steps[2])
-        ) > shown:
-            shown = tenth
-            print(f"[{'#' * tenth:<10}] {steps[1]} of {steps[2]} steps", file=sys.stderr)
     return lines
 
 
@@ -142,19 +136,6 @@ def _explain_failure(lines: list[str], out: Path) -> int:
         if found := [line.removeprefix(start) for line in lines if line.startswith(start)]:
             print(*(f"error: {line}" for line in dict.fromkeys(found)), sep="\n", file=sys.stderr)
             return status
-    if any("No space left on device" in line for line in lines):
-        print(f"error: {DISK_FULL}", file=sys.stderr)
-    elif any("LockException" in line for line in lines):
-        print(
-            f"error: {out}: a Snakemake that fewlabel did not start has locked this folder. "
-            "If it has ended, run again with `-- --unlock`.",
-            file=sys.stderr,
-        )
-    else:
-        print(
-            *lines[-_TAIL_LINES:],
-            f"error: the run failed. See {out / LOG}.",
-            sep="\n",
-            file=sys.stderr,
-        )
+    print(*lines[-_TAIL_LINES:], sep="\n", file=sys.stderr)
+    print(f"error: the run failed. See {out / LOG}.", file=sys.stderr)
     return 1

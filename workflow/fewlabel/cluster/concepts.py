@@ -6,20 +6,20 @@ import numpy as np
 
 from fewlabel.annotate.concepts import NONE, ConceptSource
 from fewlabel.cluster.global_kmeans import grow, nearest, squared_distances
-from fewlabel.estimator import Count, Counts
-from fewlabel.fitting import Bench
-from fewlabel.preprocess.corpus import Corpus
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.estimator import Count, Counts
+from fewlabel.core.fitting import FitContext
+from fewlabel.core.words import STOP_WORDS, is_punctuation
 from fewlabel.preprocess.vocabulary import WordIndex
-from fewlabel.preprocess.words import STOP_WORDS, is_punctuation
 from fewlabel.vectors.words import WordVectors, unit_rows
 
 _NAMING_WORDS = 3
 
 
-class WordClusters(ConceptSource):
+class WordClusters(ConceptSource, tag="concepts/clusters"):
     """Global k-means over unit word vectors. One fit yields every K."""
 
-    stage: ClassVar[str] = "cluster"
+    rule: ClassVar[str] = "cluster"
 
     vectors: WordVectors
     """The word vectors to cluster, by name. By default, the dataset's."""
@@ -28,12 +28,14 @@ class WordClusters(ConceptSource):
     max_words: Count = 30_000
     """Cluster this many of the commonest words. The rest go to the nearest centre."""
 
-    def fit(self, bench: Bench) -> Self:
-        vectors = bench.part(self.vectors)
+    def fit(self, context: FitContext) -> Self:
+        vectors = context.fitted(self.vectors)
         self.index_ = vectors.index_
         words, points = self.index_.words, unit_rows(vectors.matrix_)
         content = (
-            at for at, word in enumerate(words) if not (word in STOP_WORDS or is_punctuation(word))
+            index
+            for index, word in enumerate(words)
+            if not (word in STOP_WORDS or is_punctuation(word))
         )
         sample = np.fromiter(content, int)[: self.max_words]
         solutions = list(grow(points[sample], max(self.k), seed=0)) if len(sample) else []
@@ -44,18 +46,20 @@ class WordClusters(ConceptSource):
                 centres = solutions[min(k, len(solutions)) - 1]
                 self.labels_[k] = (nearest(points, centres) + 1).astype(np.int16)
                 closest = squared_distances(points[sample], centres).argsort(1)[:, :_NAMING_WORDS]
-                self.names_[k] += ["/".join(words[at] for at in row) for row in sample[closest]]
+                self.names_[k] += [
+                    "/".join(words[index] for index in row) for row in sample[closest]
+                ]
         return self
 
     def sweep(self) -> list[int]:
         return list(self.k)
 
-    def at(self, k: int | None) -> ConceptSource:
-        closest = min(self.k, key=lambda own: abs(own - (k or 0)))
+    def with_k(self, k: int | None) -> ConceptSource:
+        closest = min(self.k, key=lambda fitted_k: abs(fitted_k - (k or 0)))
         return FixedClusters().keep(self.index_, self.labels_[closest], self.names_[closest])
 
 
-class FixedClusters(ConceptSource):
+class FixedClusters(ConceptSource, tag="concepts/clusters-at-k"):
     """The clusters for one K, each named by the words nearest to its centre."""
 
     def keep(self, index: WordIndex, labels: np.ndarray, names: list[str]) -> Self:

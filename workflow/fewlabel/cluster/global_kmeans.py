@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fewlabel.progress import progress
+from fewlabel.core.progress import progress
 
 CANDIDATES = 100
 # Lloyd's iterations after each new centre. They need not converge: the next K goes on from them.

@@ -6,10 +6,10 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from fewlabel.estimator import Count
-from fewlabel.fitting import Bench, Part
-from fewlabel.preprocess.corpus import Corpus
-from fewlabel.split.training import Holdout, TrainingSet
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.estimator import Count
+from fewlabel.core.fitting import FitContext, Stage
+from fewlabel.core.training import Holdout, TrainingSet
 from fewlabel.vectors.word2vec import fit_vocabulary, gensim_sentences, scaled_epochs
 
 NEGATIVE = 5
@@ -18,13 +18,13 @@ LEARNING_RATE, FINAL_LEARNING_RATE = 0.025, 0.0001
 SUBSAMPLING = 1e-3
 
 
-class MultilevelEmbedding(Part):
+class MultilevelEmbedding(Stage, tag="multilevel/embedding"):
     """Predicts a word from the mean vector of its neighbours, sentence, document and classes.
 
     gensim's distributed-memory Doc2Vec does just that when a sentence carries all these as tags.
     """
 
-    stage: ClassVar[str] = "embed"
+    rule: ClassVar[str] = "embed"
 
     dimensions: Count = 100
     """The length of a vector."""
@@ -41,13 +41,13 @@ class MultilevelEmbedding(Part):
     hidden: Holdout | None = None
     """The labelled documents whose labels stay unseen. Set by the model."""
 
-    def learns(self) -> bool:
+    def uses_training_set(self) -> bool:
         return True
 
-    def fit(self, bench: Bench) -> Self:
+    def fit(self, context: FitContext) -> Self:
         from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
-        training = bench.training
+        training = context.training
         text = training.all_text
         self.vocabulary_ = fit_vocabulary(text, self.min_count)
         words = self.vocabulary_.index_.words[1:]

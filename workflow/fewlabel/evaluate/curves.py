@@ -6,10 +6,11 @@ from statistics import fmean
 
 import numpy as np
 
-from fewlabel import metrics
-from fewlabel.evaluate.heldout import read_pieces
+from fewlabel.core import metrics
+from fewlabel.core.labels import indicator, infer_task
+from fewlabel.evaluate.heldout import read_predictions
 from fewlabel.evaluate.scoring import Rows
-from fewlabel.split.labels import LabelTable, indicator, infer_task
+from fewlabel.split.labels import LabelTable
 from fewlabel.split.sets import Protocol
 
 
@@ -28,7 +29,7 @@ def learning_curves(
     found = [
         (piece, seed, whole)
         for (model, seed, whole), file in zip(points, files, strict=True)
-        for piece in read_pieces([file], classes)
+        for piece in read_predictions([file], classes)
         if piece.fit["model"] == model and piece.fit["k"] is None
     ]
     sizes = [piece.fit["n_labels"] for piece, _, whole in found if whole]
@@ -37,10 +38,12 @@ def learning_curves(
         names = labels.labels(level)
         task = infer_task(names, labels.positive, protocol.multi_label, protocol.select_by)
         gold = indicator(names, classes)
-        for piece, seed, whole in (own for own in found if own[0].fit["level"] == level):
+        for piece, seed, whole in (point for point in found if point[0].fit["level"] == level):
             weights = np.ones((1, len(piece.rows)), np.float32)
             scores = metrics.weighted_scores(task, gold[piece.rows], piece.prediction, weights)
             size = round(fmean(sizes)) if whole else piece.fit["n_labels"]
             where = {"level": level, "model": piece.fit["model"], "n_labels": size, "seed": seed}
-            rows += [where | {"metric": name, "value": own[0]} for name, own in scores.items()]
+            rows += [
+                where | {"metric": name, "value": values[0]} for name, values in scores.items()
+            ]
     return rows

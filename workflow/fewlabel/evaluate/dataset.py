@@ -8,12 +8,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from fewlabel.evaluate.heldout import heldout_table, read_pieces
+from fewlabel.core.corpus import Level
+from fewlabel.core.labels import indicator, infer_task
+from fewlabel.evaluate.heldout import heldout_table, read_predictions
 from fewlabel.evaluate.schemas import DATASET_TABLES, RESAMPLES
 from fewlabel.evaluate.scoring import Rows, Scorer
 from fewlabel.evaluate.selection import select
-from fewlabel.preprocess.corpus import Level
-from fewlabel.split.labels import LabelTable, indicator, infer_task
+from fewlabel.split.labels import LabelTable
 from fewlabel.split.sets import Protocol
 
 # The "models" of the rows in the facts table that describe guessing, and the data itself.
@@ -35,7 +36,7 @@ class Evaluation:
     ) -> dict[str, pa.Table]:
         """The dataset's tables by name, among them `heldout` and `resamples`."""
         classes = labels.classes
-        pieces = read_pieces(heldout, classes)
+        pieces = read_predictions(heldout, classes)
         selected = select([piece.fit for piece in pieces], self.models, self.levels[0])
         found: defaultdict[str, Rows] = defaultdict(list)
 
@@ -57,12 +58,12 @@ class Evaluation:
             )
             scores = {}
             for model in self.models:
-                own = [
+                fits = [
                     piece
                     for piece in pieces
                     if (piece.fit["model"], piece.fit["level"]) == (model, level)
                 ]
-                chosen = [piece for piece in own if piece.fit["k"] is None]
+                chosen = [piece for piece in fits if piece.fit["k"] is None]
                 scores[model] = scorer.resample(chosen)
                 where = {"level": level, "model": model}
                 add(
@@ -72,12 +73,12 @@ class Evaluation:
                     selected=model == selected,
                 )
                 add("per_label", scorer.per_label(scores[model]), **where)
-                add("k_sweep", scorer.k_sweep(own), **where)
+                add("k_sweep", scorer.k_sweep(fits), **where)
                 add("facts", scorer.facts(chosen), **where)
                 resamples = [
-                    {"metric": name, "scores": own}
-                    for name, own in scores[model].items()
-                    if own.ndim == 1
+                    {"metric": name, "scores": values}
+                    for name, values in scores[model].items()
+                    if values.ndim == 1
                 ]
                 add("resamples", resamples, **where)
                 scored += [heldout_table(piece, ids, gold, classes) for piece in chosen]

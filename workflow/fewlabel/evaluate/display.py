@@ -3,8 +3,8 @@
 from itertools import groupby
 from pathlib import Path
 
-from fewlabel import tables
-from fewlabel.limits import FEW_POSITIVES
+from fewlabel.core.limits import FEW_POSITIVES
+from fewlabel.storage import tables
 
 METRIC_NAMES = {
     "accuracy": "accuracy",
@@ -45,7 +45,7 @@ def leaderboard_text(folder: Path) -> str:
             f"({row['ci_low']:.1f} to {row['ci_high']:.1f})"
             for row in rows
         ]
-        rarest = min(own["support"] for own in labels if own["dataset"] == dataset)
+        rarest = min(row["support"] for row in labels if row["dataset"] == dataset)
         if metric == "average_precision" and rarest < FEW_POSITIVES:
             lines.append(f"    With only {rarest} of the rare class, these scores are mostly luck.")
     return "\n".join([*lines, "", "* selected, on dev data and inner folds alone"])

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from fewlabel import tables
+from fewlabel.core.labels import label_lists
+from fewlabel.core.metrics import Prediction
 from fewlabel.evaluate.selection import Fit, read_fits
-from fewlabel.metrics import Prediction
-from fewlabel.split.labels import label_lists
+from fewlabel.storage import tables
 
 
 @dataclass
-class Piece:
+class FitPredictions:
     """What one fit predicted, with a column for each class of the whole dataset."""
 
     fit: Fit
@@ -23,7 +23,7 @@ class Piece:
     evidence: pa.ChunkedArray
 
 
-def read_pieces(paths: Sequence[Path], classes: list[str]) -> list[Piece]:
+def read_predictions(paths: Sequence[Path], classes: list[str]) -> list[FitPredictions]:
     """Every fit's predictions. A class that a fit never saw has probability 0."""
     pieces = []
     for path in paths:
@@ -31,19 +31,19 @@ def read_pieces(paths: Sequence[Path], classes: list[str]) -> list[Piece]:
         fits = read_fits(path)
         bounds = table["fit"].to_numpy().searchsorted(np.arange(len(fits) + 1))
         for fit, first, end in zip(fits, bounds, bounds[1:], strict=False):
-            own = table[first:end]
+            rows = table[first:end]
             columns = [classes.index(name) for name in fit["classes"]]
             prediction = Prediction(
-                np.zeros((len(own), len(classes))), np.zeros((len(own), len(classes)), bool)
+                np.zeros((len(rows), len(classes))), np.zeros((len(rows), len(classes)), bool)
             )
             for name, matrix in vars(prediction).items():
-                values = own[name].combine_chunks().flatten().to_numpy(zero_copy_only=False)
-                matrix[:, columns] = values.reshape(len(own), -1)
-            pieces.append(Piece(fit, own["row"].to_numpy(), prediction, own["evidence"]))
+                values = rows[name].combine_chunks().flatten().to_numpy(zero_copy_only=False)
+                matrix[:, columns] = values.reshape(len(rows), -1)
+            pieces.append(FitPredictions(fit, rows["row"].to_numpy(), prediction, rows["evidence"]))
     return pieces
 
 
-def pooled(pieces: Sequence[Piece]) -> tuple[np.ndarray, Prediction]:
+def pooled(pieces: Sequence[FitPredictions]) -> tuple[np.ndarray, Prediction]:
     """The rows that several folds predicted, in the dataset's order, and their predictions."""
     rows = np.concatenate([piece.rows for piece in pieces])
     order = rows.argsort()
@@ -54,7 +54,7 @@ def pooled(pieces: Sequence[Piece]) -> tuple[np.ndarray, Prediction]:
 
 
 def heldout_table(
-    piece: Piece, ids: list[str], gold: list[list[str]], classes: list[str]
+    piece: FitPredictions, ids: list[str], gold: list[list[str]], classes: list[str]
 ) -> pa.Table:
     """A fit's rows of `results/heldout/<dataset>.parquet`."""
     n = len(piece.rows)
@@ -68,8 +68,8 @@ def heldout_table(
             "gold": pa.array([gold[row] for row in piece.rows], tables.STRINGS),
             "labels": pa.array(label_lists(piece.prediction.labels, classes), tables.STRINGS),
             **{
-                f"p_{name}": own
-                for name, own in zip(classes, piece.prediction.probabilities.T, strict=True)
+                f"p_{name}": column
+                for name, column in zip(classes, piece.prediction.probabilities.T, strict=True)
             },
             "evidence": piece.evidence,
         }

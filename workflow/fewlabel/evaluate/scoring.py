@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel import metrics
+from fewlabel.core import metrics
+from fewlabel.core.metrics import Prediction, Task
 from fewlabel.evaluate.bootstrap import Bootstrap, interval
-from fewlabel.evaluate.heldout import Piece, pooled
-from fewlabel.metrics import Prediction, Task
+from fewlabel.evaluate.heldout import FitPredictions, pooled
 
 Rows = list[dict[str, Any]]
 
@@ -30,7 +30,7 @@ class Scorer:
     def __post_init__(self) -> None:
         self._bootstraps: dict[bytes, Bootstrap] = {}
 
-    def resample(self, pieces: Sequence[Piece]) -> dict[str, np.ndarray]:
+    def resample(self, pieces: Sequence[FitPredictions]) -> dict[str, np.ndarray]:
         """Each metric on every resample, with the folds pooled and the repeats averaged."""
         found = []
         for repeat in sorted({piece.fit["repeat"] for piece in pieces}):
@@ -40,7 +40,7 @@ class Scorer:
             found.append(
                 self._bootstraps[key].apply(partial(self._measure, self.gold[rows], prediction))
             )
-        return {name: np.mean([own[name] for own in found], 0) for name in found[0]}
+        return {name: np.mean([scores[name] for scores in found], 0) for name in found[0]}
 
     def _measure(
         self, gold: np.ndarray, prediction: Prediction, weights: np.ndarray
@@ -48,7 +48,7 @@ class Scorer:
         by_class = metrics.class_scores(gold, prediction.labels, weights)
         return metrics.weighted_scores(self.task, gold, prediction, weights) | by_class
 
-    def leaderboard(self, scores: dict[str, np.ndarray], pieces: Sequence[Piece]) -> Rows:
+    def leaderboard(self, scores: dict[str, np.ndarray], pieces: Sequence[FitPredictions]) -> Rows:
         """A row for each metric. `n_train` and `seconds` are means over the folds."""
         means = {
             name: fmean(piece.fit[name] for piece in pieces)
@@ -66,14 +66,14 @@ class Scorer:
         return [
             {
                 "label": label,
-                **{name: scores[name][0, at] for name in ("precision", "recall", "f1")},
-                "support": round(scores["support"][0, at]),
-                **interval(scores["f1"][:, at]),
+                **{name: scores[name][0, column] for name in ("precision", "recall", "f1")},
+                "support": round(scores["support"][0, column]),
+                **interval(scores["f1"][:, column]),
             }
-            for at, label in enumerate(self.task.classes)
+            for column, label in enumerate(self.task.classes)
         ]
 
-    def k_sweep(self, pieces: Sequence[Piece]) -> Rows:
+    def k_sweep(self, pieces: Sequence[FitPredictions]) -> Rows:
         """A row for each K of each fold. K was chosen by `dev_score`; `test_score` only reports."""
         chosen = {
             (piece.fit["fold"], piece.fit["repeat"]): piece.fit["choices"].get("k")
@@ -105,7 +105,7 @@ class Scorer:
             )
         return rows
 
-    def facts(self, pieces: Sequence[Piece]) -> Rows:
+    def facts(self, pieces: Sequence[FitPredictions]) -> Rows:
         """What the fits noted of themselves, such as parameter counts: a mean and its interval."""
         rows = []
         for name in pieces[0].fit["facts"]:
@@ -115,13 +115,13 @@ class Scorer:
             rows.append({"metric": name, "value": means[0], **interval(means)})
         return rows
 
-    def majority(self, pieces: Sequence[Piece]) -> list[Piece]:
+    def majority(self, pieces: Sequence[FitPredictions]) -> list[FitPredictions]:
         """What always answering the commonest class among a fold's other rows would predict."""
         guesses = []
         for piece in pieces:
             shares = np.delete(self.gold, piece.rows, 0).mean(0)
             labels = np.arange(len(shares)) == shares.argmax()
             # The same probability in every fold, or the pooled folds would seem to rank.
-            rows = (np.tile(own, (len(piece.rows), 1)) for own in (self.gold.mean(0), labels))
-            guesses.append(Piece(piece.fit, piece.rows, Prediction(*rows), piece.evidence))
+            rows = (np.tile(guess, (len(piece.rows), 1)) for guess in (self.gold.mean(0), labels))
+            guesses.append(FitPredictions(piece.fit, piece.rows, Prediction(*rows), piece.evidence))
         return guesses

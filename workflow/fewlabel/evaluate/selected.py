@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fewlabel import tables
-from fewlabel.metrics import Task
+from fewlabel.core.labels import indicator, infer_task
+from fewlabel.core.metrics import Task
 from fewlabel.preprocess.files import read_corpus
-from fewlabel.split.labels import LabelTable, indicator, infer_task
+from fewlabel.split.labels import LabelTable
+from fewlabel.storage import tables
 
 
 @dataclass

@@ -5,8 +5,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from fewlabel import tables
 from fewlabel.split.sets import parse_set_name
+from fewlabel.storage import tables
 
 Fit = dict[str, Any]
 

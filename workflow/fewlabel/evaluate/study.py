@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from fewlabel.settings import Settings
+from fewlabel.core.settings import Settings
 
 
 class Claim(Settings):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.export.spreadsheets import write_csv, write_xlsx
 
 # Writes the batches to a path, and gives notes for the user.

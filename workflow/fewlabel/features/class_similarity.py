@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fewlabel.progress import progress
+from fewlabel.core.progress import progress
 
 if TYPE_CHECKING:
     from scipy import sparse

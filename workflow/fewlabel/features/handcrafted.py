@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fewlabel import ragged
 from fewlabel.annotate.concepts import NONE
 from fewlabel.annotate.syntax import DEP, HEAD, LEMMA, POS, TAG, code
 from fewlabel.annotate.wordnet import WordNetCategories
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus
 from fewlabel.features.occurrences import ABSENT
-from fewlabel.preprocess.corpus import Corpus
 
 # spaCy's names for the direct object, the non-clausal subject and the indirect object.
 _RELATIONS = ("dobj", "nsubj", "nsubjpass", "dative")
@@ -48,7 +48,7 @@ def role_keys(syntax: np.ndarray) -> dict[str, np.ndarray]:
 def keyword_keys(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
     """The MeSH terms and chemicals that came with the documents, and each document's bounds."""
     keys = [code(keyword.casefold()) for keywords in corpus.keywords for keyword in keywords]
-    return np.array(keys, np.int64), ragged.bounds_of([len(own) for own in corpus.keywords])
+    return np.array(keys, np.int64), ragged.bounds_of([len(terms) for terms in corpus.keywords])
 
 
 def _is(column: np.ndarray, *names: str) -> np.ndarray:

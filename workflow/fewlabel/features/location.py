@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel.preprocess.corpus import Corpus
+from fewlabel.core.corpus import Corpus
 
 PARTS = 10
 

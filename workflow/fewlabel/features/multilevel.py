@@ -5,33 +5,33 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy import sparse
 
+from fewlabel.core.corpus import Corpus, Layer, Level
+from fewlabel.core.estimator import Count
+from fewlabel.core.fitting import FitContext, LayerStage
 from fewlabel.embed.multilevel import MultilevelEmbedding
-from fewlabel.estimator import Count
 from fewlabel.features.class_similarity import class_distances, class_word_lists, discriminating
 from fewlabel.features.occurrences import ABSENT, binarise, count
-from fewlabel.fitting import Bench, LayerPart
-from fewlabel.preprocess.corpus import Corpus, Layer, Level
 from fewlabel.preprocess.vocabulary import UNK
 from fewlabel.vectors.words import unit_rows
 
 
-class MultilevelFeatures(LayerPart):
+class MultilevelFeatures(LayerStage, tag="multilevel/features"):
     """The features of one embedding. The costly two, EMBED and CLASS-SIM, form its layer.
 
     Training rows get their EMBED as new text does, by inference without labels.
     """
 
-    stage: ClassVar[str] = "features"
+    rule: ClassVar[str] = "features"
 
     embedding: MultilevelEmbedding
     exact: bool = False
     max_class_words: Count = 1000
 
-    def fit(self, bench: Bench) -> Self:
-        self.embedding_ = bench.part(self.embedding)
-        self.sentences_ = "sentence" in bench.training.tasks
-        classes = self.embedding_.sentence_classes(bench.training)
-        counts = self.word_counts(bench.training.labelled.corpus, "sentence")
+    def fit(self, context: FitContext) -> Self:
+        self.embedding_ = context.fitted(self.embedding)
+        self.sentences_ = "sentence" in context.training.tasks
+        classes = self.embedding_.sentence_classes(context.training)
+        counts = self.word_counts(context.training.labelled.corpus, "sentence")
         # How often each class has each word, in the text whose labels the embedding saw.
         self.class_counts_ = np.ascontiguousarray((counts.T @ classes.astype(np.float32)).T)
         return self

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fewlabel import ragged
-from fewlabel.preprocess.corpus import Corpus
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus
 
 CUES = frozenset(
     {"no", "not", "nor", "neither", "never", "without", "cannot", "absence", "denies", "denied"}
@@ -23,9 +23,9 @@ def negated(corpus: Corpus) -> np.ndarray:
     places = {form: place for place, form in enumerate(forms)}
     for first, second in PAIRED_CUES.items():
         cues[:-1] |= (tokens[:-1] == places.get(first, -1)) & (tokens[1:] == places.get(second, -1))
-    at = np.arange(len(tokens))
-    last_cue = np.maximum.accumulate(np.where(cues, at, -1))
-    last_end = np.maximum.accumulate(np.where(ends, at, -1))
-    distance = at - last_cue
+    numbers = np.arange(len(tokens))
+    last_cue = np.maximum.accumulate(np.where(cues, numbers, -1))
+    last_end = np.maximum.accumulate(np.where(ends, numbers, -1))
+    distance = numbers - last_cue
     in_sentence = distance <= ragged.positions(corpus.sentence_bounds)
     return (last_cue > last_end) & in_sentence & (distance > 0) & (distance <= MAX_SCOPE)

@@ -5,17 +5,17 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from fewlabel import ragged
-from fewlabel.estimator import Count, Estimator
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.estimator import Count, Estimator
+from fewlabel.core.stored import Stored
 from fewlabel.features.occurrences import ABSENT, KeyIndex, count, normalise
-from fewlabel.preprocess.corpus import Corpus
 from fewlabel.preprocess.vocabulary import UNK, Vocabulary
-from fewlabel.storage import Stored
 
 MAX_NGRAMS = 1_000_000
 
 
-class Ngrams(Estimator):
+class Ngrams(Estimator, tag="ngrams"):
     """Columns for the words, then the pairs, and so on. No n-gram crosses a sentence's end."""
 
     order: Count = 1
@@ -64,13 +64,13 @@ class Ngrams(Estimator):
 def spread(credits: list[np.ndarray]) -> np.ndarray:
     """Share the credit of each n-gram, given for n = 1, 2, ..., among its tokens."""
     total = np.zeros_like(credits[0])
-    for n, own in enumerate(credits, 1):
-        for shift in range(min(n, len(own))):
-            total[shift:] += own[: len(own) - shift] / n
+    for n, of_order in enumerate(credits, 1):
+        for shift in range(min(n, len(of_order))):
+            total[shift:] += of_order[: len(of_order) - shift] / n
     return total
 
 
-class Tfidf(Stored):
+class Tfidf(Stored, tag="tfidf"):
     """Logarithmic term frequency times smoothed inverse document frequency, at unit length."""
 
     def fit(self, counts: sparse.csr_array) -> Self:

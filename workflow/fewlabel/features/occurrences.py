@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from fewlabel import ragged
-from fewlabel.storage import Stored
+from fewlabel.core import ragged
+from fewlabel.core.stored import Stored
 
 ABSENT = -1
 
@@ -53,14 +53,14 @@ def credit(
     found = np.flatnonzero(occurrence >= 0)
     result = np.zeros(len(occurrence), np.float32)
     if len(found):
-        own, columns = rows[found], occurrence[found]
-        result[found] = values[own, columns] * np.einsum(
-            "ij,ji->i", wanted[own], weights[:, columns]
+        token_rows, columns = rows[found], occurrence[found]
+        result[found] = values[token_rows, columns] * np.einsum(
+            "ij,ji->i", wanted[token_rows], weights[:, columns]
         )
     return result
 
 
-class KeyIndex(Stored):
+class KeyIndex(Stored, tag="key-index"):
     """Columns for the integer keys that were seen often enough in training."""
 
     def fit(self, keys: np.ndarray, min_count: int = 1, most: int | None = None) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fewlabel import ragged
+from fewlabel.core import ragged
 from fewlabel.features.occurrences import ABSENT
 
 LENGTH = 4

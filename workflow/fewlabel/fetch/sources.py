@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
-from fewlabel.settings import Settings
+from fewlabel.core.settings import Settings
 
 # `resource:NAME` is a named resource, and `bundled:PATH` a file in the workflow's `resources/`.
 RESOURCE, BUNDLED = "resource:", "bundled:"
 
 
-class Source(Settings):
+class Resource(Settings):
     """A file that a publisher offers."""
 
     file: str = Field(pattern=r"^\w[\w.+-]*$")

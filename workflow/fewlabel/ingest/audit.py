@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
+from fewlabel.core.limits import FEW_POSITIVES
 from fewlabel.ingest.identity import duplicate_sets
 from fewlabel.ingest.rows import Row
-from fewlabel.limits import FEW_POSITIVES
 
 Documents = Sequence[Sequence[Row]]
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from fewlabel import tables
 from fewlabel.ingest import documents
 from fewlabel.ingest.identity import Duplicates, duplicate_sets, record_key
 from fewlabel.ingest.rows import Row
+from fewlabel.storage import tables
 
 # `fields` is JSON. `labelled_as` and `duplicate_of` tell of another record that is the same.
 SCHEMA = pa.schema(

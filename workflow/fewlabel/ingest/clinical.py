@@ -5,7 +5,7 @@ Scrubbing is by pattern. It is no certified de-identification, and it misses thi
 
 import re
 
-from fewlabel.estimator import Estimator
+from fewlabel.core.estimator import Estimator
 
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
@@ -27,7 +27,7 @@ _IDENTIFYING = {
 _HEADING = r"(?:^[ \t]*([A-Za-z][A-Za-z /]{2,40})|(?<=[.;] )([A-Z][A-Z /]{2,40})):"
 
 
-class Cleaning(Estimator):
+class Cleaning(Estimator, tag="cleaning"):
     """What is done to every text of a dataset, and to every text that its model predicts."""
 
     sections: tuple[str, ...] = ()

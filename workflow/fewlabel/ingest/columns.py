@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from statistics import fmean
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.rows import Columns
-from fewlabel.ingest.source import Source, option, quoted
+from fewlabel.ingest.source import InputFile, option, quoted
 
 _MIN_PROSE_CHARACTERS = 20
 _MAX_GUESSED_CLASSES = 50
@@ -16,12 +16,12 @@ _MAX_GUESSED_CLASSES = 50
 class ColumnFinder:
     """Matches a source's options to its columns, judging by their names and by some records."""
 
-    def __init__(self, source: Source, names: Sequence[str], sample: Sequence[Record]) -> None:
+    def __init__(self, source: InputFile, names: Sequence[str], sample: Sequence[Record]) -> None:
         self.source = source
         self.sample = sample
         self.names = list(dict.fromkeys([*names, *(n for each in sample for n in each.cells)]))
 
-    def for_labelled(self) -> Columns:
+    def for_labelled(self, need_labels: bool) -> Columns:
         """Complete the options, with every column spelled as in the file."""
         given = self.source.columns
         keys = {role: self._named(role) for role in ("document", "group", "split", "id")}
@@ -33,7 +33,7 @@ class ColumnFinder:
                 f"{quoted(shared)} is both text and label. Change {option('text')}."
             )
         keys["id"] = keys["id"] or self._guess_id(taken=[*text, *label, *keys.values()])
-        label = label or self._guess_label(taken=[*text, *keys.values()])
+        label = label or self._guess_label([*text, *keys.values()], need_labels)
         if not given.split and (unused := self.called(["split"])):
             self.source.note(f"{quoted(unused)} is not used unless {option('split')} names it")
         return given.model_copy(update={"text": text, "label": label, **keys})
@@ -117,9 +117,11 @@ class ColumnFinder:
                 return matches[0]
         return None
 
-    def _guess_label(self, taken: Collection[str | None]) -> list[str]:
+    def _guess_label(self, taken: Collection[str | None], needed: bool) -> list[str]:
         by_name = [name for name in self.names if name not in taken and _sounds_like_label(name)]
         candidates = by_name or [n for n in self._unfamiliar(taken) if self._is_categorical(n)]
+        if not (candidates or needed):
+            return []
         if len(candidates) != 1:
             raise self._question("label", candidates)
         if not by_name:

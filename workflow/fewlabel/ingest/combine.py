@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.identity import Duplicates
 from fewlabel.ingest.labels import settle_labels
-from fewlabel.ingest.rows import Columns, Reading, Row
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled, stream_texts
 
 
-def read_several(paths: Sequence[Path], columns: Columns) -> Reading:
+def read_several(paths: Sequence[Path], columns: Columns, need_labels: bool = True) -> ParsedRows:
     """The rows of labelled files. The options are for the first, and hints for the others."""
     if len(paths) == 1:
-        return read_labelled(paths[0], columns)
-    whole = read_labelled(paths[0], columns.model_copy(update={"positive": None}))
+        return read_labelled(paths[0], columns, need_labels=need_labels)
+    undecided = {"positive": None}
+    whole = read_labelled(paths[0], columns.model_copy(update=undecided), True, need_labels)
     for path in paths[1:]:
-        more = read_labelled(path, whole.columns.model_copy(update={"positive": None}), False)
+        more = read_labelled(path, whole.columns.model_copy(update=undecided), False, need_labels)
         whole.notes += more.notes
         _append(whole, more.rows, path)
     return _settled(whole, paths[0], columns.positive)
@@ -28,7 +29,7 @@ def read_by_class(
     files: Sequence[tuple[str, Path]],
     rest: str | None,
     columns: Columns,
-) -> Reading:
+) -> ParsedRows:
     """Rows that take their labels from the files that they are in.
 
     A record in `everything` that no class's file has gets the label `rest`, if there is one.
@@ -38,7 +39,7 @@ def read_by_class(
             f"{files[0][1]}: a file for a class labels whole records, so `label:`, `document:`, "
             "`group:` and `split:` do not go with it. Leave them out."
         )
-    whole = Reading([], columns)
+    whole = ParsedRows([], columns)
     for path in everything:
         _append(whole, list(stream_texts(path, columns, whole.notes)), path)
     known, matched = Duplicates(([row], row) for row in whole.rows), set()
@@ -61,7 +62,7 @@ def read_by_class(
     return _settled(whole, files[0][1], columns.positive)
 
 
-def _append(whole: Reading, rows: list[Row], path: Path) -> None:
+def _append(whole: ParsedRows, rows: list[Row], path: Path) -> None:
     if whole.rows and rows and (whole.rows[0].document is None) != (rows[0].document is None):
         raise InputError(
             f"{path}: lacks the column {whole.columns.document!r}, which ties sentences together "
@@ -74,7 +75,7 @@ def _append(whole: Reading, rows: list[Row], path: Path) -> None:
     whole.rows += rows
 
 
-def _settled(whole: Reading, path: Path, positive: str | None) -> Reading:
-    source = Source(path, whole.columns.model_copy(update={"positive": positive}), whole.notes)
+def _settled(whole: ParsedRows, path: Path, positive: str | None) -> ParsedRows:
+    source = InputFile(path, whole.columns.model_copy(update={"positive": positive}), whole.notes)
     found = settle_labels(source, whole.rows)
-    return Reading(whole.rows, whole.columns.model_copy(update={"positive": found}), whole.notes)
+    return ParsedRows(whole.rows, whole.columns.model_copy(update={"positive": found}), whole.notes)

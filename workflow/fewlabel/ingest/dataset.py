@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest import audit, pool
 from fewlabel.ingest.documents import gather_rows
 from fewlabel.ingest.identity import duplicate_sets, link, record_key
@@ -58,21 +58,21 @@ def read_dataset(
 ) -> Dataset:
     """Read a dataset's labelled files, and refuse what cannot be trained on."""
     columns, paths, source = settings.columns(), list(files.labelled), str(files.labelled[0])
-    reading = reader.read(paths, columns)
-    own_rows, reviewed = len(reading.rows), read_reviewed(files.reviewed, reading)
+    parsed = reader.read(paths, columns)
+    n_read, reviewed = len(parsed.rows), read_reviewed(files.reviewed, parsed)
     if files.reviewed:
-        pools = (pool.stream_documents(path, reading.columns, []) for path in files.unlabelled)
-        Merger(reviewed).merge(reading, chain.from_iterable(pools))
-    moved = {record_key([row]) for row in reading.rows[own_rows:]}
+        pools = (pool.stream_documents(path, parsed.columns, []) for path in files.unlabelled)
+        Merger(reviewed).merge(parsed, chain.from_iterable(pools))
+    moved = {record_key([row]) for row in parsed.rows[n_read:]}
     fixed = settings.use_split and reader.gives_split(columns, len(paths))
-    notes = list(reading.notes)
+    notes = list(parsed.notes)
     cleaning = settings.cleaning()
     if cleaning.sections:
-        whole = sum(not cleaning.chosen_sections(row.text) for row in reading.rows)
+        whole = sum(not cleaning.chosen_sections(row.text) for row in parsed.rows)
         notes += [f"{whole} texts have none of the chosen sections, and stay whole."] * bool(whole)
 
     labelled = [
-        rows for rows in gather_rows(reading.rows) if any(row.labels is not None for row in rows)
+        rows for rows in gather_rows(parsed.rows) if any(row.labels is not None for row in rows)
     ]
     if settings.label_sample is not None and settings.label_sample < len(labelled):
         chosen = random.Random(seed).sample(range(len(labelled)), settings.label_sample)
@@ -80,7 +80,7 @@ def read_dataset(
         labelled = [labelled[index] for index in sorted(chosen)]
     kept = {id(row) for rows in labelled for row in rows}
     keys = [record_key(rows) for rows in labelled]
-    for row in reading.rows:
+    for row in parsed.rows:
         row.text = cleaning.transform(row.text) if id(row) in kept else row.text
         row.split = row.split if fixed else None
 
@@ -94,13 +94,13 @@ def read_dataset(
             f"{folds} folds; at least {max(folds, MIN_GROUPS)} are needed. Label more, or check "
             "`group:` and `folds:`."
         )
-    notes += audit.warnings(labelled, None if fixed else folds, reading.columns.positive)
-    blank = [row for row in reading.rows if id(row) not in kept]
+    notes += audit.warnings(labelled, None if fixed else folds, parsed.columns.positive)
+    blank = [row for row in parsed.rows if id(row) not in kept]
     return Dataset(
         labelled,
         groups,
         blank,
-        reading.columns,
+        parsed.columns,
         notes,
         keys,
         paths[0],

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from fewlabel import tables
 from fewlabel.ingest.rows import Row
+from fewlabel.storage import tables
 
 SCHEMA = pa.schema(
     {

@@ -9,7 +9,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from fewlabel import tables
 from fewlabel.ingest import audit, pool
 from fewlabel.ingest.candidates import Candidates
 from fewlabel.ingest.dataset import Dataset
@@ -17,6 +16,7 @@ from fewlabel.ingest.documents import TEST_SPLIT, gather_rows, to_document, writ
 from fewlabel.ingest.identity import Duplicates
 from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source_settings import SourceSettings
+from fewlabel.storage import tables
 
 # A row for each labelled input row. `document` and `group` are places among the documents.
 LABELS = pa.schema(

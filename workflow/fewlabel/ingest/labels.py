@@ -5,11 +5,11 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
+from fewlabel.core.limits import MAX_LABELS
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Cell, Record
 from fewlabel.ingest.rows import Row
-from fewlabel.ingest.source import Source, option, quoted
-from fewlabel.limits import MAX_LABELS
+from fewlabel.ingest.source import InputFile, option, quoted
 
 # None is unlabelled; the empty tuple is labelled with no class.
 Labels = tuple[str, ...] | None
@@ -29,7 +29,9 @@ _LIST_ITEM = re.compile(r"'[^']*'|\"[^\"]*\"")
 _WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM.pattern})[,\s]*)*\]")
 
 
-def read_labels(source: Source, columns: Sequence[str], records: Sequence[Record]) -> list[Labels]:
+def read_labels(
+    source: InputFile, columns: Sequence[str], records: Sequence[Record]
+) -> list[Labels]:
     """Give each record's labels, from one column of names or from several 0/1 columns."""
     if len(columns) == 1:
         return _from_names(source, columns[0], records)
@@ -38,7 +40,7 @@ def read_labels(source: Source, columns: Sequence[str], records: Sequence[Record
     return [_from_indicators(source, columns, record) for record in records]
 
 
-def find_positive(source: Source, labels: Sequence[Labels]) -> str | None:
+def find_positive(source: InputFile, labels: Sequence[Labels]) -> str | None:
     """Give the wanted one of two classes in its usual spelling: as named, or else guessed."""
     classes = sorted({label for each in labels for label in each or ()})
     given = source.columns.positive
@@ -61,17 +63,17 @@ def find_positive(source: Source, labels: Sequence[Labels]) -> str | None:
     )
 
 
-def settle_labels(source: Source, rows: Sequence[Row]) -> str | None:
+def settle_labels(source: InputFile, rows: Sequence[Row]) -> str | None:
     """Give the rows of several files one spelling for each class, and find the positive one."""
     counts = Counter(label for row in rows for label in row.labels or ())
     usual = _usual_spellings(source, counts, screening=True)
     for row in rows:
-        row.labels = row.labels and tuple(dict.fromkeys(usual[own] for own in row.labels))
+        row.labels = row.labels and tuple(dict.fromkeys(usual[label] for label in row.labels))
     return find_positive(source, [row.labels for row in rows])
 
 
 def as_known(
-    source: Source, labels: Labels, classes: Sequence[str], positive: str | None, place: str
+    source: InputFile, labels: Labels, classes: Sequence[str], positive: str | None, place: str
 ) -> Labels:
     """Labels from a reviewed file, spelled as the dataset's classes. Screening allows no others."""
     known = {_key(label): label for label in classes}
@@ -120,7 +122,7 @@ def _split(cell: Cell) -> Labels:
     return tuple(filter(None, map(_tidy, parts))) or None
 
 
-def _from_names(source: Source, column: str, records: Sequence[Record]) -> list[Labels]:
+def _from_names(source: InputFile, column: str, records: Sequence[Record]) -> list[Labels]:
     written = _written_labels(source, column, records)
     if source.columns.label_map:
         written = _mapped(source, written)
@@ -135,17 +137,20 @@ def _from_names(source: Source, column: str, records: Sequence[Record]) -> list[
     ]
 
 
-def _mapped(source: Source, written: Sequence[Labels]) -> list[Labels]:
+def _mapped(source: InputFile, written: Sequence[Labels]) -> list[Labels]:
     names = {_key(value): label for value, label in source.columns.label_map.items()}
-    if source.strict and (unused := set(names) - {_key(v) for own in written for v in own or ()}):
+    if source.strict and (
+        unused := set(names) - {_key(v) for labels in written for v in labels or ()}
+    ):
         source.note(f"{option('label_map')} names {quoted(sorted(unused))}, which no row has")
     return [
-        own and (tuple(filter(None, (names.get(_key(value), value) for value in own))) or None)
-        for own in written
+        labels
+        and (tuple(filter(None, (names.get(_key(value), value) for value in labels))) or None)
+        for labels in written
     ]
 
 
-def _written_labels(source: Source, column: str, records: Sequence[Record]) -> list[Labels]:
+def _written_labels(source: InputFile, column: str, records: Sequence[Record]) -> list[Labels]:
     written: list[Labels] = []
     keys: set[str] = set()
     for record in records:
@@ -162,7 +167,7 @@ def _written_labels(source: Source, column: str, records: Sequence[Record]) -> l
 
 
 def _usual_spellings(
-    source: Source, counts: Counter[str], screening: bool = False
+    source: InputFile, counts: Counter[str], screening: bool = False
 ) -> dict[str, str]:
     """Map each spelling to the commonest one of its class, leaving out the `no_label` value."""
     no_label = _key(source.columns.no_label or "")
@@ -178,7 +183,7 @@ def _usual_spellings(
     return {label: group[0] for group in spellings.values() for label in group}
 
 
-def _note_commas(source: Source, classes: set[str]) -> None:
+def _note_commas(source: InputFile, classes: set[str]) -> None:
     keys = set(map(_key, classes))
     for label in sorted(classes):
         if "," in label and all(_key(part) in keys for part in label.split(",")):
@@ -186,7 +191,7 @@ def _note_commas(source: Source, classes: set[str]) -> None:
             return
 
 
-def _from_indicators(source: Source, columns: Sequence[str], record: Record) -> Labels:
+def _from_indicators(source: InputFile, columns: Sequence[str], record: Record) -> Labels:
     marks = {column: _key(record.text(column)) for column in columns}
     if not any(marks.values()):
         return None

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from fewlabel.compressed import open_bytes, read_lines
 from fewlabel.ingest.corpora import pubtator, wikipedia
 from fewlabel.ingest.documents import consecutive
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.userfile import stream_texts
+from fewlabel.storage.files import open_bytes, read_lines
 
 
 def stream_documents(path: Path, columns: Columns, notes: list[str]) -> Iterator[list[Row]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 COLUMN = "Rayyan label"
 MARK = "RAYYAN-INCLUSION:"
@@ -16,7 +16,7 @@ _VOTES = re.compile(rf"{MARK}\s*\{{((?:{_QUOTED}|[^}}\"])*)\}}")
 _VOTE = re.compile(rf'{_QUOTED}\s*(?:=>|:)\s*"(\w+)"')
 
 
-def with_decisions(source: Source, records: Sequence[Record]) -> list[Record] | None:
+def with_decisions(source: InputFile, records: Sequence[Record]) -> list[Record] | None:
     """The records with a column of their unanimous decisions, or None if none has a vote."""
     names = {name for record in records for name in record.cells}
     notes = [name for name in names if headings.meaning(name) in ("notes", "note", "n1")]
@@ -31,7 +31,10 @@ def with_decisions(source: Source, records: Sequence[Record]) -> list[Record] | 
     ]
     if not any(votes):
         return None
-    kinds = [next(iter(own)) if len(own) == 1 else "conflict" if own else "" for own in votes]
+    kinds = [
+        next(iter(distinct)) if len(distinct) == 1 else "conflict" if distinct else ""
+        for distinct in votes
+    ]
     counts = Counter(kinds)
     if open_ := len(kinds) - sum(counts[kind] for kind in ("included", "excluded", "")):
         source.note(

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fewlabel.estimator import Estimator
-from fewlabel.ingest.rows import Columns, Reading
+from fewlabel.core.estimator import Estimator
+from fewlabel.ingest.rows import Columns, ParsedRows
 
 
 class Reader(Estimator):
@@ -20,12 +20,12 @@ class Reader(Estimator):
         """Whether rows say which of train, dev and test they are in."""
         return False
 
-    def read(self, paths: list[Path], columns: Columns) -> Reading:
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
         """All rows, in order."""
         raise NotImplementedError
 
 
-class FileReader(Reader):
+class FileReader(Reader, tag="reader/file"):
     """A user's own files, in any of the input formats."""
 
     # The labels of the last files, each of which holds one class, and that of all other records.
@@ -38,7 +38,7 @@ class FileReader(Reader):
     def gives_split(self, columns: Columns, files: int) -> bool:
         return columns.split is not None
 
-    def read(self, paths: list[Path], columns: Columns) -> Reading:
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
         from fewlabel.ingest.combine import read_by_class, read_several
 
         if not self.classes:

@@ -9,8 +9,8 @@ from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.headings import fold
 from fewlabel.ingest.identity import Duplicates, record_key
 from fewlabel.ingest.labels import Labels, as_known, read_labels
-from fewlabel.ingest.rows import Columns, Reading, Row
-from fewlabel.ingest.source import Source, quoted
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
+from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.ingest.userfile import read_labelled
 
 # The columns of a file for review: the one to fill in, and the one that names the record.
@@ -24,7 +24,7 @@ class Decision:
     """The labels that someone gave a record, and where."""
 
     labels: tuple[str, ...]
-    source: Source
+    source: InputFile
     place: str
     used: bool = False
 
@@ -49,15 +49,20 @@ class Reviewed:
     audit: Audit | None = None
 
 
-def read_reviewed(paths: Sequence[Path], reading: Reading) -> Reviewed:
+def read_reviewed(paths: Sequence[Path], parsed: ParsedRows) -> Reviewed:
     """Read files that came back, with their labels spelled as the dataset's."""
     found = Reviewed()
-    classes = sorted({label for row in reading.rows for label in row.labels or ()})
-    own, positive = reading.columns, reading.columns.positive
-    hints = Columns(text=own.text, label=own.label, no_label=own.no_label, label_map=own.label_map)
+    classes = sorted({label for row in parsed.rows for label in row.labels or ()})
+    columns, positive = parsed.columns, parsed.columns.positive
+    hints = Columns(
+        text=columns.text,
+        label=columns.label,
+        no_label=columns.no_label,
+        label_map=columns.label_map,
+    )
     for path in paths:
-        source = Source(path, hints, reading.notes, strict=False)
-        if own.document is not None:
+        source = InputFile(path, hints, parsed.notes, strict=False)
+        if columns.document is not None:
             raise source.error(
                 "labels whole documents, and this dataset has labels on sentences. Add the "
                 "sentences, with their labels, to the labelled file instead."
@@ -86,22 +91,26 @@ def read_reviewed(paths: Sequence[Path], reading: Reading) -> Reviewed:
 def _with_usual_headings(record: Record) -> Record:
     """fewlabel's own columns under their names, however someone has retyped those."""
     ours = (LABEL, RECORD, DRAW, POOL, FOUND)
-    cells = {fold(name) if fold(name) in ours else name: own for name, own in record.cells.items()}
+    cells = {
+        fold(name) if fold(name) in ours else name: cell for name, cell in record.cells.items()
+    }
     return record._replace(cells=cells)
 
 
-def _given(source: Source, records: Sequence[Record]) -> list[Labels]:
+def _given(source: InputFile, records: Sequence[Record]) -> list[Labels]:
     """What is in fewlabel's column or, where that is blank, in the dataset's own."""
     labels = read_labels(source, [LABEL], records)
     names = {name for record in records for name in record.cells}
     if (columns := source.columns.label) and names >= set(columns):
         others = read_labels(source, columns, records)
-        labels = [other if own is None else own for own, other in zip(labels, others, strict=True)]
+        labels = [
+            other if ours is None else ours for ours, other in zip(labels, others, strict=True)
+        ]
     return labels
 
 
 def _audit(
-    source: Source, records: Sequence[Record], given: Sequence[Labels], positive: str
+    source: InputFile, records: Sequence[Record], given: Sequence[Labels], positive: str
 ) -> Audit | None:
     def count(record: Record, column: str) -> int:
         if not (digits := record.text(column).removesuffix(".0")).isdecimal():
@@ -112,7 +121,7 @@ def _audit(
             )
         return int(digits)
 
-    by_draw = {count(own, DRAW): labels for own, labels in zip(records, given, strict=True)}
+    by_draw = {count(record, DRAW): labels for record, labels in zip(records, given, strict=True)}
     pool, found = count(records[0], POOL), count(records[0], FOUND)
     # Only an unbroken run from the first draw is still a random sample.
     run: list[tuple[str, ...]] = []
@@ -120,7 +129,7 @@ def _audit(
         run.append(labels)
     if len(run) < sum(labels is not None for labels in given):
         source.note(f"draw {len(run) + 1} has no label, so the audit counts only those before it")
-    return Audit(pool, found, len(run), sum(positive in own for own in run)) if run else None
+    return Audit(pool, found, len(run), sum(positive in labels for labels in run)) if run else None
 
 
 class Merger:
@@ -130,17 +139,17 @@ class Merger:
         self.reviewed = reviewed
         self._foreign = Duplicates(([row], decision) for row, decision in reviewed.foreign)
 
-    def merge(self, reading: Reading, unlabelled: Iterable[list[Row]]) -> None:
+    def merge(self, parsed: ParsedRows, unlabelled: Iterable[list[Row]]) -> None:
         """Label the dataset's own rows, and add those of the unlabelled files that have labels."""
         added = corrected = 0
-        for row in reading.rows:
+        for row in parsed.rows:
             if (labels := self._decided([row])) is not None:
                 added += row.labels is None
                 corrected += row.labels is not None and set(row.labels) != set(labels)
                 row.labels, row.split = labels, row.split or "train"
         for row in self._newly_labelled(unlabelled):
             row.split = "train"
-            reading.rows.append(row)
+            parsed.rows.append(row)
             added += 1
         for decision in self.reviewed.by_key.values():
             if not decision.used:
@@ -149,7 +158,7 @@ class Merger:
                     f"files as when the file was written, and leave {RECORD!r} as it was.",
                     decision.place,
                 )
-        reading.notes.append(f"Reviewed files added {added} labels and changed {corrected}.")
+        parsed.notes.append(f"Reviewed files added {added} labels and changed {corrected}.")
 
     def _newly_labelled(self, unlabelled: Iterable[list[Row]]) -> Iterator[Row]:
         for rows in unlabelled:
@@ -163,8 +172,8 @@ class Merger:
 
     def _decided(self, rows: Sequence[Row]) -> tuple[str, ...] | None:
         decisions = self._foreign.of(rows)
-        if own := self.reviewed.by_key.get(record_key(rows)):
-            decisions.append(own)
+        if keyed := self.reviewed.by_key.get(record_key(rows)):
+            decisions.append(keyed)
         for decision in decisions:
             decision.used = True
         return decisions[-1].labels if decisions else None

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from fewlabel.core.settings import OneOrMore, Settings
 from fewlabel.ingest.formats.table import Cell
-from fewlabel.settings import OneOrMore, Settings
 
 Split = Literal["train", "dev", "test"]
 
@@ -72,7 +72,7 @@ class Row:
 
 
 @dataclass
-class Reading:
+class ParsedRows:
     """A labelled file as it was understood."""
 
     rows: list[Row]

@@ -1,20 +1,18 @@
 """A user's file: its bytes, the options for it, and what to tell the user about it."""
 
-import gzip
+import io
 import shutil
 import tempfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.rows import Columns
-
-_GZIP_SIGNATURE = b"\x1f\x8b"
+from fewlabel.storage.files import open_bytes
 
 
 def option(name: str) -> str:
@@ -29,7 +27,7 @@ def quoted(values: Iterable[str], limit: int = 12) -> str:
 
 
 @dataclass
-class Source:
+class InputFile:
     """A file or folder that is being read."""
 
     path: Path
@@ -37,6 +35,8 @@ class Source:
     notes: list[str] = field(default_factory=list)
     # False when the options were meant for another file, and so are only hints.
     strict: bool = True
+    # Set when the file is first opened as text.
+    encoding: str | None = field(default=None, init=False)
     _noted: set[str] = field(default_factory=set, init=False)
 
     @property
@@ -45,7 +45,7 @@ class Source:
         return Path(self.path.name.lower().removesuffix(".gz")).suffix
 
     def is_folder(self) -> bool:
-        """Tell whether this is a folder. A path that is wrong is left for `open` to explain."""
+        """Tell whether this is a folder. A path that is wrong is left for the reader to explain."""
         try:
             return self.path.is_dir()
         except OSError:
@@ -64,32 +64,16 @@ class Source:
             self.notes.append(f"{self.path.name}: {remark}{f' (first: {place})' if place else ''}.")
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        """Open the bytes, unpacked if they are gzipped."""
-        try:
-            with self.path.open("rb") as file:
-                packed = file.read(2) == _GZIP_SIGNATURE
-                file.seek(0)
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise self.error("the gzip data is damaged or cut short. Copy it again.") from error
-        except OSError as error:
-            raise self.error(
-                f"cannot be read ({error.strerror or error}). Check the path."
-            ) from error
-
-    @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
-        """Open the bytes for a reader that jumps about, which is slow within gzip data."""
-        with self.open() as file:
-            if not isinstance(file, gzip.GzipFile):
+        """Open the bytes for a reader that jumps about, which is slow within compressed data."""
+        with open_bytes(self.path) as file, tempfile.TemporaryFile() as unpacked:
+            if isinstance(getattr(file, "raw", None), io.FileIO):
                 yield file
-                return
-            with tempfile.TemporaryFile() as unpacked:
+            else:
                 shutil.copyfileobj(file, unpacked)
                 yield unpacked
 
     def first_bytes(self, count: int) -> bytes:
         """Read the start of the file."""
-        with self.open() as file:
+        with open_bytes(self.path) as file:
             return file.read(count)

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
+from fewlabel.core.settings import OneOrMore
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.rows import Columns
-from fewlabel.settings import OneOrMore
 
 INCLUDE, EXCLUDE = "include", "exclude"
 

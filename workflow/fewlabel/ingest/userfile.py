@@ -4,29 +4,32 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from fewlabel.core.limits import MAX_TEXT_CHARACTERS
 from fewlabel.ingest import headings, rayyan
 from fewlabel.ingest.columns import ColumnFinder
 from fewlabel.ingest.formats.registry import read_table
 from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.identity import identifiers
 from fewlabel.ingest.labels import find_positive, read_labels
-from fewlabel.ingest.rows import Columns, Reading, Row, Split
-from fewlabel.ingest.source import Source, option, quoted
-from fewlabel.limits import MAX_TEXT_CHARACTERS
+from fewlabel.ingest.rows import Columns, ParsedRows, Row, Split
+from fewlabel.ingest.source import InputFile, option, quoted
 
 # How many records of a stream are looked at to guess its columns.
 _SAMPLE_RECORDS = 200
 
 
-def read_labelled(path: Path, columns: Columns, strict: bool = True) -> Reading:
+def read_labelled(
+    path: Path, columns: Columns, strict: bool = True, need_labels: bool = True
+) -> ParsedRows:
     """Read a file of texts and labels into a row for each record, in order.
 
-    Options that are not `strict` are followed where they fit the file.
+    Options that are not `strict` are followed where they fit the file. Without `need_labels`, a
+    file in which no column looks like the label is unlabelled.
 
     Raises:
         InputError: The file is unreadable, empty or ambiguous, or does not suit the options.
     """
-    source = Source(path, columns, strict=strict)
+    source = InputFile(path, columns, strict=strict)
     table = read_table(source)
     records = list(table.records)
     if not records:
@@ -37,7 +40,7 @@ def read_labelled(path: Path, columns: Columns, strict: bool = True) -> Reading:
         records, table.names = voted, [*table.names, rayyan.COLUMN]
         source.columns = columns.model_copy(update={"label": [rayyan.COLUMN] if given else []})
     finder = ColumnFinder(source, table.names, records)
-    found = finder.for_labelled()
+    found = finder.for_labelled(need_labels)
     labels = read_labels(source, found.label, records)
     rows = list(_rows(source, found, finder.called(headings.KEYWORDS, found.label), records))
     labelled_documents = {
@@ -46,7 +49,7 @@ def read_labelled(path: Path, columns: Columns, strict: bool = True) -> Reading:
     for row, each in zip(rows, labels, strict=True):
         row.labels = () if each is None and row.document in labelled_documents else each
     positive = find_positive(source, labels)
-    return Reading(rows, found.model_copy(update={"positive": positive}), source.notes)
+    return ParsedRows(rows, found.model_copy(update={"positive": positive}), source.notes)
 
 
 def stream_texts(
@@ -64,7 +67,7 @@ def stream_texts(
     Raises:
         InputError: The file is unreadable or ambiguous, or does not suit strict options.
     """
-    source = Source(path, columns, [] if notes is None else notes, strict)
+    source = InputFile(path, columns, [] if notes is None else notes, strict)
     table = read_table(source)
     sample = list(islice(table.records, _SAMPLE_RECORDS))
     if not sample:
@@ -76,7 +79,7 @@ def stream_texts(
 
 
 def _rows(
-    source: Source, columns: Columns, keywords: Sequence[str], records: Iterable[Record]
+    source: InputFile, columns: Columns, keywords: Sequence[str], records: Iterable[Record]
 ) -> Iterator[Row]:
     for number, record in enumerate(records, 1):
         yield Row(
@@ -91,14 +94,14 @@ def _rows(
         )
 
 
-def _id(source: Source, record: Record, column: str, number: int) -> str:
+def _id(source: InputFile, record: Record, column: str, number: int) -> str:
     if value := record.text(column):
         return value
     source.note(f"rows with a blank {column!r} are called row-N, by their number", record.place)
     return f"row-{number}"
 
 
-def _text(source: Source, record: Record, columns: Sequence[str]) -> str:
+def _text(source: InputFile, record: Record, columns: Sequence[str]) -> str:
     text = "\n\n".join([part for column in columns if (part := record.text(column))])
     if len(text) > MAX_TEXT_CHARACTERS:
         raise source.error(
@@ -109,7 +112,7 @@ def _text(source: Source, record: Record, columns: Sequence[str]) -> str:
     return text
 
 
-def _document(source: Source, record: Record, column: str) -> str:
+def _document(source: InputFile, record: Record, column: str) -> str:
     if value := record.text(column):
         return value
     raise source.error(
@@ -119,7 +122,7 @@ def _document(source: Source, record: Record, column: str) -> str:
     )
 
 
-def _split(source: Source, record: Record, column: str) -> Split | None:
+def _split(source: InputFile, record: Record, column: str) -> Split | None:
     value = record.text(column)
     if value and value.casefold() not in headings.SPLITS:
         raise source.error(

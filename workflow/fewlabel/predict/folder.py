@@ -1,28 +1,29 @@
 """A model folder: `manifest.json` for people and checks, and `model.safetensors`."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
-from fewlabel import storage
-from fewlabel.errors import InputError
-from fewlabel.evaluate.provenance import versions
-from fewlabel.fetch.locate import sha256
+from fewlabel.core.errors import InputError
 from fewlabel.predict.model import Model
+from fewlabel.storage import objects
+from fewlabel.storage.files import sha256
+from fewlabel.storage.migrations import FORMAT_VERSION
+from fewlabel.storage.provenance import versions
 
-FORMAT_VERSION = 1
 MANIFEST, CONTENT = "manifest.json", "model.safetensors"
 
 
 def save_model(model: Model, folder: Path) -> None:
     """Write a folder that needs nothing else to predict."""
     folder.mkdir(parents=True, exist_ok=True)
-    storage.save(model, folder / CONTENT)
+    objects.save(model, folder / CONTENT)
     manifest = {
         "format_version": FORMAT_VERSION,
         "model": model.name,
         "classes": model.classes_,
         "levels": list(model.classifiers),
-        "choices": {level: own.choices_ for level, own in model.classifiers.items()},
+        "choices": {level: classifier.choices_ for level, classifier in model.classifiers.items()},
         "versions": versions(),
         "sha256": sha256(folder / CONTENT),
     }
@@ -32,35 +33,50 @@ def save_model(model: Model, folder: Path) -> None:
 
 
 def load_model(folder: Path) -> Model:
-    """Read a folder, after checking that it is whole and not of a later format."""
+    """Read a folder of this or an earlier format, after checking that it is whole."""
+    try:
+        return _load(folder)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or folder}: cannot be read ({error.strerror}). Check its permissions."
+        ) from error
+    except Exception as error:  # a file that is whole, but not what fewlabel wrote
+        problem = f"{CONTENT} cannot be read ({type(error).__name__}: {error})"
+        raise _damaged(folder, problem) from error
+
+
+def _load(folder: Path) -> Model:
     if not (folder / MANIFEST).is_file():
         raise InputError(
             f"{folder}: has no {MANIFEST}, so it is no model folder. Give results/models/<dataset>."
         )
-
-    def damaged(what: str) -> InputError:
-        return InputError(
-            f"{folder}: the model is damaged: {what}. Copy the folder again, or train again."
-        )
-
-    try:
+    version = None
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        newer = manifest["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
-        raise damaged(f"{MANIFEST} is no JSON with a format_version") from None
-    if newer:
+        version = manifest["format_version"]
+    if type(version) is not int or version < 1:
+        raise _damaged(folder, f"{MANIFEST} is no JSON with a format_version")
+    if version > FORMAT_VERSION:
         raise InputError(
-            f"{folder}: has the newer model format {manifest['format_version']}, and this fewlabel "
-            f"reads formats up to {FORMAT_VERSION}. Upgrade fewlabel."
+            f"{folder}: has the newer model format {version}, and this fewlabel reads formats up "
+            f"to {FORMAT_VERSION}. Upgrade fewlabel."
         )
     if not (folder / CONTENT).is_file():
-        raise damaged(f"{CONTENT} is missing")
+        raise _damaged(folder, f"{CONTENT} is missing")
     if sha256(folder / CONTENT) != manifest.get("sha256"):
-        raise damaged(f"{CONTENT} does not have the checksum that {MANIFEST} gives")
-    try:
-        model = storage.load(folder / CONTENT)
-    except Exception as error:
-        raise damaged(f"{CONTENT} cannot be read ({type(error).__name__}: {error})") from error
-    if not isinstance(model, Model):
-        raise damaged(f"{CONTENT} holds no model")
+        raise _damaged(folder, f"{CONTENT} does not have the checksum that {MANIFEST} gives")
+    model = objects.load(folder / CONTENT, version)
+    if not isinstance(model, Model) or model.classes_ != manifest.get("classes"):
+        raise _damaged(folder, f"{CONTENT} does not hold the model that {MANIFEST} describes")
+    # A missing or misshapen weight shows only in use. A missing extra is reported then, too.
+    with suppress(InputError):
+        model.predict_proba(["A trial text."])
     return model
+
+
+def _damaged(folder: Path, problem: str) -> InputError:
+    return InputError(
+        f"{folder}: the model is damaged: {problem}. Copy the folder again, or train again."
+    )

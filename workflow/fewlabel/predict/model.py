@@ -1,27 +1,29 @@
 """A whole model: a fitted classifier for each level, and how its texts were read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from fewlabel.fitting import Bench
+from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext
+from fewlabel.core.labels import label_lists
+from fewlabel.core.metrics import Prediction
+from fewlabel.core.stored import Stored
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.documents import Document
-from fewlabel.metrics import Prediction
-from fewlabel.preprocess.corpus import Corpus, Level
+from fewlabel.ingest.source import quoted
+from fewlabel.models.classifier import Classifier
 from fewlabel.preprocess.tokens import tokenise
-from fewlabel.split.labels import label_lists
-from fewlabel.storage import Stored
-from fewlabel.train.classifier import Classifier
 
 BATCH_DOCUMENTS = 2000
 
 
 @dataclass
-class Model(Stored):
+class Model(Stored, tag="model"):
     """What `fewlabel.load` returns. Its public members are `classes_` and the two `predict`s."""
 
     name: str
@@ -54,22 +56,48 @@ class Model(Stored):
         prediction.labels[~corpus.has_words(level)] = False
         return prediction
 
-    def _batches(self, texts: Iterable[str]) -> Iterator[Prediction]:
-        if isinstance(texts, str):
-            raise TypeError("expected a list of texts, not one string: write [text]")
-        remaining = iter(texts)
+    def corpora(self, texts: Iterable[str]) -> Iterator[Corpus]:
+        """The texts in batches, cleaned and tokenised as the training texts were."""
+        remaining = strings_of(texts, self.columns.get("text") or ["text"])
         while batch := list(islice(remaining, BATCH_DOCUMENTS)):
-            if wrong := [text for text in batch if not isinstance(text, str)]:
-                raise TypeError(
-                    f"expected strings, and found {wrong[0]!r}; give a missing text as ''"
-                )
-            corpus = tokenise([Document(self.cleaning.transform(text)) for text in batch])
-            yield self.classify(corpus, "document")
+            yield tokenise([Document(self.cleaning.transform(text)) for text in batch])
+
+    def _batches(self, texts: Iterable[str]) -> Iterator[Prediction]:
+        return (self.classify(corpus, "document") for corpus in self.corpora(texts))
+
+
+def strings_of(texts: Any, columns: Sequence[str]) -> Iterator[str]:
+    """Any sequence of strings, or these columns of a DataFrame or of a dict, joined."""
+    if isinstance(texts, str):
+        raise TypeError("expected a list of texts, not one string: write [text]")
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        texts = _joined_columns(texts, columns)
+    for text in texts:
+        if not isinstance(text, str):
+            raise TypeError(f"expected strings, and found {text!r}; give a missing text as ''")
+        yield text
+
+
+def _joined_columns(table: Any, columns: Sequence[str]) -> list[str]:
+    import pandas as pd
+
+    names = list(table if isinstance(table, Mapping) else table.columns)
+    if missing := [name for name in columns if name not in names]:
+        raise InputError(
+            f"The table has no column {quoted(missing)}, where this model reads its text. It has "
+            f"{quoted(map(str, names))}. Give the texts themselves, as in table[column]."
+        )
+    cells = (strings_of(pd.Series(table[name], dtype=object).fillna(""), ()) for name in columns)
+    return ["\n\n".join(filter(None, map(str.strip, row))) for row in zip(*cells, strict=True)]
 
 
 def fit_model(
-    name: str, classifier: Classifier, bench: Bench, columns: dict[str, Any], cleaning: Cleaning
+    name: str,
+    classifier: Classifier,
+    context: FitContext,
+    columns: dict[str, Any],
+    cleaning: Cleaning,
 ) -> Model:
     """Fit a classifier on every level that has labels."""
-    fitted = {level: classifier.clone().fit(bench, level) for level in bench.training.tasks}
+    fitted = {level: classifier.clone().fit(context, level) for level in context.training.tasks}
     return Model(name, fitted, columns, cleaning)

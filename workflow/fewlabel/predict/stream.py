@@ -6,17 +6,18 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from fewlabel import ragged, tables
-from fewlabel.errors import InputError
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Level
+from fewlabel.core.errors import InputError
+from fewlabel.core.labels import label_lists
+from fewlabel.core.progress import progress
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.documents import consecutive, to_document
 from fewlabel.ingest.rows import Row
+from fewlabel.models.evidence import find_evidence
 from fewlabel.predict.model import BATCH_DOCUMENTS, Model
-from fewlabel.preprocess.corpus import Level
 from fewlabel.preprocess.tokens import tokenise
-from fewlabel.progress import progress
-from fewlabel.split.labels import label_lists
-from fewlabel.train.evidence import find_evidence
+from fewlabel.storage import tables
 
 NO_TEXT = "no text"
 _BATCH_CHARACTERS = 4_000_000

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fewlabel import ragged, tables
-from fewlabel.preprocess.corpus import Corpus
-from fewlabel.preprocess.words import WordTable
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.words import WordTable
+from fewlabel.storage import tables
 
 SCHEMA = pa.schema(
     {

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from fewlabel.core.words import WordTable
 from fewlabel.ingest.documents import Document
-from fewlabel.preprocess.words import WordTable
 
 _STOPS = frozenset(".!?…।؟")
 _UNSPACED_STOPS = frozenset("。！？")

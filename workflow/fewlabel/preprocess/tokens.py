@@ -8,11 +8,11 @@ from itertools import count
 import numpy as np
 import regex
 
-from fewlabel import ragged
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.words import WordTable, normal_form
 from fewlabel.ingest.documents import Document
-from fewlabel.preprocess.corpus import Corpus
 from fewlabel.preprocess.sentences import sentence_starts
-from fewlabel.preprocess.words import WordTable, normal_form
 
 # Scripts that are written without spaces get a token for each character; n-grams rejoin them.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -6,16 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel import ragged
-from fewlabel.estimator import Count, Estimator
-from fewlabel.preprocess.corpus import Corpus, Level
-from fewlabel.storage import Stored
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.estimator import Count, Estimator
+from fewlabel.core.stored import Stored
 
 UNK = 0
 DROPPED = -1
 
 
-class WordIndex(Stored):
+class WordIndex(Stored, tag="word-index"):
     """A list of words that can be searched."""
 
     def __init__(self, words: Sequence[str]) -> None:
@@ -42,7 +42,7 @@ class WordIndex(Stored):
         return self.find(corpus.words.forms)[corpus.forms]
 
 
-class Vocabulary(Estimator):
+class Vocabulary(Estimator, tag="vocabulary"):
     """The words that a model knows, commonest first, after UNK."""
 
     min_count: Count = 1

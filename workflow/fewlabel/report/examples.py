@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.core.words import NUM, normal_form
 from fewlabel.evaluate.scoring import Rows
 from fewlabel.evaluate.selected import HeldOut
 from fewlabel.ingest.documents import Document
+from fewlabel.models.evidence import CONCEPT, SENTENCE
 from fewlabel.preprocess.tokens import tokenise
-from fewlabel.preprocess.words import NUM, normal_form
 from fewlabel.report import plots
 from fewlabel.review.suggest import doubt
-from fewlabel.train.evidence import CONCEPT, SENTENCE
 
 WORDS, CONCEPTS, ERRORS = 10, 4, 10
 # More classes than these get no confusion matrix, and curves for the commonest only.
@@ -27,7 +27,7 @@ def confusion(held: HeldOut) -> dict[str, Any] | None:
         return None
     order = np.argsort(held.gold.sum(0), kind="stable")
     counts = held.gold[:, order].T.astype(int) @ held.labels[:, order]
-    return {"classes": [held.task.classes[at] for at in order], "counts": counts.tolist()}
+    return {"classes": [held.task.classes[index] for index in order], "counts": counts.tolist()}
 
 
 def precision_recall(held: HeldOut) -> str | None:
@@ -38,24 +38,26 @@ def precision_recall(held: HeldOut) -> str | None:
         shown = np.argsort(-held.gold.sum(0), kind="stable")[:CURVE_CLASSES].tolist()
     else:
         return None
-    names = [held.task.classes[at] for at in shown]
+    names = [held.task.classes[index] for index in shown]
     return plots.precision_recall(names, held.probabilities[:, shown], held.gold[:, shown])
 
 
 def recall_by_reading(held: HeldOut) -> str | None:
     """The screening plot."""
-    if (at := held.task.positive) is None:
+    if (positive := held.task.positive) is None:
         return None
-    return plots.recall_by_reading(held.probabilities[:, at], held.gold[:, at])
+    return plots.recall_by_reading(held.probabilities[:, positive], held.gold[:, positive])
 
 
 def telling_words(held: HeldOut) -> Rows:
     """For each class, the commonest evidence of the rows that were rightly given it alone."""
     evidence, rows = held.table["evidence"].to_pylist(), []
     right = (held.gold == held.labels).all(1) & (held.labels.sum(1) == 1)
-    for at in np.argsort(held.gold.sum(0), kind="stable"):
+    for index in np.argsort(held.gold.sum(0), kind="stable"):
         items = [
-            item for row in np.flatnonzero(right & held.gold[:, at]) for item in evidence[row] or ()
+            item
+            for row in np.flatnonzero(right & held.gold[:, index])
+            for item in evidence[row] or ()
         ]
         words = Counter(
             normal_form(item) for item in items if not item.startswith((CONCEPT, SENTENCE))
@@ -64,9 +66,9 @@ def telling_words(held: HeldOut) -> Rows:
         if items:
             rows.append(
                 {
-                    "label": held.task.classes[at],
+                    "label": held.task.classes[index],
                     "words": [
-                        own.replace(NUM, "(a number)") for own, _ in words.most_common(WORDS)
+                        word.replace(NUM, "(a number)") for word, _ in words.most_common(WORDS)
                     ],
                     "concepts": [name for name, _ in concepts.most_common(CONCEPTS)],
                 }
@@ -80,8 +82,8 @@ def worst_errors(held: HeldOut) -> Rows:
     wrong = np.flatnonzero((held.gold != held.labels).any(1))
     worst = wrong[np.argsort(-sureness[wrong], kind="stable")][:ERRORS]
     return [
-        row | {"pieces": highlighted(held.texts[at], row["evidence"] or ())}
-        for at, row in zip(worst, held.table.take(worst).to_pylist(), strict=True)
+        row | {"pieces": highlighted(held.texts[index], row["evidence"] or ())}
+        for index, row in zip(worst, held.table.take(worst).to_pylist(), strict=True)
     ]
 
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import jinja2
 
-from fewlabel import tables
 from fewlabel.evaluate.display import METRIC_NAMES
-from fewlabel.evaluate.provenance import versions
 from fewlabel.evaluate.scoring import Rows
 from fewlabel.evaluate.selected import read_heldout
 from fewlabel.report import examples
 from fewlabel.report.scores import Scores, where
+from fewlabel.storage import tables
+from fewlabel.storage.provenance import versions
 
 # The rule's inputs by name. All but `tables` have a file for each dataset, or none.
 Inputs = Mapping[str, Sequence[Path]]
@@ -33,10 +33,10 @@ def write_report(
         {"name": name, "protocol": protocol}
         | _dataset(
             {table: where(rows, dataset=name) for table, rows in found.items()},
-            {kind: files[at] for kind, files in inputs.items() if files and kind != "tables"},
+            {kind: files[index] for kind, files in inputs.items() if files and kind != "tables"},
             settings["quote_text"],
         )
-        for at, (name, protocol) in enumerate(datasets.items())
+        for index, (name, protocol) in enumerate(datasets.items())
     ]
     figures = sorted(found.get("reproduction", []), key=lambda row: row["table"])
     page = (

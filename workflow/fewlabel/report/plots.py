@@ -85,10 +85,10 @@ def k_sweep(rows: Rows, metric: str) -> str:
     """Each model's dev and test score by K, as means over the folds."""
     with drawing("number of word clusters, K", metric) as plot:
         for model in dict.fromkeys(row["model"] for row in rows):
-            own = [row for row in rows if row["model"] == model]
-            ks, test = _means(own, "k", "test_score")
+            of_model = [row for row in rows if row["model"] == model]
+            ks, test = _means(of_model, "k", "test_score")
             colour = plot.line(f"{model}, test", ks, [*map(fmean, test)], marker="o", markersize=4)
-            dev = [*map(fmean, _means(own, "k", "dev_score")[1])]
+            dev = [*map(fmean, _means(of_model, "k", "dev_score")[1])]
             plot.line(f"{model}, dev", ks, dev, color=colour, linestyle=":")
     return plot.svg
 
@@ -121,8 +121,8 @@ def _ranking(scores: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.nda
 def precision_recall(names: Sequence[str], scores: np.ndarray, gold: np.ndarray) -> str:
     """A curve for each column."""
     with drawing("recall (%)", "precision (%)") as plot:
-        for name, own, wanted in zip(names, scores.T, gold.T, strict=True):
-            read, found = _ranking(own, wanted)
+        for name, column, wanted in zip(names, scores.T, gold.T, strict=True):
+            read, found = _ranking(column, wanted)
             plot.line(name, 100 * found / max(wanted.sum(), 1), 100 * found / read)
         plot.axes.set(xlim=(0, 101), ylim=(0, 102))
     return plot.svg

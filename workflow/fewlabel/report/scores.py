@@ -80,11 +80,12 @@ class Scores:
     def learning_curve(self) -> dict[str, Any] | None:
         """The plot, and what the last step of the curve gained, for each doubling of the labels."""
         rows = where(self.tables["learning_curve"], metric=self.metric)
-        own = where(rows, model=self.selected) or where(rows, model=rows and rows[-1]["model"])
-        if len(sizes := sorted({row["n_labels"] for row in own})) < 2:
+        points = where(rows, model=self.selected) or where(rows, model=rows and rows[-1]["model"])
+        if len(sizes := sorted({row["n_labels"] for row in points})) < 2:
             return None
         before, after = (
-            {row["seed"]: row["value"] for row in where(own, n_labels=size)} for size in sizes[-2:]
+            {row["seed"]: row["value"] for row in where(points, n_labels=size)}
+            for size in sizes[-2:]
         )
         gains = np.array([after[seed] - before[seed] for seed in before.keys() & after.keys()])
         if not len(gains):
@@ -93,7 +94,7 @@ class Scores:
         agreed = (gains > 0).all() if doubling >= NOTABLE_GAIN else np.ptp(gains) < 4 * NOTABLE_GAIN
         return {
             "plot": plots.learning_curve(rows, METRIC_NAMES[self.metric]),
-            "model": own[0]["model"],
+            "model": points[0]["model"],
             "sizes": sizes[-2:],
             "gain": gains.mean(),
             "pays": bool(doubling >= NOTABLE_GAIN) if agreed else None,

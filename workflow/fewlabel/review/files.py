@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fewlabel import tables
 from fewlabel.evaluate.selected import HeldOut
 from fewlabel.export.ris import write_ris
 from fewlabel.export.tables import write_table
-from fewlabel.fetch.locate import sha256
 from fewlabel.ingest.reviewed import DRAW, FOUND, LABEL, POOL, RECORD, Audit
 from fewlabel.review import screening, suggest
 from fewlabel.review.records import Records
 from fewlabel.review.settings import ReviewSettings
 from fewlabel.review.shift import MAX_SIDE, measure_shift
+from fewlabel.storage import tables
+from fewlabel.storage.files import sha256
 
 # Doubtful labels are those that the model contradicts or, if they are fewer, this share.
 DOUBTFUL_SHARE = 0.05
@@ -38,50 +38,54 @@ class Review:
 
     def write(self) -> list[str]:
         """Write all files, and return what the user should be told."""
-        self.verdicts, self.notes = self.records.judge(), list[str]()
+        self.predictions, self.notes = self.records.predict(), list[str]()
         self.classifier = self.records.model.classifiers["document"]
-        self.unseen = np.array([own is None for own in self.records.column("labelled_as")], bool)
+        self.unseen = np.array(
+            [labels is None for labels in self.records.column("labelled_as")], bool
+        )
         found = self._ranked()
         self._label_next()
         self._audit()
         self._doubtful_labels()
         self.out["screening"].write_text(json.dumps(found, indent=1) + "\n")
         editable = [path for path in self.out.values() if path.suffix in (".xlsx", ".ris")]
-        self.out["checksums"].write_text(json.dumps({own.name: sha256(own) for own in editable}))
+        self.out["checksums"].write_text(json.dumps({path.name: sha256(path) for path in editable}))
         return self.notes + (found.get("warnings", []) if len(self.records) else [])
 
     def _both(self, name: str) -> list[Path]:
         return [self.out[f"{name}_parquet"], self.out[f"{name}_xlsx"]]
 
-    def _verdict_columns(self, places: np.ndarray) -> dict[str, pa.Array]:
-        task, verdicts = self.classifier.task_, self.verdicts
+    def _prediction_columns(self, places: np.ndarray) -> dict[str, pa.Array]:
+        task, predictions = self.classifier.task_, self.predictions
         shown = range(len(task.classes)) if task.positive is None else [task.positive]
         columns = {"rank": pa.array(np.arange(1, len(places) + 1))}
         if task.positive is None:
-            columns["labels"] = pa.array([verdicts.labels[at] for at in places], tables.STRINGS)
-        for at in shown:
-            columns[f"p_{task.classes[at]}"] = pa.array(verdicts.probabilities[places, at])
-        evidence = pa.array([verdicts.evidence[at] for at in places], tables.STRINGS)
+            columns["labels"] = pa.array(
+                [predictions.labels[index] for index in places], tables.STRINGS
+            )
+        for index in shown:
+            columns[f"p_{task.classes[index]}"] = pa.array(predictions.probabilities[places, index])
+        evidence = pa.array([predictions.evidence[index] for index in places], tables.STRINGS)
         return columns | {"evidence": evidence}
 
     def _ranked(self) -> dict[str, Any]:
-        positive, probabilities = self.classifier.task_.positive, self.verdicts.probabilities
+        positive, probabilities = self.classifier.task_.positive, self.predictions.probabilities
         scores = probabilities.max(1) if positive is None else probabilities[:, positive]
         found, advice = {}, np.full(len(scores), None, object)
         if positive is not None and self.held.task.positive is not None:
             found = self._screening(scores)
             if (threshold := found["threshold"]["value"]) is not None:
                 advice[:] = np.where(scores >= threshold, READ, SKIP)
-        advice[~self.verdicts.usable] = NO_TEXT
+        advice[~self.predictions.usable] = NO_TEXT
         twins = zip(*map(self.records.column, ("duplicate_of", "labelled_as")), strict=True)
         flags = [
             twin and f"duplicate of {twin}" + (f", labelled {';'.join(labels)}" if labels else "")
             for twin, labels in twins
         ]
         order = np.argsort(-scores, kind="stable")
-        columns = self._verdict_columns(order) | {
+        columns = self._prediction_columns(order) | {
             "advice": pa.array(advice[order], pa.string()),
-            "flag": pa.array([flags[at] for at in order], pa.string()),
+            "flag": pa.array([flags[index] for index in order], pa.string()),
         }
         self.notes += self.records.write(order, columns, self._both("ranked"))
         remarks = (
@@ -90,23 +94,23 @@ class Review:
                     None,
                     [
                         f"fewlabel rank {rank}",
-                        f"probability {scores[at]:.3f}",
-                        advice[at],
-                        flags[at],
+                        f"probability {scores[index]:.3f}",
+                        advice[index],
+                        flags[index],
                     ],
                 )
             )
-            for rank, at in enumerate(order, 1)
+            for rank, index in enumerate(order, 1)
         )
         self.notes += write_ris(self.records.originals(order), remarks, self.out["ranked_ris"])
         return found
 
     def _screening(self, scores: np.ndarray) -> dict[str, Any]:
-        at = self.held.task.positive
+        positive = self.held.task.positive
         threshold = screening.choose_threshold(
-            self.settings, self.held.probabilities[:, at], self.held.gold[:, at]
+            self.settings, self.held.probabilities[:, positive], self.held.gold[:, positive]
         )
-        to_read = ~self.verdicts.usable | (scores >= (threshold.value or 0))
+        to_read = ~self.predictions.usable | (scores >= (threshold.value or 0))
         some = np.random.default_rng(self.seed).permutation(len(scores))[:MAX_SIDE]
         shift = measure_shift(self.held.texts, self.records.corpus(some).texts, self.seed)
         audit = self.summary["audit"] and Audit(**self.summary["audit"])
@@ -117,11 +121,11 @@ class Review:
         return found
 
     def _label_next(self) -> None:
-        uncertain = suggest.uncertainty(self.classifier.decision_, self.verdicts.probabilities)
-        first = np.array([own is None for own in self.records.column("duplicate_of")], bool)
-        uncertain[~(first & self.verdicts.usable)] = -1
+        uncertain = suggest.uncertainty(self.classifier.calibrator_, self.predictions.probabilities)
+        first = np.array([twin is None for twin in self.records.column("duplicate_of")], bool)
+        uncertain[~(first & self.predictions.usable)] = -1
         places = suggest.label_next(uncertain, self.records.corpus, self.settings.label_next)
-        columns = self._verdict_columns(places) | {"uncertainty": pa.array(uncertain[places])}
+        columns = self._prediction_columns(places) | {"uncertainty": pa.array(uncertain[places])}
         self.records.write(places, columns, self._both("label_next"))
 
     def _audit(self) -> None:
@@ -133,7 +137,7 @@ class Review:
             POOL: np.full(len(places), self.records.offered - (~self.unseen).sum()),
             FOUND: np.full(len(places), self._positives()),
         }
-        arrays = {name: pa.array(own) for name, own in columns.items()}
+        arrays = {name: pa.array(values) for name, values in columns.items()}
         self.records.write(places, arrays, self._both("audit"))
 
     def _doubtful_labels(self) -> None:
@@ -148,9 +152,9 @@ class Review:
             "gold": table["gold"],
             "labels": table["labels"],
             "doubt": doubt[order],
-            "text": pa.array([held.texts[at] for at in order], pa.string()),
+            "text": pa.array([held.texts[index] for index in order], pa.string()),
             "evidence": table["evidence"],
-            RECORD: pa.array([held.keys[at] for at in order], pa.string()),
+            RECORD: pa.array([held.keys[index] for index in order], pa.string()),
         }
         table = pa.table(columns)
         for path in self._both("doubtful_labels"):

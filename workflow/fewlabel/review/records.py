@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fewlabel import tables
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.labels import label_lists
+from fewlabel.core.progress import progress
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.documents import Document
 from fewlabel.ingest.reviewed import LABEL, RECORD
+from fewlabel.models.evidence import SENTENCE, find_evidence
 from fewlabel.predict.model import BATCH_DOCUMENTS, Model
-from fewlabel.preprocess.corpus import Corpus
 from fewlabel.preprocess.tokens import tokenise
-from fewlabel.progress import progress
-from fewlabel.split.labels import label_lists
-from fewlabel.train.evidence import SENTENCE, find_evidence
+from fewlabel.storage import tables
 
 PREFIX = "fewlabel_"
 # A text of fewer words, such as "No abstract available", is no ground for a verdict.
@@ -26,7 +26,7 @@ MIN_WORDS = 4
 
 
 @dataclass
-class Verdicts:
+class RecordPredictions:
     """What the model says of each record."""
 
     probabilities: np.ndarray
@@ -48,7 +48,7 @@ class Records:
                 for name, cell in json.loads(fields.as_py()).items():
                     self.fields[name] = self.fields.get(name, False) or isinstance(cell, list)
         self.fields = {
-            name: own for name, own in self.fields.items() if not name.startswith(PREFIX)
+            name: listed for name, listed in self.fields.items() if not name.startswith(PREFIX)
         }
 
     def __len__(self) -> int:
@@ -68,10 +68,12 @@ class Records:
                 document.text, document.sentence_offsets = cleaned, None
         return tokenise(documents)
 
-    def judge(self) -> Verdicts:
+    def predict(self) -> RecordPredictions:
         """Predict every record."""
         classifier, classes = self.model.classifiers["document"], self.model.classes_
-        found = Verdicts(np.zeros((len(self), len(classes))), [], [], np.zeros(len(self), bool))
+        found = RecordPredictions(
+            np.zeros((len(self), len(classes))), [], [], np.zeros(len(self), bool)
+        )
         for first in progress(range(0, len(self), BATCH_DOCUMENTS), "batches"):
             places = np.arange(first, min(first + BATCH_DOCUMENTS, len(self)))
             corpus = self.corpus(places)
@@ -81,8 +83,8 @@ class Records:
             found.probabilities[places] = prediction.probabilities
             found.labels += label_lists(prediction.labels, classes)
             found.evidence += [
-                [item for item in own if not item.startswith(SENTENCE)]
-                for own in find_evidence(classifier, corpus, prediction)
+                [item for item in items if not item.startswith(SENTENCE)]
+                for items in find_evidence(classifier, corpus, prediction)
             ]
         return found
 
@@ -99,17 +101,19 @@ class Records:
         ours = {LABEL: pa.nulls(len(places), pa.string()), **added}
         if "id" not in self.fields:
             ours["id"] = self.table["id"].take(places)
-        ours = {PREFIX * (name in self.fields) + name: own for name, own in ours.items()}
+        ours = {PREFIX * (name in self.fields) + name: column for name, column in ours.items()}
         last = {f"{PREFIX}file": "file", RECORD: "key"}
-        ours |= {name: self.table[own].take(places) for name, own in last.items()}
-        types = {name: tables.STRINGS if own else pa.string() for name, own in self.fields.items()}
-        types = {name: own.type for name, own in ours.items() if name not in last} | types
+        ours |= {name: self.table[stored].take(places) for name, stored in last.items()}
+        types = {
+            name: tables.STRINGS if listed else pa.string() for name, listed in self.fields.items()
+        }
+        types = {name: column.type for name, column in ours.items() if name not in last} | types
         schema = pa.schema(types | dict.fromkeys(last, pa.string()))
 
         def batches() -> Iterator[pa.RecordBatch]:
             for first in range(0, len(places), BATCH_DOCUMENTS):
                 rows = list(self.originals(places[first : first + BATCH_DOCUMENTS]))
-                columns = {name: own[first : first + len(rows)] for name, own in ours.items()}
+                columns = {name: column[first : first + len(rows)] for name, column in ours.items()}
                 for name, listed in self.fields.items():
                     cells = [row.get(name) for row in rows]
                     columns[name] = [_listed(cell) for cell in cells] if listed else cells

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from fewlabel.settings import Settings
+from fewlabel.core.settings import Settings
 
 
 class ReviewSettings(Settings):

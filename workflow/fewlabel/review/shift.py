@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fewlabel.core.metrics import Task
 from fewlabel.features.ngrams import word_tfidf
 from fewlabel.ingest.documents import Document
-from fewlabel.metrics import Task
+from fewlabel.models.linear.svm import fit_svms, margins
 from fewlabel.preprocess.tokens import tokenise
-from fewlabel.train.linear.svm import fit_svms, margins
 
 MIN_SIDE, MAX_SIDE = 20, 2000
 # A smaller ROC AUC is too slight a difference to matter, however sure it is.
@@ -35,8 +35,10 @@ def measure_shift(labelled: Sequence[str], unlabelled: Sequence[str], seed: int)
     sides.append(sorted(set(unlabelled) - set(labelled)))
     if min(map(len, sides)) < MIN_SIDE:
         return None
-    sides = [[own[at] for at in random.permutation(len(own))[:MAX_SIDE]] for own in sides]
-    corpus = tokenise([Document(text) for own in sides for text in own])
+    sides = [
+        [texts[index] for index in random.permutation(len(texts))[:MAX_SIDE]] for texts in sides
+    ]
+    corpus = tokenise([Document(text) for texts in sides for text in texts])
     matrix = word_tfidf(corpus)
     side = (np.arange(len(corpus)) < len(sides[0]))[:, None]
     folds, scores = np.arange(len(corpus)) % _FOLDS, np.zeros(side.shape)

@@ -4,21 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fewlabel.core.corpus import Corpus
 from fewlabel.features.ngrams import word_tfidf
-from fewlabel.preprocess.corpus import Corpus
-from fewlabel.train.decision import Decision
+from fewlabel.models.calibration import Calibrator
 
 # Diversity is sought among this many times the wanted number of uncertain documents.
 SHORTLIST = 10
 
 
-def uncertainty(decision: Decision, probabilities: np.ndarray) -> np.ndarray:
+def uncertainty(calibrator: Calibrator, probabilities: np.ndarray) -> np.ndarray:
     """How near each row is to getting other labels, from 0 to 1."""
-    thresholds = np.clip(decision.thresholds_, 1e-6, 1 - 1e-6)
+    thresholds = np.clip(calibrator.thresholds_, 1e-6, 1 - 1e-6)
     # The probabilities as they would be if every threshold were a half.
     evened = probabilities * (1 - thresholds)
     evened = evened / (evened + (1 - probabilities) * thresholds)
-    if decision.task_.multi_label:
+    if calibrator.task_.multi_label:
         return 1 - np.prod(np.abs(2 * evened - 1), 1)
     second, best = np.partition(evened, -2, 1)[:, -2:].T
     return 1 - (best - second)

@@ -8,15 +8,17 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from fewlabel import ragged, storage, tables
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.labels import classes_in, indicator, infer_task
+from fewlabel.core.metrics import Metric, Task
+from fewlabel.core.settings import Settings
+from fewlabel.core.stratify import stratified_folds
+from fewlabel.core.training import Labelled, TrainingSet
 from fewlabel.ingest.documents import TEST_SPLIT
-from fewlabel.metrics import Metric, Task
-from fewlabel.preprocess.corpus import Corpus, Level
 from fewlabel.preprocess.files import read_corpus
-from fewlabel.settings import Settings
-from fewlabel.split.labels import LabelTable, classes_in, indicator, infer_task
-from fewlabel.split.stratify import stratified_folds
-from fewlabel.split.training import Labelled, TrainingSet
+from fewlabel.split.labels import LabelTable
+from fewlabel.storage import objects, tables
 
 FINAL = "final"
 # A row for each labelled input row. `role` is train, dev, test or unused.
@@ -54,8 +56,8 @@ def assign_roles(table: LabelTable, protocol: Protocol, fold: int) -> np.ndarray
     labels = table.labels("document")
 
     def first_of(parts: int, documents: np.ndarray, which: int = 0) -> np.ndarray:
-        own = [labels[document] for document in documents]
-        flags = indicator(own, classes_in(own))
+        chosen = [labels[document] for document in documents]
+        flags = indicator(chosen, classes_in(chosen))
         return documents[stratified_folds(flags, groups[documents], parts, protocol.seed) == which]
 
     roles = np.full(len(splits), "train", object)
@@ -85,8 +87,8 @@ def write_set(labels: Path, ties: Path, protocol: Protocol, name: str, out: Path
         level: infer_task(
             (
                 names
-                for names, at in zip(table.labels(level), table.documents(level), strict=True)
-                if listed[at]
+                for names, document in zip(table.labels(level), table.documents(level), strict=True)
+                if listed[document]
             ),
             table.positive,
             protocol.multi_label,
@@ -98,8 +100,13 @@ def write_set(labels: Path, ties: Path, protocol: Protocol, name: str, out: Path
     tied = tables.read(ties).to_pylist()
     columns = table.columns
     rows = [
-        {"document": at, "role": roles[at], "group": group, "labels": None if hidden[at] else names}
-        for at, group, names in zip(
+        {
+            "document": document,
+            "role": roles[document],
+            "group": group,
+            "labels": None if hidden[document] else names,
+        }
+        for document, group, names in zip(
             columns["document"], columns["group"], columns["labels"], strict=True
         )
     ]
@@ -107,7 +114,7 @@ def write_set(labels: Path, ties: Path, protocol: Protocol, name: str, out: Path
         rows,
         SCHEMA,
         out,
-        tasks=storage.describe(tasks),
+        tasks=objects.describe(tasks),
         inner_folds=protocol.inner_folds,
         seed=protocol.seed + repeat,
         barred_unlabelled=sorted({tie["document"] for tie in tied if tie["group"] in barred}),
@@ -125,7 +132,7 @@ class Fold:
 def read_set(path: Path, corpus: Corpus, pool: Path) -> Fold:
     """Cut the training set out of the corpus of all the dataset's labelled documents."""
     columns, header = tables.read(path).to_pydict(), tables.read_header(path)
-    tasks: dict[Level, Task] = storage.restore(header["tasks"])
+    tasks: dict[Level, Task] = objects.restore(header["tasks"])
     _, first = np.unique(columns["document"], return_index=True)
     roles = np.array(columns["role"])[first]
     flags = indicator(columns["labels"], tasks["document"].classes)

@@ -9,17 +9,17 @@ from typing import IO, Self
 
 import numpy as np
 
-from fewlabel.compressed import open_bytes
-from fewlabel.errors import InputError
-from fewlabel.estimator import Count
-from fewlabel.fitting import Bench
-from fewlabel.preprocess.words import normal_form
+from fewlabel.core.errors import InputError
+from fewlabel.core.estimator import Count
+from fewlabel.core.fitting import FitContext
+from fewlabel.core.words import normal_form
+from fewlabel.storage.files import open_bytes
 from fewlabel.vectors.words import WordVectors
 
 Entries = Iterator[tuple[bytes, np.ndarray]]
 
 
-class PretrainedVectors(WordVectors):
+class PretrainedVectors(WordVectors, tag="vectors/file"):
     """A file in GloVe's text format, or word2vec's text or binary (`.bin`) format."""
 
     path: str
@@ -32,8 +32,8 @@ class PretrainedVectors(WordVectors):
     def files(self) -> list[str]:
         return [self.path]
 
-    def fit(self, bench: Bench) -> Self:
-        path = bench.paths[self.path]
+    def fit(self, context: FitContext) -> Self:
+        path = context.paths[self.path]
         vectors: dict[str, np.ndarray] = {}
         with self._open(path) as file:
             binary = ".bin" in Path(self.member or path).suffixes

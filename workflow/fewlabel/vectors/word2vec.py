@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 import numpy as np
 
-from fewlabel.estimator import Count
-from fewlabel.fitting import Bench
-from fewlabel.preprocess.corpus import Corpus
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.estimator import Count
+from fewlabel.core.fitting import FitContext
 from fewlabel.preprocess.vocabulary import Vocabulary
 from fewlabel.vectors.words import WordVectors
 
@@ -18,7 +18,7 @@ SMALL_CORPUS = 300_000
 _MAX_EPOCHS = 100
 
 
-class Word2VecVectors(WordVectors):
+class Word2VecVectors(WordVectors, tag="vectors/word2vec"):
     """Skip-gram with negative sampling, or continuous bag of words (Mikolov et al. 2013)."""
 
     algorithm: Literal["sgns", "cbow"] = "sgns"
@@ -32,13 +32,13 @@ class Word2VecVectors(WordVectors):
     min_count: Count = 3
     """Rarer words get no vector."""
 
-    def learns(self) -> bool:
+    def uses_training_set(self) -> bool:
         return True
 
-    def fit(self, bench: Bench) -> Self:
+    def fit(self, context: FitContext) -> Self:
         from gensim.models import Word2Vec
 
-        text = bench.training.all_text
+        text = context.training.all_text
         vocabulary = fit_vocabulary(text, self.min_count)
         words = vocabulary.index_.words[1:]
         if not words:
@@ -51,7 +51,7 @@ class Word2VecVectors(WordVectors):
             sg=int(self.algorithm == "sgns"),
             epochs=scaled_epochs(self.epochs, vocabulary),
             min_count=1,
-            seed=bench.training.seed,
+            seed=context.training.seed,
             workers=1,  # more would make the result depend on thread timing
         )
         # Vectors from little text share one large direction, which says nothing about a word.
@@ -78,6 +78,6 @@ def gensim_sentences(text: Corpus, vocabulary: Vocabulary) -> list[list[list[str
     codes, bounds = vocabulary.known(text, "sentence")
     words = np.array(vocabulary.index_.words, object)[codes].tolist()
     return [
-        [words[at : min(at + GENSIM_LIMIT, end)] for at in range(first, end, GENSIM_LIMIT)]
+        [words[index : min(index + GENSIM_LIMIT, end)] for index in range(first, end, GENSIM_LIMIT)]
         for first, end in pairwise(bounds.tolist())
     ]

@@ -5,14 +5,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from fewlabel.fitting import Part
+from fewlabel.core.fitting import Stage
 from fewlabel.preprocess.vocabulary import WordIndex
 
 
-class WordVectors(Part):
+class WordVectors(Stage):
     """A vector for each of a list of normal forms, the commonest first."""
 
-    stage: ClassVar[str] = "vectors"
+    rule: ClassVar[str] = "vectors"
 
     def keep(self, words: Sequence[str], matrix: np.ndarray) -> None:
         """Store what `fit` found."""

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 
 MAX_MEMBER_BYTES = 2**30
 MAX_ARCHIVE_BYTES = 200 * 2**30

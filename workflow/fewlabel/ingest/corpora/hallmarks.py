@@ -3,15 +3,15 @@
 import re
 from pathlib import Path
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.corpora.archive import members
 from fewlabel.ingest.reader import Reader
-from fewlabel.ingest.rows import Columns, Reading, Row, Split
+from fewlabel.ingest.rows import Columns, ParsedRows, Row, Split
 
 _SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 
 
-class Hallmarks(Reader):
+class Hallmarks(Reader, tag="reader/hallmarks"):
     """Takes the archive and, for BLURB's split, its lists of train, dev and test abstracts."""
 
     keep_unmarked: bool = False
@@ -23,7 +23,7 @@ class Hallmarks(Reader):
     def gives_split(self, columns: Columns, files: int) -> bool:
         return files > 1
 
-    def read(self, paths: list[Path], columns: Columns) -> Reading:
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
         archive, *lists = paths
         files = {
             (name[1], name[2]): content.decode("utf-8", "replace")
@@ -47,11 +47,17 @@ class Hallmarks(Reader):
                 unmarked += 1
                 continue
             rows += [
-                Row(f"{pmid}:{at + 1}", text, labels[at], document=pmid, split=split_of.get(pmid))
-                for at, text in enumerate(sentences)
+                Row(
+                    f"{pmid}:{index + 1}",
+                    text,
+                    labels[index],
+                    document=pmid,
+                    split=split_of.get(pmid),
+                )
+                for index, text in enumerate(sentences)
             ]
         notes = [f"{unmarked} abstracts have no hallmark and are left out."] if unmarked else []
-        return Reading(rows, columns, notes)
+        return ParsedRows(rows, columns, notes)
 
 
 def _hallmarks(entry: str) -> tuple[str, ...]:

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from fewlabel.ingest.corpora.archive import members
 from fewlabel.ingest.reader import Reader
-from fewlabel.ingest.rows import Columns, Reading, Row
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
 
 
-class Imdb(Reader):
+class Imdb(Reader, tag="reader/imdb"):
     """Takes the `aclImdb` archive. The reviews in `train/unsup`, if it has them, are unlabelled."""
 
     def gives_split(self, columns: Columns, files: int) -> bool:
         return True
 
-    def read(self, paths: list[Path], columns: Columns) -> Reading:
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
         rows = [
             Row(
                 "/".join(name.groups()),
@@ -23,4 +23,4 @@ class Imdb(Reader):
             )
             for name, content in members(paths[0], r"(train|test)/(pos|neg|unsup)/(\d+_\d+)\.txt")
         ]
-        return Reading(sorted(rows, key=lambda row: row.id), columns)
+        return ParsedRows(sorted(rows, key=lambda row: row.id), columns)

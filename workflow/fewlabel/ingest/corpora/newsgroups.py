@@ -4,10 +4,10 @@ from pathlib import Path
 
 from fewlabel.ingest.corpora.archive import members
 from fewlabel.ingest.reader import Reader
-from fewlabel.ingest.rows import Columns, Reading, Row
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
 
 
-class Newsgroups(Reader):
+class Newsgroups(Reader, tag="reader/newsgroups"):
     """Takes the `20news-bydate` archive."""
 
     stripped: bool = False
@@ -16,7 +16,7 @@ class Newsgroups(Reader):
     def gives_split(self, columns: Columns, files: int) -> bool:
         return True
 
-    def read(self, paths: list[Path], columns: Columns) -> Reading:
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
         # The published figures for stripped text rest on exactly these functions.
         from sklearn.datasets import _twenty_newsgroups as rules
 
@@ -28,4 +28,4 @@ class Newsgroups(Reader):
                 text = rules.strip_newsgroup_quoting(text)
             split = "train" if name[1] == "train" else "test"
             rows.append(Row("/".join(name.groups()), text, (name[2],), split=split))  # type: ignore[arg-type]
-        return Reading(sorted(rows, key=lambda row: row.id), columns)
+        return ParsedRows(sorted(rows, key=lambda row: row.id), columns)

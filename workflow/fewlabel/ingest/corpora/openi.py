@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.corpora.archive import members
 from fewlabel.ingest.reader import Reader
-from fewlabel.ingest.rows import Columns, Reading, Row
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
 
 
-class OpenI(Reader):
+class OpenI(Reader, tag="reader/openi"):
     """Takes the `NLMCXR_reports` archive. The dataset's `sections:` chooses a report's parts."""
 
-    def read(self, paths: list[Path], columns: Columns) -> Reading:
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
         from defusedxml import ElementTree
 
         rows, unusable = [], 0
@@ -31,4 +31,6 @@ class OpenI(Reader):
             text = "\n\n".join(f"{heading}: {body}" for heading, body in sections.items())
             rows.append(Row(name[1], text, ("normal" if "normal" in major else "abnormal",)))
         note = f"{unusable} reports are unindexed or have no findings, and are left out."
-        return Reading(sorted(rows, key=lambda row: int(row.id)), columns, [note] * bool(unusable))
+        return ParsedRows(
+            sorted(rows, key=lambda row: int(row.id)), columns, [note] * bool(unusable)
+        )

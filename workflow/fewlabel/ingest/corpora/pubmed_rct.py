@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.reader import Reader
-from fewlabel.ingest.rows import Columns, Reading, Row, Split
+from fewlabel.ingest.rows import Columns, ParsedRows, Row, Split
 
 _SPLITS: dict[int, list[Split | None]] = {
     1: [None],
@@ -13,7 +13,7 @@ _SPLITS: dict[int, list[Split | None]] = {
 }
 
 
-class PubmedRct(Reader):
+class PubmedRct(Reader, tag="reader/pubmed-rct"):
     """Takes one file, or those of train and test, or those of train, dev and test."""
 
     def gives_sentences(self, columns: Columns) -> bool:
@@ -22,7 +22,7 @@ class PubmedRct(Reader):
     def gives_split(self, columns: Columns, files: int) -> bool:
         return files > 1
 
-    def read(self, paths: list[Path], columns: Columns) -> Reading:
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
         if len(paths) not in _SPLITS:
             raise InputError(f"{paths[3]}: one file too many. Give train, dev and test at most.")
         rows: list[Row] = []
@@ -44,4 +44,4 @@ class PubmedRct(Reader):
                         )
                     place += 1
                     rows.append(Row(f"{document}:{place}", text, (role,), document, split=split))
-        return Reading(rows, columns)
+        return ParsedRows(rows, columns)

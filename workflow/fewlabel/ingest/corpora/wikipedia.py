@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest.corpora.archive import members
 from fewlabel.ingest.rows import Row
 

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from fewlabel.errors import InputError
-from fewlabel.ingest.decoding import find_encoding, read_head, read_lines
+from fewlabel.core.errors import InputError
+from fewlabel.core.limits import MAX_LINE_CHARACTERS
+from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.formulas import unguard
 from fewlabel.ingest.formats.grid import (
     SAMPLE_ROWS,
@@ -19,8 +20,7 @@ from fewlabel.ingest.formats.grid import (
     read_grid,
 )
 from fewlabel.ingest.formats.table import Table
-from fewlabel.ingest.source import Source, option
-from fewlabel.limits import MAX_LINE_CHARACTERS
+from fewlabel.ingest.source import InputFile, option
 
 SUFFIXES = (".csv", ".tsv", ".tab")
 
@@ -37,7 +37,7 @@ _QUOTING_FIX = (
 )
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell a table saved as .txt by its headings, or by the tabs on all its lines."""
     if source.strict and source.columns.delimiter:
         return True
@@ -47,22 +47,21 @@ def recognises(source: Source) -> bool:
     return width > 1 and (known >= 2 or (regular == 1 and (known == 1 or delimiter == "\t")))
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read the rows below the header."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
-    encoding = find_encoding(source)
     delimiter, width = _layout(source, read_head(source))
     quoting = source.columns.quoting if source.strict else None
-    if quoting is None and delimiter == "\t" and _is_unquoted(source, encoding, width):
+    if quoting is None and delimiter == "\t" and _is_unquoted(source, width):
         source.note("quotation marks do not pair up, so they were read as ordinary characters")
         quoting = "none"
-    lines = read_lines(source, encoding)
+    lines = read_lines(source)
     if quoting == "none":
         return read_grid(source, _split_rows(lines, delimiter))
     return read_grid(source, _quoted_rows(source, lines, delimiter, width))
 
 
-def _layout(source: Source, head: str) -> tuple[str, int]:
+def _layout(source: InputFile, head: str) -> tuple[str, int]:
     """Find the delimiter, and the number of cells that it cuts the header into."""
     given = source.columns.delimiter
     given = _DELIMITER_NAMES.get(given.lower(), given) if given else None
@@ -80,7 +79,7 @@ def _layout(source: Source, head: str) -> tuple[str, int]:
     return best, fits[best][2]
 
 
-def _fit(source: Source, head: str, delimiter: str) -> tuple[int, float, int]:
+def _fit(source: InputFile, head: str, delimiter: str) -> tuple[int, float, int]:
     """Rate a delimiter: the headings it finds, the share of rows of equal width, and the width."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
@@ -96,14 +95,14 @@ def _fit(source: Source, head: str, delimiter: str) -> tuple[int, float, int]:
     return known, Counter(map(len, rows))[width] / len(rows), width
 
 
-def _is_unquoted(source: Source, encoding: str, width: int) -> bool:
+def _is_unquoted(source: InputFile, width: int) -> bool:
     """Tell whether quoting fails although each line is a whole row, as in many TSV files."""
-    trial = Source(source.path, source.columns)
+    trial = InputFile(source.path, source.columns)
     with suppress(InputError):
-        for _ in _quoted_rows(trial, read_lines(trial, encoding), "\t", width):
+        for _ in _quoted_rows(trial, read_lines(trial), "\t", width):
             pass
         return False
-    lines = (line for line in read_lines(trial, encoding) if line.strip())
+    lines = (line for line in read_lines(trial) if line.strip())
     return all(line.count("\t") == width - 1 for line in lines)
 
 
@@ -114,7 +113,7 @@ def _split_rows(lines: Iterable[str], delimiter: str) -> Iterator[GridRow]:
 
 
 def _quoted_rows(
-    source: Source, lines: Iterable[str], delimiter: str, width: int
+    source: InputFile, lines: Iterable[str], delimiter: str, width: int
 ) -> Iterator[GridRow]:
     consumed: list[str] = []
 
@@ -144,7 +143,7 @@ def _quoted_rows(
 
 
 def _check_line_breaks(
-    source: Source, place: str, lines: list[str], delimiter: str, width: int
+    source: InputFile, place: str, lines: list[str], delimiter: str, width: int
 ) -> None:
     """Refuse a quoted cell that has swallowed whole rows, as between two stray quotation marks."""
     if source.columns.quoting == "standard":
@@ -162,7 +161,7 @@ def _check_line_breaks(
     source.note("lines within a pair of quotation marks were read as one cell", place)
 
 
-def _unguarded(source: Source, place: str, cells: list[str]) -> list[str]:
+def _unguarded(source: InputFile, place: str, cells: list[str]) -> list[str]:
     plain = [unguard(cell) for cell in cells]
     if plain != cells:
         source.note("an apostrophe that kept a cell from being a formula was dropped", place)

@@ -5,24 +5,24 @@ from collections.abc import Iterator
 
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Record, Table
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = ()
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell whether a line near the start has a label."""
     return bool(_LABEL.search(read_head(source)))
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read a record for each line that is not blank."""
     return Table(["text", "label"], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     for number, line in enumerate(read_lines(source), 1):
         if line.strip():
             labels = tuple(_LABEL.findall(line))

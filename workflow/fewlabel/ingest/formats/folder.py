@@ -6,24 +6,24 @@ from pathlib import Path
 from fewlabel.ingest.decoding import read_lines
 from fewlabel.ingest.formats.table import Cell, Record, Table
 from fewlabel.ingest.headings import SPLITS
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md")
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read the files in order of name, as `class/file` or as `train/class/file`."""
     return Table(["id", "text"], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     folders = [entry for entry in _entries(source, source.path) if entry.is_dir()]
     has_splits = bool(folders) and all(folder.name.casefold() in SPLITS for folder in folders)
     levels = ["split", "label"] if has_splits else ["label"]
     for path in _files(source, source.path):
         # A name that is not valid Unicode could not be written to the results.
         name = path.relative_to(source.path).as_posix().encode(errors="backslashreplace").decode()
-        file = Source(path, source.columns, strict=source.strict)
+        file = InputFile(path, source.columns, strict=source.strict)
         if file.suffix not in _TEXT_SUFFIXES and not file.suffix[1:].isdigit():
             source.note("files that are not .txt were passed over", name)
             continue
@@ -34,7 +34,7 @@ def _records(source: Source) -> Iterator[Record]:
         yield Record(f"file {name}", cells)
 
 
-def _files(source: Source, folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+def _files(source: InputFile, folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     if folder.resolve() in above:
         raise source.error(f"{folder} links to a folder that holds it. Remove the link.")
     for entry in _entries(source, folder):
@@ -44,7 +44,7 @@ def _files(source: Source, folder: Path, above: tuple[Path, ...] = ()) -> Iterat
             yield entry
 
 
-def _entries(source: Source, folder: Path) -> list[Path]:
+def _entries(source: InputFile, folder: Path) -> list[Path]:
     try:
         return sorted(e for e in folder.iterdir() if not e.name.startswith((".", "__MACOSX")))
     except OSError as error:

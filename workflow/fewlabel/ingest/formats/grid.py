@@ -7,7 +7,7 @@ from itertools import chain, dropwhile, islice
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record, Table
-from fewlabel.ingest.source import Source, option, quoted
+from fewlabel.ingest.source import InputFile, option, quoted
 
 # A row's place in the file, and its cells.
 GridRow = tuple[str, list[str]]
@@ -22,13 +22,13 @@ def is_blank(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-def count_headings(source: Source, cells: Sequence[str]) -> int:
+def count_headings(source: InputFile, cells: Sequence[str]) -> int:
     """Count the cells that are a usual column name, or one that the options name."""
     known = headings.KNOWN | set(map(headings.meaning, source.columns.named()))
     return sum(headings.meaning(cell) in known for cell in cells if len(cell) < 500)
 
 
-def find_header(source: Source, rows: Sequence[list[str]]) -> int:
+def find_header(source: InputFile, rows: Sequence[list[str]]) -> int:
     """Find the first row of the table proper, below any titles, among rows that are not blank."""
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
     usual = Counter(filled).most_common(1)[0][0]
@@ -41,7 +41,7 @@ def find_header(source: Source, rows: Sequence[list[str]]) -> int:
     return next((i for i, count in enumerate(filled) if count >= max(2, usual / 2)), first_full)
 
 
-def read_grid(source: Source, rows: Iterator[GridRow], *, aligned: bool = False) -> Table:
+def read_grid(source: InputFile, rows: Iterator[GridRow], *, aligned: bool = False) -> Table:
     """Name the columns from the header, and make a record of each row below it.
 
     Unless cells are `aligned`, as in a workbook, a row that is longer than the header has
@@ -65,7 +65,7 @@ def read_grid(source: Source, rows: Iterator[GridRow], *, aligned: bool = False)
     return Table(names, _records(source, names, body, aligned))
 
 
-def _is_data(source: Source, first: list[str], below: list[list[str]]) -> bool:
+def _is_data(source: InputFile, first: list[str], below: list[list[str]]) -> bool:
     """Tell a first row that is a record from one that is a header."""
     recurring = {
         cell
@@ -79,7 +79,7 @@ def _is_data(source: Source, first: list[str], below: list[list[str]]) -> bool:
     return has_prose or len(recurring) > count_headings(source, list(recurring))
 
 
-def _unique_names(source: Source, header: list[str]) -> list[str]:
+def _unique_names(source: InputFile, header: list[str]) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
         name = " ".join(cell.split()) or f"column {number}"
@@ -91,7 +91,7 @@ def _unique_names(source: Source, header: list[str]) -> list[str]:
 
 
 def _without_repeats(
-    source: Source, header: list[str], rows: Iterable[GridRow]
+    source: InputFile, header: list[str], rows: Iterable[GridRow]
 ) -> Iterator[GridRow]:
     for place, cells in rows:
         if cells == header and len(header) > 1:
@@ -100,7 +100,7 @@ def _without_repeats(
             yield place, cells
 
 
-def _without_totals(source: Source, rows: Iterator[GridRow]) -> Iterator[GridRow]:
+def _without_totals(source: InputFile, rows: Iterator[GridRow]) -> Iterator[GridRow]:
     """Leave out a last row that has only the word "Total" and numbers."""
     last = next(rows, None)
     if last is None:
@@ -115,7 +115,7 @@ def _without_totals(source: Source, rows: Iterator[GridRow]) -> Iterator[GridRow
 
 
 def _records(
-    source: Source, names: list[str], rows: Iterable[GridRow], aligned: bool
+    source: InputFile, names: list[str], rows: Iterable[GridRow], aligned: bool
 ) -> Iterator[Record]:
     for place, cells in rows:
         if len(cells) != len(names):
@@ -128,7 +128,7 @@ def _records(
         yield Record(place, dict(zip(names, cells, strict=False)))
 
 
-def _check_width(source: Source, place: str, cells: list[str], width: int) -> None:
+def _check_width(source: InputFile, place: str, cells: list[str], width: int) -> None:
     if not is_blank(cells[width:]):
         raise source.error(
             f"there are more cells than the header's {width}: {quoted(cells[width:])}. Give "

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fewlabel.ingest.decoding import find_encoding, open_text, read_head, read_lines
+from fewlabel.ingest.decoding import open_text, read_head, read_lines
 from fewlabel.ingest.formats.table import Cell, Record, Table, to_cell
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
@@ -20,35 +20,34 @@ _DECODER = json.JSONDecoder(strict=False)
 _FIX = 'Put one whole object on each line, as in {"text": "…", "label": "…"}.'
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell whether the file starts with a JSON object, or with a list of them."""
     return bool(_START.match(read_head(source)))
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read the file twice, since any record may bring a new key."""
-    encoding = find_encoding(source)
     records = _list_items if read_head(source).lstrip().startswith("[") else _lines
-    names = dict.fromkeys(name for record in records(source, encoding) for name in record.cells)
-    return Table(list(names), records(source, encoding))
+    names = dict.fromkeys(name for record in records(source) for name in record.cells)
+    return Table(list(names), records(source))
 
 
-def _lines(source: Source, encoding: str) -> Iterator[Record]:
-    for number, line in enumerate(read_lines(source, encoding), 1):
+def _lines(source: InputFile) -> Iterator[Record]:
+    for number, line in enumerate(read_lines(source), 1):
         if not _NOT_A_RECORD.match(line):
             yield _record(source, f"line {number}", _parse(source, line.rstrip(), number))
         elif line.strip():
             source.note("comments were passed over", f"line {number}")
 
 
-def _list_items(source: Source, encoding: str) -> Iterator[Record]:
-    with open_text(source, encoding) as text:
+def _list_items(source: InputFile) -> Iterator[Record]:
+    with open_text(source) as text:
         items = _parse(source, text.read().lstrip("\ufeff"), 1)
     for number, item in enumerate(items, 1):
         yield _record(source, f"record {number}", item)
 
 
-def _parse(source: Source, text: str, line: int) -> Any:
+def _parse(source: InputFile, text: str, line: int) -> Any:
     try:
         value = _DECODER.decode(text)
         if _SURROGATE_ESCAPE.search(text):
@@ -64,7 +63,7 @@ def _parse(source: Source, text: str, line: int) -> Any:
     return value
 
 
-def _record(source: Source, place: str, value: Any) -> Record:
+def _record(source: InputFile, place: str, value: Any) -> Record:
     if not isinstance(value, dict):
         raise source.error(f"this is not a JSON object. {_FIX}", place)
     try:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.formats.tagged import Entry, Fields, first_of, gather, named_tags, tag_cells
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".nbib", ".medline")
 
@@ -17,17 +17,17 @@ _FIELD = re.compile(r"(?=.{4}[-–])([A-Z]{2,4})\s*[-–]")
 _CHEMICAL = re.compile(r"[^(]*\((.*)\)")
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell whether a record starts near the top."""
     return bool(_START.search(read_head(source)))
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read a record for each citation."""
     return Table(["pmid", "title", "abstract"], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     # These have columns already. Under a second name, a label could pass for a keyword too.
     tags = named_tags(source) - {"PMID", "MH", "RN"}
     for line, fields in _citations(source):
@@ -40,7 +40,7 @@ def _records(source: Source) -> Iterator[Record]:
         yield Record(f"record at line {line}", cells, tag_cells(fields, fields))
 
 
-def _citations(source: Source) -> Iterator[tuple[int, Fields]]:
+def _citations(source: InputFile) -> Iterator[tuple[int, Fields]]:
     """Yield each citation's first line number and its fields."""
     entries: list[Entry] = []
     start, after_blank = 0, True

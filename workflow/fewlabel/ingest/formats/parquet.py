@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fewlabel.ingest.formats.table import Record, Table, to_cell
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".parquet", ".pq")
 
@@ -11,17 +11,17 @@ _BATCH_ROWS = 1_000
 _BUFFER_BYTES = 1 << 20
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell Parquet by its signature."""
     return source.first_bytes(5) == b"PAR1\x15"
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read a record for each row."""
     return Table([], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 

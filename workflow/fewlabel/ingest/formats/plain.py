@@ -4,22 +4,22 @@ from collections.abc import Iterator
 
 from fewlabel.ingest.decoding import read_lines
 from fewlabel.ingest.formats.table import Record, Table
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = ()
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Accept any file."""
     return True
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read a record for each line up to the last that has text, so that row n is line n."""
     return Table(["text"], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     last = 0
     for number, line in enumerate(read_lines(source), 1):
         if line.strip():

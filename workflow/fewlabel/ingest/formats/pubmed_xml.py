@@ -10,7 +10,7 @@ from defusedxml.ElementTree import iterparse
 
 from fewlabel.ingest.decoding import open_text, read_head
 from fewlabel.ingest.formats.table import Cell, Record, Table
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".xml",)
 
@@ -19,17 +19,17 @@ _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
 _FIX = "Export it again from PubMed."
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell whether the file starts as XML does."""
     return bool(_START.match(read_head(source)))
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read a record for each article or book chapter."""
     return Table(["pmid", "title", "abstract"], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     try:
         for number, article in enumerate(_articles(source), 1):
             yield Record(f"record {number}", _cells(article))
@@ -44,7 +44,7 @@ def _records(source: Source) -> Iterator[Record]:
         raise source.error(f"the XML defines entities, which PubMed's does not. {_FIX}") from error
 
 
-def _articles(source: Source) -> Iterator[Element]:
+def _articles(source: InputFile) -> Iterator[Element]:
     with open_text(source) as text:
         events = iterparse(text, events=("start", "end"))
         _, root = next(events)

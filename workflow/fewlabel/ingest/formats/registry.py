@@ -15,7 +15,7 @@ from fewlabel.ingest.formats import (
     xlsx,
 )
 from fewlabel.ingest.formats.table import Table
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 
 class Format(Protocol):
@@ -25,10 +25,10 @@ class Format(Protocol):
     def SUFFIXES(self) -> tuple[str, ...]:
         """The suffixes that settle the matter, without `.gz`."""
 
-    def recognises(self, source: Source) -> bool:
+    def recognises(self, source: InputFile) -> bool:
         """Tell the format by the content, for a file whose suffix says nothing, such as .txt."""
 
-    def read(self, source: Source) -> Table:
+    def read(self, source: InputFile) -> Table:
         """Read the records, raising only `InputError`."""
 
 
@@ -46,7 +46,7 @@ FORMATS: tuple[Format, ...] = (
 )
 
 
-def read_table(source: Source) -> Table:
+def read_table(source: InputFile) -> Table:
     """Read a file in the format that its suffix names or, failing that, its content shows."""
     if source.is_folder():
         return folder.read(source)

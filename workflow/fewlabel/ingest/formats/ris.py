@@ -11,7 +11,7 @@ from fewlabel.ingest import rayyan
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.formats.tagged import Entry, Fields, first_of, gather, named_tags, tag_cells
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".ris",)
 
@@ -22,17 +22,17 @@ _PUBMED = re.compile("pubmed|medline|nlm", re.IGNORECASE)
 _ASREVIEW_DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0"}
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell whether a record starts near the top."""
     return bool(_START.search(read_head(source)))
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read a record for each reference."""
     return Table(["title", "abstract"], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     tags = named_tags(source)
     for line, fields in _references(source):
         cells = tag_cells(fields, tags)
@@ -54,7 +54,7 @@ def _records(source: Source) -> Iterator[Record]:
         yield Record(f"record at line {line}", cells, original)
 
 
-def _references(source: Source) -> Iterator[tuple[int, Fields]]:
+def _references(source: InputFile) -> Iterator[tuple[int, Fields]]:
     """Yield each reference's first line number and its fields."""
     entries: list[Entry] = []
     start, typed = 0, False

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from fewlabel.ingest.formats.table import Cell
-from fewlabel.ingest.source import Source
+from fewlabel.ingest.source import InputFile
 
 # A reference's values by tag. A tag may come several times.
 Fields = dict[str, list[str]]
@@ -19,7 +19,7 @@ def gather(entries: Iterable[Entry]) -> Fields:
     return fields
 
 
-def named_tags(source: Source) -> set[str]:
+def named_tags(source: InputFile) -> set[str]:
     """Give the tags that the options may be naming as columns.
 
     No other tag becomes a column, so that a language or a year is never guessed to be the label.

@@ -8,11 +8,11 @@ from functools import cache
 from itertools import islice
 from typing import IO, Any
 
-from fewlabel.errors import InputError
+from fewlabel.core.errors import InputError
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.grid import SAMPLE_ROWS, GridRow, count_headings, is_blank, read_grid
 from fewlabel.ingest.formats.table import Record, Table, to_text
-from fewlabel.ingest.source import Source, option, quoted
+from fewlabel.ingest.source import InputFile, option, quoted
 
 SUFFIXES = (".xlsx", ".xlsm")
 
@@ -22,18 +22,18 @@ _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 _ZERO_PADDED = re.compile(r"00+")
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     """Tell a workbook by the parts that its archive starts with."""
     start = source.first_bytes(1 << 16)
     return start.startswith(b"PK\x03\x04") and b"xl/" in start
 
 
-def read(source: Source) -> Table:
+def read(source: InputFile) -> Table:
     """Read the rows below the header of the one sheet that holds the table."""
     return Table([], _records(source))
 
 
-def _records(source: Source) -> Iterator[Record]:
+def _records(source: InputFile) -> Iterator[Record]:
     with source.open_seekable() as file:
         try:
             with closing(_load(file, results=False)) as book:
@@ -64,7 +64,7 @@ def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
     return sheet.iter_rows()
 
 
-def _choose_sheet(source: Source, book: Any) -> str:
+def _choose_sheet(source: InputFile, book: Any) -> str:
     titles = [sheet.title for sheet in book.worksheets]
     if (given := source.columns.sheet) is not None:
         for title in titles:
@@ -93,20 +93,20 @@ def _top(sheet: Any) -> list[list[str]]:
 
 
 def _rows(
-    source: Source, sheet: Any, results: Callable[[], Iterator[tuple[int, tuple[Any, ...]]]]
+    source: InputFile, sheet: Any, results: Callable[[], Iterator[tuple[int, tuple[Any, ...]]]]
 ) -> Iterator[GridRow]:
     """Yield the rows as shown. `results` runs through the sheet again, if it has formulas."""
     for number, cells in enumerate(_cells(sheet), 1):
         place = f"row {number}"
         if any(cell.data_type == "f" for cell in cells):
-            computed = next(row for at, row in results() if at == number)
+            computed = next(row for index, row in results() if index == number)
             cells = tuple(
                 _result(source, place, *pair) for pair in zip(cells, computed, strict=True)
             )
         yield place, [_shown(cell) for cell in cells]
 
 
-def _result(source: Source, place: str, written: Any, computed: Any) -> Any:
+def _result(source: InputFile, place: str, written: Any, computed: Any) -> Any:
     if written.data_type == "f" and computed.value is None and computed.data_type == "n":
         source.note("formulas that were saved without a result were read as text", place)
         return written

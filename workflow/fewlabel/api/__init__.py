@@ -1,0 +1,1 @@
+"""The Python entrance: what `fewlabel` exports. It never imports Snakemake."""

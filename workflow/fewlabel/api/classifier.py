@@ -1,0 +1,151 @@
+"""`fewlabel.TextClassifier`: the workflow's models as a scikit-learn estimator."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.api.targets import read_targets, sorted_classes
+from fewlabel.core.errors import InputError
+from fewlabel.core.fitting import FitContext
+from fewlabel.core.labels import indicator, infer_task, label_lists
+from fewlabel.core.limits import MAX_LABELS
+from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.rows import Row
+from fewlabel.models.evidence import find_evidence
+from fewlabel.pipeline.memory import CUSTOM, build_model, locate_files
+from fewlabel.predict.folder import save_model
+from fewlabel.predict.model import fit_model, strings_of
+from fewlabel.split.memory import training_set
+
+_TEXT = ["text"]
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier of whole texts.
+
+    Args:
+        model: A name from the default config, or a dict of a family and its parameters.
+        seed: Seeds the inner folds and the fit.
+
+    Texts are any sequence of strings, or a table with a `text` column.
+    """
+
+    def __init__(self, model: str | Mapping[str, Any] = "stack", seed: int = 0) -> None:
+        self.model = model
+        self.seed = seed
+
+    def fit(
+        self,
+        texts: Iterable[str],
+        labels: Any,
+        unlabelled: Iterable[str] | None = None,
+        groups: Iterable[Any] | None = None,
+    ) -> Self:
+        """Learn from labelled texts, and from the words of unlabelled ones.
+
+        Args:
+            labels: A label for each text, a list for each text, or a 2-D array of 0 and 1.
+                None marks a text as unlabelled.
+            groups: Texts with the same value share an inner fold, as duplicates do.
+        """
+        classifier, targets = build_model(self.model), read_targets(labels)
+        rows = _rows(texts, targets.labels, groups)
+        rows += [
+            Row("", text) for text in strings_of(() if unlabelled is None else unlabelled, _TEXT)
+        ]
+        classes = sorted_classes(targets.classes)
+        known = [row.labels for row in rows if row.labels is not None]
+        if len(set(known)) < 2:
+            raise InputError("A classifier needs labelled texts of at least two classes.")
+        if len(classes) > MAX_LABELS:
+            raise InputError(f"There are over {MAX_LABELS:,} different labels. Check `labels`.")
+        task = infer_task(known, None, targets.form == "matrix", None)
+        task.classes = [str(label) for label in classes]
+        context = FitContext(training_set(rows, task, self.seed), locate_files(classifier))
+        name = self.model if isinstance(self.model, str) else CUSTOM
+        self.model_ = fit_model(name, classifier, context, {}, Cleaning())
+        self.classes_, self.label_form_ = np.array(classes), targets.form
+        return self
+
+    def predict(self, texts: Iterable[str]) -> Any:
+        """Labels in the form that `fit` was given: a 1-D array, lists, or a 2-D array of 0 and 1.
+
+        Among lists, a text without words gets an empty one.
+        """
+        flags = self._flags(texts)
+        if self.label_form_ == "single":
+            return self.classes_[flags.argmax(1)]
+        if self.label_form_ == "matrix":
+            return flags.astype(int)
+        return label_lists(flags, self.classes_.tolist())
+
+    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
+        """A row for each text, and a column for each of `classes_`."""
+        check_is_fitted(self)
+        return self.model_.predict_proba(texts)
+
+    def explain(self, texts: Iterable[str]) -> list[list[str]]:
+        """For each text, the words, concepts and sentence that speak most for its prediction."""
+        check_is_fitted(self)
+        classifier = self.model_.classifiers["document"]
+        return [
+            evidence
+            for corpus in self.model_.corpora(texts)
+            for evidence in find_evidence(classifier, corpus, classifier.predict(corpus))
+        ]
+
+    def score(self, texts: Iterable[str], labels: Any, sample_weight: Any = None) -> float:
+        """Micro-F1 on the labelled texts, from 0 to 1. With one label a text, that is accuracy."""
+        flags, given = self._flags(texts), read_targets(labels).labels
+        weights = np.array([row is not None for row in given], float)
+        weights *= 1 if sample_weight is None else np.asarray(sample_weight)
+        hits = (flags & indicator(given, self.classes_.tolist())).sum(1)
+        sizes = flags.sum(1) + [len(set(row or ())) for row in given]
+        return float(2 * weights @ hits / (weights @ sizes or 1))
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the folder that `fewlabel.load` and `fewlabel predict` read."""
+        check_is_fitted(self)
+        save_model(self.model_, Path(folder))
+
+    def _flags(self, texts: Iterable[str]) -> np.ndarray:
+        check_is_fitted(self)
+        found = [
+            self.model_.classifiers["document"].predict(corpus)
+            if self.label_form_ == "single"
+            else self.model_.classify(corpus, "document")
+            for corpus in self.model_.corpora(texts)
+        ]
+        return np.vstack([np.empty((0, len(self.classes_)), bool), *(one.labels for one in found)])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+def _rows(
+    texts: Iterable[str], labels: list[tuple[Any, ...] | None], groups: Iterable[Any] | None
+) -> list[Row]:
+    strings = list(strings_of(texts, _TEXT))
+    keys = [None] * len(strings) if groups is None else list(groups)
+    for name, values in (("labels", labels), ("groups", keys)):
+        if len(values) != len(strings):
+            raise InputError(f"There are {len(strings)} texts and {len(values)} {name}.")
+    return [
+        Row(
+            "",
+            text,
+            None if names is None else tuple(sorted(set(map(str, names)))),
+            group=None if pd.isna(key) else str(key),
+        )
+        for text, names, key in zip(strings, labels, keys, strict=True)
+    ]

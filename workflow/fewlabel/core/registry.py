@@ -1,0 +1,56 @@
+"""The names that a config can use, and the class behind each.
+
+Classes are given as strings, so that a job imports, and is rerun for, only what it uses.
+"""
+
+from importlib import import_module
+
+READERS = {
+    "file": "fewlabel.ingest.reader:FileReader",
+    "hallmarks": "fewlabel.ingest.corpora.hallmarks:Hallmarks",
+    "pubmed-rct": "fewlabel.ingest.corpora.pubmed_rct:PubmedRct",
+    "newsgroups": "fewlabel.ingest.corpora.newsgroups:Newsgroups",
+    "imdb": "fewlabel.ingest.corpora.imdb:Imdb",
+    "openi": "fewlabel.ingest.corpora.openi:OpenI",
+}
+
+VECTORS = {
+    "file": "fewlabel.vectors.pretrained:PretrainedVectors",
+    "word2vec": "fewlabel.vectors.word2vec:Word2VecVectors",
+}
+
+CONCEPTS = {
+    "clusters": "fewlabel.cluster.concepts:WordClusters",
+    "wordnet": "fewlabel.annotate.wordnet:WordNetCategories",
+    "lexicon": "fewlabel.annotate.lexicon:Lexicon",
+    "umls": "fewlabel.annotate.umls:UmlsTypes",
+    "metamap": "fewlabel.annotate.metamap:MetaMapTypes",
+}
+
+FAMILIES = {
+    "svm": "fewlabel.models.linear.words:WordSvm",
+    "composed": "fewlabel.models.linear.composed:ComposedSvm",
+    "handcrafted": "fewlabel.models.linear.handcrafted:HandcraftedSvm",
+    "multilevel": "fewlabel.models.linear.multilevel:MultilevelSvm",
+    "distance": "fewlabel.models.distance:DistanceClassifier",
+    "nbow": "fewlabel.models.neural.nbow:Nbow",
+    "convnet": "fewlabel.models.neural.convnet:ConvNet",
+    "dcnn": "fewlabel.models.neural.dcnn:Dcnn",
+    "encoder": "fewlabel.models.linear.encoded:EncoderSvm",
+    "fasttext": "fewlabel.models.fasttext:FastText",
+    "stack": "fewlabel.models.stack.model:Stack",
+}
+
+
+def resolve(entry: str) -> type:
+    """The class that a registry entry names."""
+    module, name = entry.split(":")
+    found: type = getattr(import_module(module), name)
+    return found
+
+
+def import_all() -> None:
+    """Import every registered class, and with them all that a stored object can hold."""
+    for table in (READERS, VECTORS, CONCEPTS, FAMILIES):
+        for entry in table.values():
+            resolve(entry)

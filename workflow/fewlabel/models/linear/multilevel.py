@@ -1,0 +1,143 @@
+"""SVMs on the features of the multi-level embedding (Baker et al. 2016, section 3.4)."""
+
+from dataclasses import field
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.estimator import Count, Positives
+from fewlabel.core.fitting import FitContext, Stage
+from fewlabel.core.training import Holdout
+from fewlabel.embed.multilevel import MultilevelEmbedding
+from fewlabel.features.location import location
+from fewlabel.features.multilevel import MultilevelFeatures
+from fewlabel.features.occurrences import credit, normalise
+from fewlabel.models.classifier import Classifier, Credit
+from fewlabel.models.linear.svm import Design, Mixed, side_by_side
+from fewlabel.models.linear.tuned import Norms, TunedSvm
+from fewlabel.models.search import Axes, Choice
+
+Block = Literal["embed", "class-sim", "word-dist", "location"]
+_HOLDOUT: Holdout = "fifth"
+
+
+class EmbeddingClassifier(Classifier):
+    """The parameters of the families that build on the multi-level embedding."""
+
+    embedding: MultilevelEmbedding = field(default_factory=MultilevelEmbedding)
+    """The embedding's parameters."""
+    exact: bool = False
+    """Solve CLASS-SIM's transport problem exactly, with POT. It is far slower."""
+    max_class_words: Count = 1000
+    """The longest word list of a class in CLASS-SIM."""
+
+    def features_of(self, **embedding: Any) -> MultilevelFeatures:
+        """The features of the embedding, with some of its parameters changed."""
+        return MultilevelFeatures(
+            embedding=self.embedding.clone(**embedding),
+            exact=self.exact,
+            max_class_words=self.max_class_words,
+        )
+
+    def cosine_credit(
+        self, features: MultilevelFeatures, corpus: Corpus, wanted: np.ndarray
+    ) -> Credit:
+        """Credit words by how near they are to the wanted classes in the embedding."""
+        words = features.word_occurrences(corpus)
+        rows = ragged.owners(corpus.bounds(self.level_))
+        nearness = np.einsum("ij,ji->i", wanted[rows], features.word_cosines()[:, words])
+        return Credit(np.where(words >= 0, nearness, 0))
+
+
+class MultilevelSvm(TunedSvm, EmbeddingClassifier, tag="family/multilevel"):
+    """A linear SVM for each class over blocks of features, each normalised on its own."""
+
+    features: Annotated[tuple[Block, ...], Field(min_length=1)] = (
+        "embed",
+        "class-sim",
+        "word-dist",
+    )
+    """The blocks. `location` applies to sentences."""
+    norm: Norms = ("l2",)
+    """The norms to try."""
+    joint: bool = True
+    """Learn the levels and classes jointly. If not, `embed` is the only block that makes sense."""
+    dense_weights: Positives | None = (0.3, 0.1, 1.0)
+    """The weights to try for the blocks other than WORD-DIST, or null for the paper's equal ones.
+
+    The embedding has seen the training labels, so training rows have better features than new
+    rows, and inner folds that share the embedding cannot tell. With weights to try, all choices
+    are made on a fifth of the documents, through a second embedding that never saw their labels.
+    """
+
+    def needs(self) -> list[Stage]:
+        levels: list[Level] = ["document", "sentence"]
+        if not self.joint:
+            return [self.features_of(levels=level) for level in levels]
+        return [
+            self.features_of(),
+            *([self.features_of(hidden=_HOLDOUT)] if self.dense_weights else []),
+        ]
+
+    def fit_features(self, context: FitContext) -> Axes:
+        self.features_ = context.fitted(
+            self.features_of(levels="joint" if self.joint else self.level_)
+        )
+        return {"norm": self.norm, "dense_weight": self.dense_weights or (1.0,)}
+
+    def learn(self, context: FitContext) -> None:
+        if not (self.dense_weights and self.joint):
+            super().learn(context)
+            return
+        axes = self.fit_features(context)
+        labelled = context.training.labelled
+        gold = labelled.targets[self.level_]
+        held = context.training.held_out(_HOLDOUT)[labelled.corpus.documents_of(self.level_)]
+        blind = context.fitted(self.features_of(hidden=_HOLDOUT))
+        self.tune(self._blocks(blind, labelled.corpus), gold, [held], axes)
+        self.fit_chosen(self.extract(labelled.corpus), gold)
+
+    def extract(self, corpus: Corpus) -> dict[Block, Any]:
+        return self._blocks(self.features_, corpus)
+
+    def _blocks(self, features: MultilevelFeatures, corpus: Corpus) -> dict[Block, Any]:
+        makers = {
+            "word-dist": features.word_distances,
+            "embed": features.embed,
+            "class-sim": features.class_similarity,
+            "location": lambda corpus, level: (
+                location(corpus) if level == "sentence" else np.zeros((len(corpus), 1))
+            ),
+        }
+        return {name: makers[name](corpus, self.level_) for name in self.features}
+
+    def design(self, extracted: dict[Block, Any], choice: Choice) -> Design:
+        order = 1 if choice["norm"] == "l1" else 2
+        dense = [
+            choice["dense_weight"]
+            * block
+            / np.maximum(np.linalg.norm(block, order, 1, True), 1e-12)
+            for name, block in extracted.items()
+            if name != "word-dist"
+        ]
+        if "word-dist" not in extracted:
+            return [side_by_side(dense)]
+        blocks = [normalise(block, order) for block in extracted["word-dist"]]
+        if not dense:
+            return blocks
+        shared = side_by_side(dense).astype(np.float32, copy=False)
+        return [Mixed(block, shared) for block in blocks]
+
+    def explain(self, corpus: Corpus, wanted: np.ndarray) -> Credit:
+        if "word-dist" not in self.features:
+            return self.cosine_credit(self.features_, corpus, wanted)
+        cosines = self.features_.word_cosines()
+        counts = self.features_.word_counts(corpus, self.level_)
+        rows = ragged.owners(corpus.bounds(self.level_))
+        weights = cosines * self.weights_[:, : cosines.shape[1]]
+        return Credit(
+            credit(self.features_.word_occurrences(corpus), rows, counts.sign(), weights, wanted)
+        )

@@ -1,0 +1,166 @@
+"""Train a network, and run it."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.progress import progress
+from fewlabel.models.neural.batches import Texts
+from fewlabel.models.neural.layers import Network, on_device
+
+if TYPE_CHECKING:
+    from fewlabel.models.neural.family import NeuralClassifier
+
+_PREDICTION_BATCH = 64
+
+
+class AdaGrad:
+    """AdaGrad (Duchi et al. 2011) that touches only the rows that a sparse gradient has.
+
+    torch's own builds several sparse tensors a step, which takes longer than the rest of a step.
+    A sparse gradient must not list a row twice.
+    """
+
+    def __init__(self, parameters: Iterable[nn.Parameter], rate: float) -> None:
+        self.rate = rate
+        self.squares = {parameter: torch.full_like(parameter, 1e-20) for parameter in parameters}
+
+    @torch.no_grad()
+    def step(self) -> None:
+        """Apply the gradients."""
+        for parameter, squares in self.squares.items():
+            if (gradient := parameter.grad) is None:
+                continue
+            if gradient.is_sparse:
+                rows, values = gradient._indices()[0], gradient._values()
+                sums = squares.index_select(0, rows).addcmul_(values, values)
+                squares.index_copy_(0, rows, sums)
+                moved = parameter.index_select(0, rows).addcdiv_(
+                    values, sums.sqrt_(), value=-self.rate
+                )
+                parameter.index_copy_(0, rows, moved)
+            else:
+                parameter.addcdiv_(
+                    gradient, squares.addcmul_(gradient, gradient).sqrt(), value=-self.rate
+                )
+
+
+@dataclass
+class Examples:
+    """Texts with the flags of their classes."""
+
+    texts: Texts
+    gold: np.ndarray
+
+
+def loss_of(logits: Tensor, gold: np.ndarray, multi_label: bool) -> Tensor:
+    """The mean cross-entropy of a row."""
+    targets = on_device(gold.astype(np.float32), logits)
+    if multi_label:
+        return functional.binary_cross_entropy_with_logits(logits, targets) * gold.shape[1]
+    return functional.cross_entropy(logits, targets)
+
+
+def run_epoch(
+    network: Network,
+    optimisers: list,
+    train: Examples,
+    order: np.ndarray,
+    size: int,
+    multi_label: bool,
+) -> float:
+    """One pass over the rows in `order`. Returns the mean training loss."""
+    network.train()
+    parameters, total = list(network.parameters()), 0.0
+    for first in range(0, len(order), size):
+        rows = order[first : first + size]
+        loss = loss_of(network(train.texts.take(rows)), train.gold[rows], multi_label)
+        loss.backward()
+        for optimiser in optimisers:
+            optimiser.step()
+        for parameter in parameters:
+            parameter.grad = None
+        total += loss.item() * len(rows)
+    return total / len(order)
+
+
+def train_network(
+    network: Network, settings: "NeuralClassifier", train: Examples, dev: Examples, seed: int
+) -> list[float]:
+    """Leave the network on the CPU, with the kept epoch's weights. Returns epochs' seconds."""
+    if settings.device != "cpu" and not torch.cuda.is_available():
+        raise InputError(
+            "The config asks for `device: cuda`, and torch finds no GPU. Set `device: cpu`."
+        )
+    multi_label = settings.task_.multi_label
+    share = (train.gold.sum(0) + 0.5) / (len(train.gold) + 1)
+    with torch.no_grad():
+        network.output.bias.copy_(
+            torch.from_numpy(np.log(share / (1 - share) if multi_label else share))
+        )
+    network.to(settings.device)
+    optimisers = _optimisers(network, settings)
+    random = np.random.default_rng(seed)
+    best, best_epoch, seconds = np.inf, 0, []
+    kept: dict[str, Tensor] = {}
+    for epoch in progress(range(settings.epochs), "epochs"):
+        start = time.process_time() if settings.device == "cpu" else time.perf_counter()
+        order = random.permutation(len(train.texts))
+        loss = run_epoch(network, optimisers, train, order, settings.batch_size, multi_label)
+        seconds.append(
+            (time.process_time() if settings.device == "cpu" else time.perf_counter()) - start
+        )
+        if settings.keep_epoch == "dev":
+            loss = settings.dev_loss(logits(network, dev.texts), dev.gold)
+        if loss < best or not kept:
+            best, best_epoch = loss, epoch
+            kept = {name: values.clone() for name, values in network.state_dict().items()}
+        elif settings.keep_epoch == "dev" and epoch - best_epoch >= settings.patience:
+            break
+    network.load_state_dict(kept)
+    network.cpu()
+    return seconds
+
+
+def _optimisers(network: Network, settings: "NeuralClassifier") -> list:
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    if settings.optimiser == "adagrad":
+        return [AdaGrad(trained, settings.learning_rate)]
+    dense = [parameter for parameter in trained if parameter is not network.embeddings]
+    optimisers: list = [torch.optim.Adam(dense, settings.learning_rate, fused=True)]
+    if network.embeddings.requires_grad:
+        optimisers.append(torch.optim.SparseAdam([network.embeddings], settings.learning_rate))
+    return optimisers
+
+
+def _batches(texts: Texts) -> Iterator[np.ndarray]:
+    for first in range(0, len(texts), _PREDICTION_BATCH):
+        yield np.arange(first, min(first + _PREDICTION_BATCH, len(texts)))
+
+
+@torch.no_grad()
+def logits(network: Network, texts: Texts) -> np.ndarray:
+    """The logits of every row."""
+    network.eval()
+    return np.vstack([network(texts.take(rows)).cpu().numpy() for rows in _batches(texts)])
+
+
+def credits(network: Network, texts: Texts, wanted: np.ndarray, starts: list[int]) -> np.ndarray:
+    """Gradient times input for each token, summed over the stretches of its vector at `starts`."""
+    network.eval()
+    found = []
+    for rows in _batches(texts):
+        batch = texts.take(rows, merge=False)
+        with torch.no_grad():
+            vectors = network.represent(batch)
+        target = network.classify(vectors.requires_grad_(), batch) * torch.from_numpy(wanted[rows])
+        (gradient,) = torch.autograd.grad(target.sum(), vectors)
+        found.append(np.add.reduceat((gradient * vectors.detach()).numpy(), starts, 1))
+    return np.vstack(found)

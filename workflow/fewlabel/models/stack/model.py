@@ -1,0 +1,203 @@
+"""The `stack` family."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from fewlabel.annotate.concepts import ConceptSource
+from fewlabel.core import ragged
+from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.fitting import FitContext
+from fewlabel.core.metrics import Task
+from fewlabel.core.progress import progress
+from fewlabel.encoders.sentences import SentenceEncoder
+from fewlabel.models.calibration import Calibrator
+from fewlabel.models.classifier import Classifier, Credit
+from fewlabel.models.stack.blend import Blend, MetaFeatures, PairNetwork
+from fewlabel.models.stack.features import FeatureCache
+from fewlabel.models.stack.lineup import KINDS, MemberGroup, StackInputs
+from fewlabel.models.stack.members import Member
+from fewlabel.models.stack.meta_features import (
+    Scored,
+    document_meta_features,
+    sentence_meta_features,
+)
+
+Omissible = Literal[
+    "keywords",
+    "phrases",
+    "subwords",
+    "bayes",
+    "topics",
+    "concepts",
+    "opening",
+    "closing",
+    "self-training",
+    "sentences",
+    "context",
+]
+# A member with less than this share of the blend's weight is dropped, to speed up prediction.
+MIN_SHARE = 0.02
+# With fewer labelled rows, inner folds are noise, and the members are simply averaged.
+MIN_ROWS = 40
+# With fewer labels on sentences the network overfits, and the blend is used alone.
+MIN_NETWORK_LABELS = 500
+
+
+class Stack(Classifier, tag="family/stack"):
+    """Linear members on words, subwords, concepts and topics, blended on out-of-fold scores."""
+
+    concepts: dict[str, ConceptSource]
+    """The names of concept sources; by default, the dataset's. Topics replace trained clusters."""
+    encoder: SentenceEncoder | None = None
+    """A frozen sentence encoder to add as a member."""
+    without: tuple[Omissible, ...] = ()
+    """Members to leave out. `sentences` means sentence members when documents are scored."""
+
+    def __post_init__(self) -> None:
+        # Dropped here, so that a change to them reruns no stack.
+        self.concepts = {
+            name: source for name, source in self.concepts.items() if not source.uses_training_set()
+        }
+
+    def learn(self, context: FitContext) -> None:
+        training, inputs = context.training, context.fitted(StackInputs())
+        labelled, corpus = training.labelled, training.labelled.corpus
+        self.tasks_ = training.tasks
+        self._rows = {level: corpus.size(level) for level in training.tasks}
+        groups = [
+            MemberGroup(kind=kind, level=level, concepts=self.concepts, encoder=self.encoder)
+            for level in training.tasks
+            if level in ("document", self.level_) or "sentences" not in self.without
+            for kind in KINDS
+            if kind not in self.without
+        ]
+        out_of_fold: dict[Member, np.ndarray] = {}
+        for group in progress(groups, "members"):
+            out_of_fold |= context.fitted(group).scores_
+
+        def documents(members: Sequence[Member]) -> MetaFeatures:
+            return self._document_meta_features(
+                corpus, [(member.level, out_of_fold[member]) for member in members]
+            )
+
+        offered = [
+            member
+            for member in out_of_fold
+            if member.level == "document" or "sentences" not in self.without
+        ]
+        self.members_: dict[Level, list[Member]] = {}
+        self.blends_: dict[Level, Blend] = {}
+        meta = self._choose("document", offered, documents, labelled.targets["document"])
+        if self.level_ == "sentence":
+            logits = self.blends_["document"].logits(meta)
+            meta = self._choose(
+                "sentence",
+                [member for member in out_of_fold if member.level == "sentence"],
+                lambda members: self._sentence_meta_features(
+                    corpus, [out_of_fold[member] for member in members], logits
+                ),
+                labelled.targets["sentence"],
+            )
+        gold = labelled.targets[self.level_]
+        folds = inputs.folds_[corpus.documents_of(self.level_)] % 3
+        self._cross_calibrate(meta, gold, folds, training.seed)
+        weights = self.blends_[self.level_].weights_
+        self.choices_ = {"negation": inputs.negation_, "members": {}}
+        for member, weight in zip(self.members_[self.level_], weights, strict=False):
+            name = f"{member.name} of {member.level}s"
+            total = self.choices_["members"].get(name, 0) + float(weight)
+            self.choices_["members"][name] = round(total, 2)
+
+    def _choose(
+        self,
+        level: Level,
+        members: list[Member],
+        meta_features_of: Callable[[Sequence[Member]], MetaFeatures],
+        gold: np.ndarray,
+    ) -> MetaFeatures:
+        """Blend the members, drop those with little weight, and blend the rest again."""
+        self.members_[level] = members
+        weights = self._blend(level, meta_features_of(members), gold).weights_[: len(members)]
+        # The member on words stays in any case, so that there is always evidence to show.
+        self.members_[level] = [
+            member
+            for member, weight in zip(members, weights, strict=False)
+            if weight > MIN_SHARE * weights.sum() or (member.name, member.level) == ("words", level)
+        ]
+        meta = meta_features_of(self.members_[level])
+        self.blends_[level] = self._blend(level, meta, gold)
+        return meta
+
+    def _blend(self, level: Level, meta: MetaFeatures, gold: np.ndarray) -> Blend:
+        blend = Blend(
+            np.array([KINDS[member.name].prior_weight for member in self.members_[level]])
+        )
+        if self._rows[level] < MIN_ROWS:
+            return blend.average(meta)
+        return blend.fit(self.tasks_[level], meta, gold)
+
+    def _cross_calibrate(
+        self, meta: MetaFeatures, gold: np.ndarray, folds: np.ndarray, seed: int
+    ) -> None:
+        """Calibrate and score on rows that the combiners, too, have not seen.
+
+        The networks that this trains, one for each fold, are the ones that predict.
+        """
+        self.networks_: list[PairNetwork] = []
+        networked = self.level_ == "sentence" and gold.sum() >= MIN_NETWORK_LABELS
+        logits = np.zeros(gold.shape)
+        for fold in np.unique(folds):
+            held = folds == fold
+            rest, rest_gold = meta[~held], gold[~held]
+            if networked and "context" not in self.without:
+                self.networks_.append(PairNetwork().fit(rest, rest_gold, seed + int(fold)))
+            blend = self._blend(self.level_, rest, rest_gold)
+            logits[held] = _combine(self.task_, blend, self.networks_[-1:], meta[held])
+        offsets = self.task_.multi_label or len(gold) < MIN_ROWS
+        self.calibrate(Calibrator(offsets=offsets), logits, gold)
+
+    def _document_meta_features(self, corpus: Corpus, scored: Sequence[Scored]) -> MetaFeatures:
+        return document_meta_features(corpus, scored, self.tasks_["document"].multi_label)
+
+    def _sentence_meta_features(
+        self, corpus: Corpus, members: Sequence[np.ndarray], documents: np.ndarray
+    ) -> MetaFeatures:
+        if "context" in self.without:
+            return MetaFeatures(np.stack(members, 2), np.zeros((len(members[0]), 0), np.float32))
+        return sentence_meta_features(corpus, members, documents)
+
+    def scores(self, corpus: Corpus) -> np.ndarray:
+        cache = FeatureCache(corpus)
+        scored = [(member.level, member.scores(cache)) for member in self.members_["document"]]
+        logits = self.blends_["document"].logits(self._document_meta_features(corpus, scored))
+        if self.level_ == "document":
+            return logits
+        members = [member.scores(cache) for member in self.members_["sentence"]]
+        meta = self._sentence_meta_features(corpus, members, logits)
+        return _combine(self.task_, self.blends_["sentence"], self.networks_, meta)
+
+    def explain(self, corpus: Corpus, wanted: np.ndarray) -> Credit:
+        cache, total = FeatureCache(corpus), Credit(np.zeros(len(corpus.tokens), np.float32))
+        weights = self.blends_[self.level_].weights_
+        for member, weight in zip(self.members_[self.level_], weights, strict=False):
+            weighted = wanted * max(weight, np.float32(1e-3))
+            if member.level != self.level_:  # only a class's best sentence counts
+                scores, owners = member.scores(cache), corpus.documents_of("sentence")
+                best = ragged.reduce_runs(np.maximum, scores, corpus.document_bounds)
+                weighted = weighted[owners] * (scores == best[owners])
+            credit = member.credit(cache, weighted)
+            total.words += credit.words
+            total.concepts += credit.concepts
+        return total
+
+
+def _combine(
+    task: Task, blend: Blend, networks: Sequence[PairNetwork], meta: MetaFeatures
+) -> np.ndarray:
+    logits = blend.logits(meta)
+    if not networks:
+        return logits
+    odds = np.mean([network.logits(meta) for network in networks], 0)
+    return (logits + (odds if task.multi_label else -np.logaddexp(0, -odds))) / 2

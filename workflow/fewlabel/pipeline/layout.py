@@ -1,0 +1,61 @@
+"""Where every file of a run is. A name left out gives the pattern for a rule's output."""
+
+from dataclasses import dataclass
+
+from fewlabel.pipeline.returned import CHECKSUMS
+
+SHARED = "shared"
+# The files under `review/<dataset>/`, by the names that the rule gives them.
+REVIEW_FILES = {
+    f"{name}_{suffix}": f"{name}.{suffix}"
+    for name in ("label_next", "doubtful_labels", "ranked", "audit")
+    for suffix in ("parquet", "xlsx")
+} | {"ranked_ris": "ranked.ris", "screening": "screening.json", "checksums": CHECKSUMS}
+
+
+@dataclass
+class Layout:
+    """Paths under the working directory."""
+
+    work: str
+    results: str
+
+    def resource(self, resource: str = "{resource}", file: str = "{file}") -> str:
+        """A link to a named resource."""
+        return f"{self.work}/resources/{resource}/{file}"
+
+    def data(self, file: str, dataset: str = "{dataset}") -> str:
+        """A file that all of a dataset's folds share."""
+        return f"{self.work}/datasets/{dataset}/{file}"
+
+    def fold(self, file: str, dataset: str = "{dataset}", set: str = "{set}") -> str:
+        """A file of one training set."""
+        return self.data(f"{set}/{file}", dataset)
+
+    def stage(self, folder: str, scope: str = "{scope}", key: str = "{key}") -> str:
+        """A fitted stage, or its layer. `scope` is SHARED, or `datasets/DATASET[/SET]`."""
+        return f"{self.work}/{scope}/{folder}/{key}.safetensors"
+
+    def result(self, file: str) -> str:
+        """A file for the user."""
+        return f"{self.results}/{file}"
+
+    def table(self, name: str) -> str:
+        """A result table."""
+        return self.result(f"tables/{name}.parquet")
+
+    def review(self, file: str, dataset: str = "{dataset}") -> str:
+        """A file for a person to work through."""
+        return self.result(f"review/{dataset}/{file}")
+
+    def last_results(self) -> str:
+        """Where the results of the last finished run are kept."""
+        return f"{self.work}/last-results"
+
+    def log(self, job: str) -> str:
+        """A job's output and traceback."""
+        return f"{self.work}/logs/{job}.log"
+
+    def benchmark(self, job: str) -> str:
+        """A job's time and memory."""
+        return f"{self.work}/benchmarks/{job}.tsv"

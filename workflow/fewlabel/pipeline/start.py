@@ -1,0 +1,63 @@
+"""The two ends of a run, as the Snakefile sees them."""
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fewlabel.core import bundle
+from fewlabel.core.errors import InputError
+from fewlabel.evaluate.display import closing_text
+from fewlabel.pipeline import last_results
+from fewlabel.pipeline.job import BAD_INPUT, WARNING
+from fewlabel.pipeline.plan import Plan
+from fewlabel.pipeline.returned import edited_files, keep_copy
+
+
+def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
+    """The plan, or a plain message and exit status 2."""
+    if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
+        search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
+    if Path(sys.executable).exists():  # Snakemake puts it into shell commands unquoted
+        sys.executable = shlex.quote(sys.executable)
+    try:
+        plan = Plan(config)
+        if not as_module:  # there, other rules may be about to make the files
+            plan.check_files()
+        return plan
+    except InputError as error:
+        print(*(BAD_INPUT + line for line in str(error).splitlines()), sep="\n", file=sys.stderr)
+        sys.exit(2)
+
+
+def keep_edits(plan: Plan) -> None:
+    """Copy the files for review that someone has filled in, before the run writes new ones."""
+    for dataset in plan.datasets:
+        for file in edited_files(Path(plan.layout.review("", dataset))):
+            if copy := keep_copy(file, dataset):
+                notice = f"{file} was edited, and is kept as {copy}. The next run merges it."
+                print(WARNING + notice, file=sys.stderr)
+
+
+def show_results(plan: Plan) -> None:
+    """Print the leaderboard and where the results are, and keep them, if the run got that far."""
+    results = Path(plan.layout.results)
+    if Path(plan.layout.table("leaderboard")).exists():
+        print(closing_text(results))
+    if all(Path(target).exists() for target in plan.targets()):
+        try:
+            last_results.keep(plan.targets(), results, Path(plan.layout.last_results()))
+        except OSError as error:
+            print(f"{WARNING}no spare copy of the results is kept: {error}", file=sys.stderr)
+
+
+def point_to_last_results(plan: Plan) -> None:
+    """After a failure, say where the results are that the run has removed or replaced."""
+    if last_results.disturbed(
+        Path(plan.layout.results), folder := Path(plan.layout.last_results())
+    ):
+        notice = f"the results of the last finished run are whole in {folder.absolute()}."
+        print(WARNING + notice, file=sys.stderr)

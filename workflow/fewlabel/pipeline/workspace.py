@@ -1,0 +1,59 @@
+"""What the fitting jobs share: from their input files to a `FitContext`, and back to files."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fewlabel.core.corpus import Corpus
+from fewlabel.core.fitting import FitContext, LayerStage, Stage
+from fewlabel.preprocess.files import read_corpus
+from fewlabel.split.sets import read_set
+from fewlabel.storage import objects
+
+
+@dataclass
+class Workspace:
+    """A context, the dataset's labelled documents without their labels, and which are tested."""
+
+    context: FitContext
+    corpus: Corpus
+    test_documents: np.ndarray
+
+
+def open_context(stages: Iterable[str] = (), files: Mapping[str, str] | None = None) -> FitContext:
+    """A context without a training set. `files` maps the config's names to a job's inputs."""
+    context = FitContext(None, {name: Path(file) for name, file in (files or {}).items()})
+    for path in stages:
+        stored = objects.load(Path(path))
+        context.stages[stored["key"]] = stored["stage"]
+        context.seconds |= stored["seconds"]
+    return context
+
+
+def open_workspace(inputs: Any, stages: Iterable[str] = ()) -> Workspace:
+    """Read a job's inputs `tokens`, `pool`, `set` and, if it has any, `layers`."""
+    context, corpus = open_context(stages), read_corpus(Path(inputs.tokens))
+    for path in inputs.get("layers", ()):
+        stored = objects.load(Path(path))
+        corpus.layers[stored["name"]] = stored["layer"]
+        context.seconds[stored["key"]] = context.seconds.get(stored["key"], 0) + stored["seconds"]
+    fold = read_set(Path(inputs.set), corpus, Path(inputs.pool))
+    context.training_set = fold.training
+    return Workspace(context, corpus, fold.test_documents)
+
+
+def write_stage(context: FitContext, fitted: Stage, path: str) -> None:
+    """Store a fitted stage, with the time that it and the stages before it took."""
+    objects.save({"key": fitted.key, "stage": fitted, "seconds": context.seconds}, Path(path))
+
+
+def write_layer(fitted: Stage, corpus: Corpus, path: str) -> None:
+    """Apply a fitted stage to every document separately, and store the result."""
+    assert isinstance(fitted, LayerStage)
+    start = time.process_time()
+    stored = {"key": fitted.key, "name": fitted.layer_name, "layer": fitted.compute(corpus)}
+    objects.save(stored | {"seconds": time.process_time() - start}, Path(path))

@@ -1,1 +1,0 @@
-"""From a config to the jobs of a run. Nothing here reads data."""

@@ -1,0 +1,1 @@
+"""The model format and its migrations, Parquet tables, and files on disk."""

@@ -1,1 +1,0 @@
-"""`stack`: linear members on several views and levels, combined on out-of-fold scores."""

@@ -1,0 +1,43 @@
+rule knowledge:
+    """Compile WordNet, a lexicon or MetaMap's output into tables that a model can carry."""
+    input:
+        files=plan.stage_files,
+    output:
+        source=layout.stage("knowledge"),
+    log:
+        layout.log("knowledge/{scope}/{key}"),
+    benchmark:
+        layout.benchmark("knowledge/{scope}/{key}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 15),
+        runtime=scaled(30, 2),
+    params:
+        job=plan.stage_job,
+    script:
+        "../scripts/knowledge.py"
+
+
+rule annotate:
+    """Give each token of a dataset its concept, or its syntax."""
+    input:
+        tokens=layout.data("tokens.parquet"),
+        source=layout.stage("knowledge", "shared"),
+    output:
+        layer=layout.stage("layers", "datasets/{dataset}"),
+    log:
+        layout.log("annotate/{dataset}/{key}"),
+    benchmark:
+        layout.benchmark("annotate/{dataset}/{key}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 25),
+        runtime=scaled(20, 3),
+    params:
+        code=fingerprint("annotate"),
+    script:
+        "../scripts/annotate.py"

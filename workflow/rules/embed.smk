@@ -1,0 +1,20 @@
+rule embed:
+    """Train words, sentences, documents and classes into one vector space."""
+    input:
+        unpack(plan.training_set),
+    output:
+        embedding=layout.stage("embed"),
+    log:
+        layout.log("embed/{scope}/{key}"),
+    benchmark:
+        layout.benchmark("embed/{scope}/{key}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 15),
+        runtime=scaled(30, 2),
+    params:
+        job=plan.stage_job,
+    script:
+        "../scripts/embed.py"

@@ -1,0 +1,24 @@
+rule features:
+    """Infer sentence and document vectors, and solve CLASS-SIM's transport problems."""
+    input:
+        unpack(plan.training_set),
+        embedding=plan.earlier_stages,
+    output:
+        features=layout.stage("features"),
+        layer=layout.stage("layers"),
+    log:
+        layout.log("features/{scope}/{key}"),
+    benchmark:
+        layout.benchmark("features/{scope}/{key}")
+    wildcard_constraints:
+        scope="datasets/[^/]+/[^/]+",
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 15),
+        runtime=scaled(30, 2),
+    params:
+        job=plan.stage_job,
+    script:
+        "../scripts/features.py"

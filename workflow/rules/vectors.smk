@@ -1,0 +1,21 @@
+rule vectors:
+    """Read word vectors from a file, or train them on a training set's text."""
+    input:
+        unpack(plan.training_set),
+        files=plan.stage_files,
+    output:
+        vectors=layout.stage("vectors"),
+    log:
+        layout.log("vectors/{scope}/{key}"),
+    benchmark:
+        layout.benchmark("vectors/{scope}/{key}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 15),
+        runtime=scaled(30, 2),
+    params:
+        job=plan.stage_job,
+    script:
+        "../scripts/vectors.py"
