@@ -163,7 +163,7 @@ def curves():
     )
 
 
-def context(*names):
+def bench(*names):
     """What `make bench` recorded."""
     rows = pd.read_csv(RESULTS / "bench.csv", dtype=str)
     lines = [

@@ -13,7 +13,8 @@ from fewlabel.predict.model import fit_model
 from support.commands import run, snakemake
 
 _PEAK = (
-    "import sys; from fewlabel import cli; from fewlabel.pipeline import job; status = cli.main(sys.argv[1:]); "
+    "import sys; from fewlabel import cli; from fewlabel.pipeline import job; "
+    "status = cli.main(sys.argv[1:]); "
     "print(job.peak_megabytes()); sys.exit(status)"
 )
 # The rules that read no dataset.
