@@ -28,8 +28,8 @@ lint: .venv/development
 	python docs/generate --check
 
 # Needs FEWLABEL_MIRROR. ONLY=name runs one benchmark.
-bench: .venv/development
-	python tests/bench $(ONLY)
+bench: .venv/development .venv/peers/installed
+	FEWLABEL_PEERS_PYTHON=$(CURDIR)/.venv/peers/bin/python python tests/bench $(ONLY)
 
 # Rewrites the generated parts of the docs.
 docs: .venv/workflow
@@ -43,4 +43,9 @@ docs: .venv/workflow
 
 .venv/development: .venv/workflow envs/requirements-dev.txt
 	.venv/bin/pip install --quiet --requirement envs/requirements-dev.txt
+	touch $@
+
+.venv/peers/installed: envs/requirements-peers.txt
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet --requirement envs/requirements-peers.txt
 	touch $@

@@ -26,6 +26,7 @@ wildcard_constraints:
     key="[^/]+",
     job="[^/]+",
     model="[^/]+",
+    shard=r"\d+",
     seed=r"\d+",
     file="[^/]+",
 
@@ -45,6 +46,7 @@ include: "workflow/rules/vectors.smk"
 include: "workflow/rules/cluster.smk"
 include: "workflow/rules/embed.smk"
 include: "workflow/rules/features.smk"
+include: "workflow/rules/encode.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/curves.smk"

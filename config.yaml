@@ -13,7 +13,9 @@ inner_folds: 3        # within a training set, for a model's own choices
 score_on: test        # `dev` leaves a fixed test split unread while you experiment
 select_by: null       # average precision with a positive class, else micro-F1
 bootstrap: 1000       # resamples behind each interval
-device: cpu           # or cuda, for the neural models
+device: cpu           # or cuda, for the neural models and encoders
+effort: normal        # quick, normal or thorough: how much encoders are fine-tuned
+encode_shards: 4
 skip_models: []
 final_model: true     # fit the selected model on all labelled data, and predict
 quote_text: true      # false keeps your texts out of the report
@@ -40,7 +42,8 @@ models:
   nbow-gm: {family: nbow, mapping: gated, pooling: attention}
   multilevel: {family: multilevel}
   stack: {family: stack}
-  stack-encoder: {family: stack, encoder: {name: sentence-transformers/all-MiniLM-L6-v2}}
+  stack-encoder: {family: stack, encoder: {}}
+  student: {family: student}
   encoder-svm: {family: encoder}
   fasttext: {family: fasttext}
 

@@ -26,4 +26,5 @@ dependencies:
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - threadpoolctl=3.7.0
+  - transformers=5.17.0
   - xopen=2.1.0

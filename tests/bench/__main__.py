@@ -13,11 +13,11 @@ os.environ.update(
 )
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from bench import labelling, protocol, scaling, speed
+from bench import few_labels, labelling, protocol, scaling, speed
 
 BENCHMARKS = {
     own.__name__.replace("_", "-"): own
-    for module in (speed, protocol, labelling, scaling)
+    for module in (speed, protocol, few_labels, labelling, scaling)
     for own in module.BENCHMARKS
 }
 RECORD = Path(__file__).parents[2] / "docs" / "results" / "bench.csv"
@@ -29,7 +29,7 @@ def record(name, figures):
         header, *rows = csv.reader(file)
     rows = [row for row in rows if row[0] != name] + [[name, *figure] for figure in figures]
     with RECORD.open("w", newline="") as file:
-        rows.sort(key=lambda row: list(BENCHMARKS).index(row[0]))
+        rows.sort(key=lambda row: row[0])
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
 
 

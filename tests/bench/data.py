@@ -1,5 +1,9 @@
 """The benchmarks' data and their clock."""
 
+import json
+import os
+import subprocess
+import sys
 import tempfile
 import time
 from functools import cache
@@ -34,3 +38,21 @@ def timed(function, *arguments):
     start = time.process_time()
     result = function(*arguments)
     return result, time.process_time() - start
+
+
+def worker(name, job, peer=True):
+    """Run a script of `workers/` in a new process, with an empty cache of vectors."""
+    python = os.environ.get("FEWLABEL_PEERS_PYTHON") if peer else sys.executable
+    if not python:
+        sys.exit("This benchmark needs the peers. Run it with `make bench`.")
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [python, Path(__file__).with_name("workers") / f"{name}.py"],
+            input=json.dumps(job),
+            capture_output=True,
+            text=True,
+            cwd=folder,
+            env=os.environ | {"FEWLABEL_CACHE": folder},
+        )
+    assert not done.returncode, done.stderr[-3000:]
+    return json.loads(done.stdout.splitlines()[-1])

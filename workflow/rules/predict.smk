@@ -29,6 +29,7 @@ rule predict:
     input:
         model=layout.result("models/{dataset}"),
         rows=plan.to_predict,
+        vectors=plan.record_vectors,
     output:
         predictions=layout.result("predictions/{dataset}/{file}.parquet"),
     log:

@@ -9,6 +9,7 @@ rule review:
         candidates=layout.data("candidates.parquet"),
         labels=layout.data("labels.parquet"),
         tokens=layout.data("tokens.parquet"),
+        vectors=plan.record_vectors,
         summary=layout.data("summary.json"),
     output:
         **{name: layout.review(file) for name, file in REVIEW_FILES.items()},

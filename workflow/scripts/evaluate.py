@@ -21,6 +21,7 @@ with running(snakemake):
         job["levels"],
         Protocol(**job["protocol"]),
         job["draws"],
+        job["save"],
     )
     labels = LabelTable.read(Path(snakemake.input.labels))
     counts = json.loads(Path(snakemake.input.counts).read_text())

@@ -18,7 +18,7 @@ with running(snakemake):
     job = snakemake.params.job
     models = objects.restore(job["models"])
     fits = [fit for path in paths(snakemake.input.heldout) for fit in read_fits(path)]
-    name = select(fits, models, job["level"])
+    name = select(fits, models, job["level"], job["save"])
     context = open_workspace(snakemake.input, snakemake.input.stages).context
     columns = json.loads(Path(snakemake.input.summary).read_text())["columns"]
     model = fit_model(name, models[name], context, columns, objects.restore(job["cleaning"]))

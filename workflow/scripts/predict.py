@@ -8,6 +8,7 @@ from fewlabel.ingest.files import read_blank
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
 from fewlabel.pipeline.job import running
+from fewlabel.pipeline.workspace import preload_shards
 from fewlabel.predict.folder import load_model
 from fewlabel.predict.stream import write_predictions
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
+    preload_shards(snakemake.input.vectors)
     model, source = load_model(Path(snakemake.input.model)), Path(snakemake.input.rows)
     notes: list[str] = []
     rows = (

@@ -5,16 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel.ingest.documents import read_documents
-from fewlabel.pipeline.job import running
+from fewlabel.pipeline.job import paths, running
 from fewlabel.preprocess.files import write_corpus
+from fewlabel.preprocess.language import is_english
 from fewlabel.preprocess.tokens import tokenise
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
-    write_corpus(tokenise(read_documents(Path(snakemake.input.pool))), Path(snakemake.output.pool))
-    corpus = tokenise(read_documents(Path(snakemake.input.documents)))
+    labelled, pool = map(read_documents, paths([snakemake.input.documents, snakemake.input.pool]))
+    english = is_english([document.text for document in labelled + pool])
+    write_corpus(tokenise(pool, english), Path(snakemake.output.pool))
+    corpus = tokenise(labelled, english)
     write_corpus(corpus, Path(snakemake.output.tokens))
     counts = {"tokens": len(corpus.tokens), "vocabulary": len(corpus.words.forms)}
     Path(snakemake.output.counts).write_text(json.dumps(counts))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from fewlabel.evaluate.selected import read_heldout
 from fewlabel.pipeline.job import running
+from fewlabel.pipeline.workspace import preload_shards
 from fewlabel.predict.folder import load_model
 from fewlabel.review.files import Review
 from fewlabel.review.records import Records
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
-    job, files = snakemake.params.job, {name: Path(file) for name, file in snakemake.input.items()}
+    preload_shards(snakemake.input.vectors)
+    job = snakemake.params.job
+    files = {name: Path(file) for name, file in snakemake.input.items() if name != "vectors"}
     model = load_model(files["model"])
     review = Review(
         Records(files["candidates"], model),

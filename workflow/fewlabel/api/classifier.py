@@ -1,6 +1,7 @@
 """`fewlabel.TextClassifier`: the workflow's models as a scikit-learn estimator."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +17,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.labels import indicator, infer_task, label_lists
 from fewlabel.core.limits import MAX_LABELS
+from fewlabel.encoders.encoder import Encoder
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.rows import Row
 from fewlabel.models.evidence import find_evidence
@@ -32,13 +34,26 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     Args:
         model: A name from the default config, or a dict of a family and its parameters.
+        descriptions: What each class is about. A described class needs no example.
+        encoder: A sentence-transformers model's name or folder, in place of the default.
+        effort: How much the encoder is fine-tuned: quick (not at all), normal or thorough.
         seed: Seeds the inner folds and the fit.
 
     Texts are any sequence of strings, or a table with a `text` column.
     """
 
-    def __init__(self, model: str | Mapping[str, Any] = "stack", seed: int = 0) -> None:
+    def __init__(
+        self,
+        model: str | Mapping[str, Any] = "stack-encoder",
+        descriptions: Mapping[Any, str] | None = None,
+        encoder: str | os.PathLike[str] | None = None,
+        effort: str = "normal",
+        seed: int = 0,
+    ) -> None:
         self.model = model
+        self.descriptions = descriptions
+        self.encoder = encoder
+        self.effort = effort
         self.seed = seed
 
     def fit(
@@ -55,15 +70,17 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
                 None marks a text as unlabelled.
             groups: Texts with the same value share an inner fold, as duplicates do.
         """
-        classifier, targets = build_model(self.model), read_targets(labels)
+        described, targets = dict(self.descriptions or {}), read_targets(labels)
+        descriptions = {str(label): text for label, text in described.items()}
+        classifier = build_model(self.model, descriptions, self.encoder, self.effort)
         rows = _rows(texts, targets.labels, groups)
         rows += [
             Row("", text) for text in strings_of(() if unlabelled is None else unlabelled, _TEXT)
         ]
-        classes = sorted_classes(targets.classes)
+        classes = sorted_classes(list({*targets.classes, *described}))
         known = [row.labels for row in rows if row.labels is not None]
-        if len(set(known)) < 2:
-            raise InputError("A classifier needs labelled texts of at least two classes.")
+        if len(set(known)) < 2 and not (described and len(classes) > 1):
+            raise InputError("A classifier needs labelled texts, or descriptions, of two classes.")
         if len(classes) > MAX_LABELS:
             raise InputError(f"There are over {MAX_LABELS:,} different labels. Check `labels`.")
         task = infer_task(known, None, targets.form == "matrix", None)
@@ -71,6 +88,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         context = FitContext(training_set(rows, task, self.seed), locate_files(classifier))
         name = self.model if isinstance(self.model, str) else CUSTOM
         self.model_ = fit_model(name, classifier, context, {}, Cleaning())
+        for stage in context.stages.values():
+            if isinstance(stage, Encoder) and stage.missing_:
+                warnings.warn(f"Fitted without an encoder. {stage.missing_}", stacklevel=2)
         self.classes_, self.label_form_ = np.array(classes), targets.form
         return self
 

@@ -86,7 +86,26 @@ def _add_run(parser: ArgumentParser) -> None:
     add("--unlabelled", **files, help="unlabelled text, to learn from and to rank")
     add("--predict", **files, help="a file to predict")
     add("--reviewed", **files, help="a file from results/review, with labels filled in")
-    add("--models", metavar="A,B", help="model names, or all (default: tfidf-svm,stack)")
+    add(
+        "--models",
+        metavar="A,B",
+        help="model names, or all (default: tfidf-svm,stack,stack-encoder)",
+    )
+    add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model")
+    add(
+        "--effort",
+        choices=["quick", "normal", "thorough"],
+        help="how much the encoder is fine-tuned (default: normal); quick does none",
+    )
+    add("--describe", **_pairs("CLASS=TEXT"), help="what a class is about")
+    add(
+        "--classes",
+        dest="class_file",
+        type=Path,
+        metavar="FILE",
+        help="classes and their descriptions, in two columns",
+    )
+    add("--fast", action="store_true", help="save a student, which predicts without the encoder")
     add("--name", help="the dataset's name (default: the file's)")
     add("--cores", type=_count, metavar="N", help="default: all that are free to use")
     add("--concepts", metavar="A,B", help="concept sources: clusters (default), wordnet, umls")

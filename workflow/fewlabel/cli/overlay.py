@@ -7,11 +7,14 @@ from typing import Any
 
 from fewlabel.cli.options import column_options
 from fewlabel.core.errors import InputError
-from fewlabel.pipeline.config import DatasetSettings
+from fewlabel.encoders.hub import encoder_settings
+from fewlabel.ingest.classes import read_classes
+from fewlabel.pipeline.config import DEFAULT_MODELS, DatasetSettings
 from fewlabel.pipeline.dataset_plan import bare_name
 from fewlabel.pipeline.loading import load_config
 
-ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack"]
+_WITH_ENCODER = ("stack-encoder", "student", "encoder-svm")
+ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack", "stack-encoder"]
 
 
 def dataset_settings(options: Namespace) -> dict[str, Any]:
@@ -52,6 +55,7 @@ def run_overlay(options: Namespace) -> dict[str, Any]:
         dataset["models"] = [
             model for name in names for model in (ALL_MODELS if name == "all" else [name])
         ]
+    _add_encoder(options, overlay, dataset)
     lexicons = {
         f"lexicon-{number}": {"source": "lexicon", "path": _existing(file)}
         for number, file in enumerate(options.lexicon, 1)
@@ -67,6 +71,28 @@ def run_overlay(options: Namespace) -> dict[str, Any]:
     targets = {key: getattr(options, key) for key in ("target_recall", "target_precision")}
     overlay["review"] = {key: value for key, value in targets.items() if value is not None}
     return overlay | {"quote_text": not options.no_quotes}
+
+
+def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str, Any]) -> None:
+    """The flags that bear on the models with an encoder."""
+    descriptions = read_classes(options.class_file) if options.class_file else {}
+    if descriptions := descriptions | dict(options.describe):
+        dataset["descriptions"] = descriptions
+    if options.effort:
+        overlay["effort"] = options.effort
+    if options.fast:
+        dataset["models"] = list(dict.fromkeys([*dataset.get("models", DEFAULT_MODELS), "student"]))
+        dataset["save"] = "student"
+    if options.encoder:
+        overlay["models"] = {
+            name: {"encoder": encoder_settings(options.encoder)} for name in _WITH_ENCODER
+        }
+    given = options.encoder or options.effort or descriptions
+    if given and not set(_WITH_ENCODER) & set(dataset.get("models", DEFAULT_MODELS)):
+        raise InputError(
+            "--encoder, --effort, --describe and --classes are for models with an encoder. Add "
+            "stack-encoder to --models."
+        )
 
 
 def _listed(names: str) -> list[str]:

@@ -1,6 +1,7 @@
 """`fewlabel run`: write a config, and drive the packaged workflow with it."""
 
 import fcntl
+import json
 import os
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from fewlabel import SNAKEFILE
 from fewlabel.cli.check import read_configured
 from fewlabel.cli.overlay import run_overlay
 from fewlabel.core.errors import InputError
+from fewlabel.encoders import hub
 from fewlabel.evaluate.display import closing_text
 from fewlabel.pipeline.job import BAD_INPUT, FAILURE, PROGRESS, WARNING
 from fewlabel.pipeline.plan import Plan
@@ -36,7 +38,8 @@ def main(options: Namespace) -> int:
         raise InputError(f"{out}: cannot be the folder for --out ({error.strerror}).") from error
     with _sole_run(out) as lock:
         with chdir(out):
-            Plan(overlay).check_files()
+            (plan := Plan(overlay)).check_files()
+            _retry_missing_encoders(plan)
         _adopt_reviewed(overlay, options.reviewed, out)
         (out / CONFIG).write_text(
             yaml.safe_dump(overlay, sort_keys=False, allow_unicode=True), "utf-8"
@@ -66,6 +69,17 @@ def main(options: Namespace) -> int:
     if not looking and (out / "results/tables/leaderboard.parquet").exists():
         print(closing_text(out / "results"))
     return 0
+
+
+def _retry_missing_encoders(plan: Plan) -> None:
+    """Have an encoder's job run again if an earlier run had to do without, and it is there now."""
+    for path in (Path(file) for dataset in plan.datasets for file in plan.encoders(dataset)):
+        if path.exists() and (status := json.loads(path.read_text()))["missing"]:
+            try:
+                hub.download(status["name"], status["revision"])
+                path.unlink()
+            except hub.UnavailableError as error:
+                print(f"warning: there is still no pretrained encoder. {error}", file=sys.stderr)
 
 
 def _free_cores() -> int:

@@ -112,7 +112,10 @@ def concatenate(corpora: Sequence[Corpus]) -> Corpus:
     return Corpus(
         [text for corpus in corpora for text in corpus.texts],
         [keywords for corpus in corpora for keywords in corpus.keywords],
-        WordTable([spelling for corpus in corpora for spelling in corpus.words.spellings]),
+        WordTable(
+            [spelling for corpus in corpora for spelling in corpus.words.spellings],
+            corpora[0].words.english,
+        ),
         np.concatenate([corpus.tokens + shifts[index] for index, corpus in enumerate(corpora)]),
         np.concatenate([corpus.spans for corpus in corpora]),
         ragged.bounds_of(np.concatenate([np.diff(corpus.sentence_bounds) for corpus in corpora])),

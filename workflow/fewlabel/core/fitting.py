@@ -34,6 +34,8 @@ class Stage(Fittable):
 
     # The Snakemake rule that fits it.
     rule: ClassVar[str]
+    # Whether each dataset needs its own, although no training set is used.
+    per_dataset: ClassVar[bool] = False
 
     def uses_training_set(self) -> bool:
         """Whether it depends on the training set. If not, all folds and datasets share it."""

@@ -34,11 +34,18 @@ def label_lists(flags: np.ndarray, classes: Sequence[str]) -> list[list[str]]:
 
 
 def infer_task(
-    labels: Iterable[Sequence[str]], positive: str | None, multi_label: bool, metric: str | None
+    labels: Iterable[Sequence[str]],
+    positive: str | None,
+    multi_label: bool,
+    metric: str | None,
+    described: Sequence[str] = (),
 ) -> Task:
-    """The task that these labels set: single-label if each row has exactly one."""
+    """The task that these labels set: single-label if each row has exactly one.
+
+    `described` classes belong to it even without an example.
+    """
     distinct = {tuple(names) for names in labels}
-    classes = classes_in(distinct)
+    classes = classes_in([*distinct, described])
     multi_label = multi_label or any(len(names) != 1 for names in distinct)
     wanted = None
     if positive is not None and positive in classes and len(classes) == 2 and not multi_label:

@@ -39,7 +39,10 @@ FAMILIES = {
     "encoder": "fewlabel.models.linear.encoded:EncoderSvm",
     "fasttext": "fewlabel.models.fasttext:FastText",
     "stack": "fewlabel.models.stack.model:Stack",
+    "student": "fewlabel.models.stack.student:Student",
 }
+# What only the models of earlier formats hold.
+_SUPERSEDED = {"encoder": "fewlabel.encoders.format1:SentenceEncoder"}
 
 
 def resolve(entry: str) -> type:
@@ -51,6 +54,6 @@ def resolve(entry: str) -> type:
 
 def import_all() -> None:
     """Import every registered class, and with them all that a stored object can hold."""
-    for table in (READERS, VECTORS, CONCEPTS, FAMILIES):
+    for table in (READERS, VECTORS, CONCEPTS, FAMILIES, _SUPERSEDED):
         for entry in table.values():
             resolve(entry)

@@ -42,6 +42,8 @@ class Labelled:
 
     def folds(self, count: int, seed: int) -> np.ndarray:
         """A fold for each document. There are fewer than `count` if there are fewer groups."""
+        if not len(self):
+            return np.empty(0, np.int64)
         groups = self.groups if len(set(self.groups)) > 1 else np.arange(len(self))
         return stratified_folds(self.targets["document"], groups, count, seed)
 

@@ -41,8 +41,8 @@ def is_punctuation(form: str) -> bool:
 class WordTable:
     """Tokens as they were written. A corpus and all its subsets share one table."""
 
-    def __init__(self, spellings: list[str]) -> None:
-        self.spellings = spellings
+    def __init__(self, spellings: list[str], english: bool = True) -> None:
+        self.spellings, self.english = spellings, english
 
     @cached_property
     def _normalised(self) -> tuple[list[str], np.ndarray]:
@@ -67,5 +67,7 @@ class WordTable:
 
     @cached_property
     def stop(self) -> np.ndarray:
-        """For each form, whether it is a stop word or punctuation."""
+        """For each form, whether it is punctuation or, in English text, a stop word."""
+        if not self.english:
+            return self.punctuation
         return self.punctuation | np.array([form in STOP_WORDS for form in self.forms], bool)

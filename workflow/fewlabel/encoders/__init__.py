@@ -1,1 +1,1 @@
-"""Pretrained sentence encoders."""
+"""Pretrained sentence encoders: finding and running them, their cache, and fine-tuning."""

@@ -30,13 +30,15 @@ def learning_curves(
         (piece, seed, whole)
         for (model, seed, whole), file in zip(points, files, strict=True)
         for piece in read_predictions([file], classes)
-        if piece.fit["model"] == model and piece.fit["k"] is None
+        if piece.fit["model"] == model and piece.fit["k"] is None and not piece.fit["lacks_encoder"]
     ]
     sizes = [piece.fit["n_labels"] for piece, _, whole in found if whole]
     rows = []
     for level in labels.levels:
         names = labels.labels(level)
-        task = infer_task(names, labels.positive, protocol.multi_label, protocol.select_by)
+        task = infer_task(
+            names, labels.positive, protocol.multi_label, protocol.select_by, labels.described
+        )
         gold = indicator(names, classes)
         for piece, seed, whole in (point for point in found if point[0].fit["level"] == level):
             weights = np.ones((1, len(piece.rows)), np.float32)

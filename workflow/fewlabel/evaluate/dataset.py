@@ -13,7 +13,7 @@ from fewlabel.core.labels import indicator, infer_task
 from fewlabel.evaluate.heldout import heldout_table, read_predictions
 from fewlabel.evaluate.schemas import DATASET_TABLES, RESAMPLES
 from fewlabel.evaluate.scoring import Rows, Scorer
-from fewlabel.evaluate.selection import select
+from fewlabel.evaluate.selection import reported, select
 from fewlabel.split.labels import LabelTable
 from fewlabel.split.sets import Protocol
 
@@ -30,6 +30,7 @@ class Evaluation:
     levels: list[Level]
     protocol: Protocol
     draws: int
+    save: str | None = None
 
     def tables(
         self, labels: LabelTable, heldout: Sequence[Path], counts: dict[str, int]
@@ -37,7 +38,9 @@ class Evaluation:
         """The dataset's tables by name, among them `heldout` and `resamples`."""
         classes = labels.classes
         pieces = read_predictions(heldout, classes)
-        selected = select([piece.fit for piece in pieces], self.models, self.levels[0])
+        selected = select(
+            headers := [piece.fit for piece in pieces], self.models, self.levels[0], self.save
+        )
         found: defaultdict[str, Rows] = defaultdict(list)
 
         def add(table: str, rows: Rows, **shared: Any) -> None:
@@ -47,7 +50,11 @@ class Evaluation:
         for level in self.levels:
             ids, gold = labels.ids(level), labels.labels(level)
             task = infer_task(
-                gold, labels.positive, self.protocol.multi_label, self.protocol.select_by
+                gold,
+                labels.positive,
+                self.protocol.multi_label,
+                self.protocol.select_by,
+                labels.described,
             )
             scorer = Scorer(
                 task,
@@ -57,7 +64,7 @@ class Evaluation:
                 self.protocol.seed,
             )
             scores = {}
-            for model in self.models:
+            for model in reported(headers, self.models):
                 fits = [
                     piece
                     for piece in pieces

@@ -48,7 +48,9 @@ def leaderboard_text(folder: Path) -> str:
         rarest = min(row["support"] for row in labels if row["dataset"] == dataset)
         if metric == "average_precision" and rarest < FEW_POSITIVES:
             lines.append(f"    With only {rarest} of the rare class, these scores are mostly luck.")
-    return "\n".join([*lines, "", "* selected, on dev data and inner folds alone"])
+    return "\n".join(
+        [*lines, "", "* the saved model: selected on dev data and inner folds alone, or asked for"]
+    )
 
 
 def closing_text(results: Path) -> str:

@@ -35,7 +35,11 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
     table = table.take(np.argsort(table["row"].to_numpy()))
     rows, sentences = table["row"].to_pylist(), level == "sentence"
     task = infer_task(
-        known.labels("sentence" if sentences else "document"), known.positive, False, None
+        known.labels("sentence" if sentences else "document"),
+        known.positive,
+        False,
+        None,
+        known.described,
     )
     texts = read_corpus(tokens).row_texts("sentence" if sentences else "document")
     keys = known.columns["key"] if sentences else known.of_documents("key")

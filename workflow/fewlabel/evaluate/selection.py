@@ -26,6 +26,17 @@ def dev_score(fits: Iterable[Fit], model: str, level: str) -> float:
     )
 
 
-def select(fits: Sequence[Fit], models: Iterable[str], level: str) -> str:
-    """The best model on the level of the input's rows. A tie goes to the one listed first."""
-    return max(models, key=lambda model: dev_score(fits, model, level))
+def reported(fits: Sequence[Fit], models: Iterable[str]) -> list[str]:
+    """The models, without those that had to do without their encoder, if that leaves any."""
+    lacking = {fit["model"] for fit in fits if fit["lacks_encoder"]}
+    return [model for model in models if model not in lacking] or list(models)
+
+
+def select(fits: Sequence[Fit], models: Iterable[str], level: str, save: str | None) -> str:
+    """The model to `save`, or else the best on the level of the input's rows.
+
+    A tie goes to the one listed first.
+    """
+    if save in (candidates := reported(fits, models)):
+        return save
+    return max(candidates, key=lambda model: dev_score(fits, model, level))

@@ -1,7 +1,7 @@
 """What a user should know about the labelled rows before any training."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import FEW_POSITIVES
@@ -56,6 +56,22 @@ def warnings(documents: Documents, folds: int | None, positive: str | None) -> l
             "the scores are mostly luck. Label from the top of the ranking to find more."
         )
     return found
+
+
+def check_descriptions(
+    documents: Documents, descriptions: Mapping[str, str], positive: str | None, source: str
+) -> list[str]:
+    """Refuse a description whose class looks misspelt, and note the classes without examples."""
+    known = label_counts(documents)
+    new = [name for name in descriptions if name not in known]
+    for name in new:
+        if positive is not None or name.casefold() in map(str.casefold, known):
+            raise InputError(
+                f"{source}: {name!r} is described, but the classes are {_some(map(repr, known))}. "
+                "Spell it as one of those."
+            )
+    note = f"Described, but without an example, so only an encoder can predict them: {_some(new)}."
+    return [note] * bool(new)
 
 
 def _duplicates(documents: Documents) -> list[str]:

@@ -95,6 +95,9 @@ def read_dataset(
             "`group:` and `folds:`."
         )
     notes += audit.warnings(labelled, None if fixed else folds, parsed.columns.positive)
+    notes += audit.check_descriptions(
+        labelled, settings.descriptions, parsed.columns.positive, source
+    )
     blank = [row for row in parsed.rows if id(row) not in kept]
     return Dataset(
         labelled,

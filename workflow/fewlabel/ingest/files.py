@@ -75,7 +75,12 @@ def write_dataset(
     ]
     sentences = dataset.labelled[0][0].document is not None
     tables.write_rows(
-        labels, LABELS, out.labels, sentences=sentences, positive=dataset.columns.positive
+        labels,
+        LABELS,
+        out.labels,
+        sentences=sentences,
+        positive=dataset.columns.positive,
+        described=list(settings.descriptions),
     )
     blank = [{name: getattr(row, name) for name in BLANK.names} for row in dataset.blank]
     tables.write_rows(blank, BLANK, out.blank)

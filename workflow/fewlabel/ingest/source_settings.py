@@ -20,6 +20,8 @@ class SourceSettings(Columns):
     """A file of the included records. All others in `path` are then excluded."""
     classes: dict[str, str] = Field(default={})
     """A file for each class, in place of a label column. The rest of `path` is unlabelled."""
+    descriptions: dict[str, str] = Field(default={})
+    """What each class is about, for models with an encoder. A class may have no example yet."""
     reader: str = "file"
     """`file` for your own data, or the name of a public corpus's reader."""
     options: dict[str, Any] = Field(default_factory=dict)

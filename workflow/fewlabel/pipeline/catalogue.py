@@ -62,6 +62,16 @@ class Catalogue:
         entry = look_up(table, parameters.pop(kind, None), f"{section}.{name}.{kind}")
         return self._build(entry, parameters, f"{section}.{name}")
 
+    def _complete_encoder(self, given: dict[str, Any], known: Mapping[str, Any]) -> None:
+        """Hand the config's settings to a model that has an encoder."""
+        encoder = given.get("encoder", None if known["encoder"].default is None else {})
+        if isinstance(encoder, Mapping):
+            given["encoder"] = {"device": self.config.device, **encoder}
+            shared = {"effort": self.config.effort, "descriptions": self.dataset.descriptions}
+            given |= {
+                name: given.get(name, value) for name, value in shared.items() if name in known
+            }
+
     def _build(self, entry: str, parameters: Mapping[str, Any], key: str) -> Any:
         cls, given = registry.resolve(entry), dict(parameters)
         known = {field.name: field for field in fields(cls)}
@@ -78,5 +88,7 @@ class Catalogue:
             )
         if "device" in known:
             given.setdefault("device", self.config.device)
+        if "encoder" in known:
+            self._complete_encoder(given, known)
         with naming(key, known):
             return _adapter(cls).validate_python(given)

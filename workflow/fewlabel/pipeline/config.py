@@ -7,6 +7,7 @@ from pydantic import Field
 from fewlabel.core.corpus import Level
 from fewlabel.core.metrics import Metric
 from fewlabel.core.settings import OneOrMore, Settings
+from fewlabel.encoders.effort import Effort
 from fewlabel.evaluate.study import Study
 from fewlabel.fetch.sources import Resource
 from fewlabel.ingest.source_settings import SourceSettings
@@ -15,6 +16,9 @@ from fewlabel.review.settings import ReviewSettings
 # Names become file names.
 NAME_PATTERN = r"^\w[\w.+-]*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+
+
+DEFAULT_MODELS = ["tfidf-svm", "stack", "stack-encoder"]
 
 
 class CurveSettings(Settings):
@@ -31,8 +35,10 @@ class CurveSettings(Settings):
 class DatasetSettings(SourceSettings):
     """A dataset, and what to do with it."""
 
-    models: OneOrMore[str] = Field(default=["tfidf-svm", "stack"], min_length=1)
+    models: OneOrMore[str] = Field(default=DEFAULT_MODELS, min_length=1)
     """The models to compare."""
+    save: str | None = None
+    """Make this one of them the final model, whichever scores best."""
     predict: OneOrMore[str] = Field(default=[])
     """Files for the selected model to predict."""
     levels: OneOrMore[Level] | None = Field(None, min_length=1)
@@ -79,7 +85,11 @@ class Config(Settings):
     bootstrap: int = Field(ge=20)
     """Resamples of the documents behind each interval."""
     device: Literal["cpu", "cuda"]
-    """Where neural models train."""
+    """Where neural models train, and where texts are encoded."""
+    effort: Effort
+    """How much encoders are fine-tuned: `quick` does none."""
+    encode_shards: int = Field(ge=1)
+    """The parallel jobs among which a dataset's texts are shared out for encoding."""
     skip_models: OneOrMore[str]
     """Models to leave out of every dataset."""
     final_model: bool

@@ -49,6 +49,7 @@ class DatasetPlan:
         labelled: list[Level] = (
             ["sentence", "document"] if self.reader.gives_sentences(columns) else ["document"]
         )
+        self.labelled_levels = labelled
         self.levels = [level for level in labelled if level in (settings.levels or labelled)]
         if set(settings.levels or ()) - set(labelled):
             raise InputError(
@@ -82,6 +83,10 @@ class DatasetPlan:
             raise InputError(
                 f"In the config, `skip_models` leaves `{self.key}` no model. Keep one."
             )
+        if settings.save is not None and settings.save not in self.models:
+            raise InputError(
+                f"In the config, `{self.key}.save` names {settings.save!r}. Add it to `models`."
+            )
         self.jobs: dict[str, dict[str, Classifier]] = {}
         self.job_of: dict[str, str] = {}
         for model, classifier in self.models.items():
@@ -90,13 +95,18 @@ class DatasetPlan:
                 "-after-None"
             )
             self.job_of[model] = batch if settings.batch else model
+            if classifier.tag == "family/student" and "stack-encoder" in self.job_of:
+                self.job_of[model] = self.job_of[
+                    "stack-encoder"
+                ]  # they share the teacher's members
             self.jobs.setdefault(self.job_of[model], {})[model] = classifier
 
         self.curve = curve = settings.learning_curve or config.learning_curve
         quick = [
             model
             for model, classifier in self.models.items()
-            if not any(stage.uses_training_set() for stage in classifier.all_needs())
+            if classifier.tag != "family/student"
+            and not any(stage.uses_training_set() for stage in classifier.all_needs())
         ]
         self.curve_models = {
             model: catalogue.model(model)

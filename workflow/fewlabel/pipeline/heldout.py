@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.fitting import FitContext
+from fewlabel.encoders.encoder import Encoder
 from fewlabel.models.classifier import Classifier
 from fewlabel.models.evidence import find_evidence
 from fewlabel.pipeline.workspace import Workspace
@@ -54,6 +55,11 @@ def write_heldout(
             fit = {
                 "model": name,
                 "level": level,
+                "lacks_encoder": any(
+                    context.fitted(stage).missing_
+                    for stage in model.needs()
+                    if isinstance(stage, Encoder)
+                ),
                 "classes": fitted.task_.classes,
                 "n_train": context.training.labelled.corpus.size(level),
                 "n_labels": len(context.training.labelled),

@@ -36,6 +36,16 @@ class Layout:
         """A fitted stage, or its layer. `scope` is SHARED, or `datasets/DATASET[/SET]`."""
         return f"{self.work}/{scope}/{folder}/{key}.safetensors"
 
+    def encoder_status(self, dataset: str = "{dataset}", key: str = "{key}") -> str:
+        """Which encoder a dataset got, or why it got none."""
+        return self.data(f"encoder/{key}.json", dataset)
+
+    def shard(
+        self, texts: str, dataset: str = "{dataset}", key: str = "{key}", shard: str = "{shard}"
+    ) -> str:
+        """A shard of the vectors of a dataset's `training` text, or of its unlabelled `records`."""
+        return self.data(f"encode/{key}/{texts}-{shard}.safetensors", dataset)
+
     def result(self, file: str) -> str:
         """A file for the user."""
         return f"{self.results}/{file}"

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from fewlabel.core import bundle
+from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import Fittable
+from fewlabel.encoders.hub import encoder_settings
 from fewlabel.fetch.locate import locate
 from fewlabel.fetch.sources import BUNDLED, RESOURCE
 from fewlabel.models.classifier import Classifier
@@ -15,13 +17,28 @@ from fewlabel.pipeline.loading import load_config, look_up
 CUSTOM = "custom"
 
 
-def build_model(model: str | Mapping[str, Any]) -> Classifier:
+def build_model(
+    model: str | Mapping[str, Any], descriptions: Mapping[str, str], encoder: Any, effort: str
+) -> Classifier:
     """An unfitted model, by its name in the default config or from a family and its parameters."""
     defined = {CUSTOM: dict(model)} if isinstance(model, Mapping) else {}
-    config = load_config({"datasets": {"data": {}}, "models": defined})
+    config = load_config(
+        {"datasets": {"data": {"descriptions": descriptions}}, "models": defined, "effort": effort}
+    )
     name = CUSTOM if defined else str(model)
-    look_up(config.models, name, "model")
-    return Catalogue(config, "data").model(name)
+    parameters = look_up(config.models, name, "model")
+    built = Catalogue(config, "data").model(name)
+    if (descriptions or encoder is not None) and getattr(built, "encoder", None) is None:
+        raise InputError(
+            f"The model {name!r} has no encoder, so `descriptions` and `encoder` do not apply. "
+            "Choose stack-encoder."
+        )
+    if encoder is not None:
+        parameters["encoder"] = (
+            encoder if isinstance(encoder, Mapping) else encoder_settings(encoder)
+        )
+        built = Catalogue(config, "data").model(name)
+    return built
 
 
 def locate_files(model: Fittable) -> dict[str, Path]:

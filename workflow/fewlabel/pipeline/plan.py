@@ -1,13 +1,15 @@
 """The plan of a run: the inputs and parameters of every job. The rules only ask."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
 from fewlabel.core import bundle
 from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import Fittable, LayerStage, Stage
+from fewlabel.encoders.encoder import Encoder
+from fewlabel.encoders.sample import MAX_TAUGHT, MAX_UNLABELLED
 from fewlabel.evaluate.schemas import JOINED_TABLES
 from fewlabel.fetch.sources import BUNDLED, RESOURCE
 from fewlabel.ingest.source_settings import SourceSettings
@@ -141,6 +143,47 @@ class Plan:
             "code": fingerprint(stage.rule, stage),
         }
 
+    def encoder_job(self, wildcards: Wildcards) -> Named:
+        dataset = self.datasets[wildcards.dataset]
+        return self.stage_job(wildcards) | {"texts": self._texts_to_encode(dataset)}
+
+    def fits(self, wildcards: Wildcards) -> int:
+        """How many training sets a dataset has, the final one included."""
+        return len(self.datasets[wildcards.dataset].sets) + self.config.final_model
+
+    def encode_job(self, wildcards: Wildcards) -> Named:
+        return {
+            "texts": self._texts_to_encode(self.datasets[wildcards.dataset]),
+            "shards": self.config.encode_shards,
+            "code": fingerprint("encode"),
+        }
+
+    def _texts_to_encode(self, dataset: DatasetPlan) -> Named:
+        student = any(model.tag == "family/student" for model in dataset.models.values())
+        saved = dataset.models.get(dataset.settings.save or "")
+        cleaned = dataset.settings.scrub or dataset.settings.sections
+        fast = saved is not None and saved.tag == "family/student"
+        return {
+            "unlabelled": MAX_TAUGHT if student else MAX_UNLABELLED,
+            "sentences": "sentence" in dataset.labelled_levels,
+            # Records are kept as they came, and those that are cleaned are encoded after that.
+            "records": self.config.final_model and not (fast or cleaned),
+        }
+
+    def record_vectors(self, wildcards: Wildcards) -> list[str]:
+        """The vectors of the unlabelled records that the final model ranks and predicts."""
+        stages = _shared_stages(self.datasets[wildcards.dataset].models.values())
+        shards = (
+            self._vectors(wildcards.dataset, stages, kind) for kind in ("training", "records")
+        )
+        return list(chain(*shards))
+
+    def encoders(self, dataset: str) -> list[str]:
+        """The files that say which encoders a dataset got."""
+        stages = _shared_stages(self.datasets[dataset].models.values())
+        keys = dict.fromkeys(stage.key for stage in stages if isinstance(stage, Encoder))
+        return [self.layout.encoder_status(dataset, key) for key in keys]
+
     def train(self, wildcards: Wildcards) -> Named:
         dataset = self.datasets[wildcards.dataset]
         models = dataset.jobs[wildcards.job].values()
@@ -166,7 +209,11 @@ class Plan:
     def gpus(self, wildcards: Wildcards) -> int:
         """What a training job asks a cluster for."""
         models = self.datasets[wildcards.dataset].jobs[wildcards.job].values()
-        return int(any(model.parameters().get("device") == "cuda" for model in models))
+        return int(any(_on_gpu(user) for model in models for user in (model, *model.all_needs())))
+
+    def encode_gpus(self, wildcards: Wildcards) -> int:
+        """What an encoding job asks a cluster for."""
+        return int(_on_gpu(self.stages[wildcards.key]))
 
     def heldout(self, wildcards: Wildcards) -> list[str]:
         """The output of all of a dataset's training jobs."""
@@ -182,6 +229,7 @@ class Plan:
         return {
             "protocol": dataset.protocol.model_dump(),
             "models": list(dataset.models),
+            "save": dataset.settings.save,
             "levels": dataset.levels,
             "draws": self.config.bootstrap,
             "code": fingerprint("evaluate"),
@@ -199,6 +247,7 @@ class Plan:
         return {
             "models": objects.describe(dataset.models),
             "level": dataset.levels[0],
+            "save": dataset.settings.save,
             "cleaning": objects.describe(dataset.settings.cleaning()),
             "code": fingerprint("final_model", *dataset.models.values()),
         }
@@ -262,6 +311,7 @@ class Plan:
             "labels": self.each("labels.parquet"),
             "tokens": self.each("tokens.parquet"),
             "summary": self.each("summary.json"),
+            "encoders": [file for name in self.datasets for file in self.encoders(name)],
             **{
                 name: [layout.review(REVIEW_FILES[name], dataset) for dataset in reviewed]
                 for name in ("screening", "label_next_parquet", "doubtful_labels_parquet")
@@ -271,7 +321,8 @@ class Plan:
     def report_job(self, wildcards: Wildcards) -> Named:
         return {
             "datasets": {
-                name: dataset.protocol.model_dump() | {"fixed_split": dataset.fixed_split}
+                name: dataset.protocol.model_dump()
+                | {"fixed_split": dataset.fixed_split, "save": dataset.settings.save}
                 for name, dataset in self.datasets.items()
             },
             "settings": self.config.model_dump(include={"quote_text", "bootstrap", "repeats"}),
@@ -306,15 +357,31 @@ class Plan:
             for stage in needs
             if isinstance(stage, LayerStage)
         ]
-        stages = {"stages": self._stored(needs, scope), "layers": list(dict.fromkeys(layers))}
-        return self._set_files(dataset, name) | stages
+        return self._set_files(dataset, name) | {
+            "stages": self._stored(needs, scope),
+            "layers": list(dict.fromkeys(layers)),
+            "vectors": self._vectors(dataset, needs, "training"),
+        }
 
     def _stored(self, stages: list[Stage], scope: str) -> list[str]:
-        paths = (
-            self.layout.stage(stage.rule, scope if stage.uses_training_set() else SHARED, stage.key)
-            for stage in stages
-        )
+        def scope_of(stage: Stage) -> str:
+            if stage.per_dataset:
+                return "/".join(scope.split("/")[:2])
+            return scope if stage.uses_training_set() else SHARED
+
+        paths = (self.layout.stage(stage.rule, scope_of(stage), stage.key) for stage in stages)
         return list(dict.fromkeys(paths))
+
+    def _vectors(self, dataset: str, stages: list[Stage], texts: str) -> list[str]:
+        return [
+            self.layout.shard(texts, dataset, key, str(shard))
+            for key in dict.fromkeys(stage.key for stage in stages if isinstance(stage, Encoder))
+            for shard in range(self.config.encode_shards)
+        ]
+
+
+def _on_gpu(estimator: Fittable) -> bool:
+    return estimator.parameters().get("device") == "cuda"
 
 
 def _shared_stages(models: Iterable[Fittable]) -> list[Stage]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext, LayerStage, Stage
+from fewlabel.encoders import cache
 from fewlabel.preprocess.files import read_corpus
 from fewlabel.split.sets import read_set
 from fewlabel.storage import objects
@@ -35,12 +36,13 @@ def open_context(stages: Iterable[str] = (), files: Mapping[str, str] | None = N
 
 
 def open_workspace(inputs: Any, stages: Iterable[str] = ()) -> Workspace:
-    """Read a job's inputs `tokens`, `pool`, `set` and, if it has any, `layers`."""
+    """Read a job's inputs `tokens`, `pool`, `set` and, if it has any, `layers` and `vectors`."""
     context, corpus = open_context(stages), read_corpus(Path(inputs.tokens))
     for path in inputs.get("layers", ()):
         stored = objects.load(Path(path))
         corpus.layers[stored["name"]] = stored["layer"]
         context.seconds[stored["key"]] = context.seconds.get(stored["key"], 0) + stored["seconds"]
+    preload_shards(inputs.get("vectors", ()))
     fold = read_set(Path(inputs.set), corpus, Path(inputs.pool))
     context.training_set = fold.training
     return Workspace(context, corpus, fold.test_documents)
@@ -57,3 +59,10 @@ def write_layer(fitted: Stage, corpus: Corpus, path: str) -> None:
     start = time.process_time()
     stored = {"key": fitted.key, "name": fitted.layer_name, "layer": fitted.compute(corpus)}
     objects.save(stored | {"seconds": time.process_time() - start}, Path(path))
+
+
+def preload_shards(paths: Iterable[str]) -> None:
+    """Give this job's encoders the vectors that the encoding jobs made."""
+    for path in paths:
+        keys, vectors = objects.load(Path(path))
+        cache.preloaded.update(zip(map(bytes.fromhex, keys), vectors, strict=True))

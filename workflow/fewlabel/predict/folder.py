@@ -24,6 +24,7 @@ def save_model(model: Model, folder: Path) -> None:
         "classes": model.classes_,
         "levels": list(model.classifiers),
         "choices": {level: classifier.choices_ for level, classifier in model.classifiers.items()},
+        "encoder": model.encoder,
         "versions": versions(),
         "sha256": sha256(folder / CONTENT),
     }

@@ -13,6 +13,7 @@ from fewlabel.core.fitting import FitContext
 from fewlabel.core.labels import label_lists
 from fewlabel.core.metrics import Prediction
 from fewlabel.core.stored import Stored
+from fewlabel.encoders.encoder import Encoder
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.documents import Document
 from fewlabel.ingest.source import quoted
@@ -31,6 +32,9 @@ class Model(Stored, tag="model"):
     # The column options of the file that it was trained on.
     columns: dict[str, Any]
     cleaning: Cleaning
+    english: bool
+    # The name, revision and licence of the encoder that it was trained with.
+    encoder: dict[str, str | None] | None
 
     @property
     def classes_(self) -> list[str]:
@@ -60,7 +64,9 @@ class Model(Stored, tag="model"):
         """The texts in batches, cleaned and tokenised as the training texts were."""
         remaining = strings_of(texts, self.columns.get("text") or ["text"])
         while batch := list(islice(remaining, BATCH_DOCUMENTS)):
-            yield tokenise([Document(self.cleaning.transform(text)) for text in batch])
+            yield tokenise(
+                [Document(self.cleaning.transform(text)) for text in batch], self.english
+            )
 
     def _batches(self, texts: Iterable[str]) -> Iterator[Prediction]:
         return (self.classify(corpus, "document") for corpus in self.corpora(texts))
@@ -100,4 +106,8 @@ def fit_model(
 ) -> Model:
     """Fit a classifier on every level that has labels."""
     fitted = {level: classifier.clone().fit(context, level) for level in context.training.tasks}
-    return Model(name, fitted, columns, cleaning)
+    encoders = [context.fitted(stage) for stage in classifier.needs() if isinstance(stage, Encoder)]
+    card = next((encoder.card_ for encoder in encoders if not encoder.missing_), None)
+    return Model(
+        name, fitted, columns, cleaning, context.training.labelled.corpus.words.english, card
+    )

@@ -73,7 +73,7 @@ def _batches(documents: Iterable[list[Row]]) -> Iterator[list[list[Row]]]:
 def _columns(model: Model, documents: list[list[Row]], level: Level, split: bool) -> list:
     for row in chain.from_iterable(documents):
         row.text = model.cleaning.transform(row.text)
-    corpus = tokenise([to_document(rows) for rows in documents])
+    corpus = tokenise([to_document(rows) for rows in documents], model.english)
     prediction = model.classify(corpus, level)
     names = [rows[0].document or rows[0].id for rows in documents]
     if split:

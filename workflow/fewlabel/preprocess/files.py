@@ -1,5 +1,6 @@
 """A corpus as a Parquet file with a row for each document."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -36,9 +37,10 @@ def write_corpus(corpus: Corpus, path: Path) -> None:
         pa.ListArray.from_arrays(bounds, corpus.spans[:, 1]),
         pa.ListArray.from_arrays(corpus.document_bounds.astype(np.int32), lengths),
     ]
+    header = {"fewlabel": json.dumps({"english": corpus.words.english})}
     # One row group with one dictionary, which then comes back as the word table.
     pq.write_table(
-        pa.table(columns, schema=SCHEMA),
+        pa.table(columns, schema=SCHEMA.with_metadata(header)),
         path,
         row_group_size=len(corpus) + 1,
         dictionary_pagesize_limit=2**30,
@@ -52,7 +54,7 @@ def read_corpus(path: Path) -> Corpus:
     return Corpus(
         table["text"].to_pylist(),
         table["keywords"].to_pylist(),
-        WordTable(tokens.values.dictionary.to_pylist()),
+        WordTable(tokens.values.dictionary.to_pylist(), tables.read_header(path)["english"]),
         np.from_dlpack(tokens.values.indices),
         np.column_stack([np.from_dlpack(starts.values), np.from_dlpack(ends.values)]),
         ragged.bounds_of(np.from_dlpack(lengths.values)),

@@ -14,6 +14,9 @@ _CLOSERS = frozenset("\"')]”’»")
 _ABBREVIATIONS = frozenset(
     "al approx ca cf dr eq fig figs inc jr mr mrs ms nos pp prof ref sp spp st vol vs".split()  # noqa: SIM905
 )
+_OTHER_ABBREVIATIONS = frozenset(
+    "abs bzw bspw dott evtl ggf inkl mio mme mrd nr sig sog sr sra vgl".split()  # noqa: SIM905
+)
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 
 
@@ -55,6 +58,9 @@ def _after_stop(
     letter = where(lambda token: len(token) == 1 and token.isalpha())
     dot = where(".".__eq__)
     shortened |= letter & ~spaced & _previous(dot)
+    if not words.english:  # ordinals and abbreviations, as in "am 3. Mai" and "z. B."
+        shortened |= letter | where(lambda token: token.isdecimal() and len(token) < 3)
+        shortened |= where(lambda token: token.lower() in _OTHER_ABBREVIATIONS)
     stop = where(_STOPS.__contains__) & ~(dot & ~spaced & _previous(shortened))
     stop |= where(_CLOSERS.__contains__) & ~spaced & _previous(stop)
     after = (_previous(stop) & spaced) | _previous(where(_UNSPACED_STOPS.__contains__))

@@ -32,7 +32,7 @@ def _pieces(text: str) -> list[str]:
     return (_ASCII_TOKEN if text.isascii() else _TOKEN).split(text)
 
 
-def tokenise(documents: Sequence[Document]) -> Corpus:
+def tokenise(documents: Sequence[Document], english: bool = True) -> Corpus:
     """Split documents into tokens and, where the input did not give them, sentences."""
     index: defaultdict[str, int] = defaultdict(count().__next__)
     codes, offsets = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
@@ -40,7 +40,7 @@ def tokenise(documents: Sequence[Document]) -> Corpus:
         pieces = _pieces(document.text)
         codes.append(np.fromiter(map(index.__getitem__, pieces[1::2]), np.int32))
         offsets.append(np.fromiter(map(len, pieces), np.int32).cumsum(dtype=np.int32)[:-1])
-    words = WordTable(list(index))
+    words = WordTable(list(index), english)
     tokens, spans = np.concatenate(codes), np.concatenate(offsets).reshape(-1, 2)
     bounds = ragged.bounds_of([len(found) for found in codes[1:]])
     starts = sentence_starts(documents, words, tokens, spans, bounds)

@@ -18,7 +18,7 @@ from fewlabel.report.scores import Scores, where
 from fewlabel.storage import tables
 from fewlabel.storage.provenance import versions
 
-# The rule's inputs by name. All but `tables` have a file for each dataset, or none.
+# The rule's inputs by name. All but `tables` and `encoders` have a file for each dataset, or none.
 Inputs = Mapping[str, Sequence[Path]]
 REVIEW_ROWS = 5
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
@@ -29,11 +29,16 @@ def write_report(
 ) -> None:
     """`datasets` holds each one's protocol, and `settings` the config keys that the page uses."""
     found = {path.stem: tables.read(path).to_pylist() for path in inputs["tables"]}
+    encoders = [json.loads(path.read_text()) for path in inputs["encoders"]]
     sections = [
-        {"name": name, "protocol": protocol}
+        {"name": name, "protocol": protocol, "encoders": where(encoders, dataset=name)}
         | _dataset(
             {table: where(rows, dataset=name) for table, rows in found.items()},
-            {kind: files[index] for kind, files in inputs.items() if files and kind != "tables"},
+            {
+                kind: files[index]
+                for kind, files in inputs.items()
+                if files and kind not in ("tables", "encoders")
+            },
             settings["quote_text"],
         )
         for index, (name, protocol) in enumerate(datasets.items())

@@ -66,7 +66,7 @@ class Records:
         for document in documents:
             if (cleaned := self.model.cleaning.transform(document.text)) != document.text:
                 document.text, document.sentence_offsets = cleaned, None
-        return tokenise(documents)
+        return tokenise(documents, self.model.english)
 
     def predict(self) -> RecordPredictions:
         """Predict every record."""

@@ -18,6 +18,8 @@ class LabelTable:
     columns: dict[str, list[Any]]
     sentences: bool
     positive: str | None
+    # The classes that have a description, and perhaps no example.
+    described: list[str]
 
     @classmethod
     def read(cls, path: Path) -> "LabelTable":
@@ -31,8 +33,8 @@ class LabelTable:
 
     @property
     def classes(self) -> list[str]:
-        """Every label that a row has, in order."""
-        return classes_in(self.columns["labels"])
+        """Every class, in order."""
+        return classes_in([*self.columns["labels"], self.described])
 
     def documents(self, level: Level) -> np.ndarray:
         """For each row of a level, its document."""

@@ -12,6 +12,7 @@ from fewlabel.core.training import MAX_SAMPLE, Labelled, TrainingSet
 from fewlabel.ingest.dataset import link_groups
 from fewlabel.ingest.documents import Document
 from fewlabel.ingest.rows import Row
+from fewlabel.preprocess.language import is_english
 from fewlabel.preprocess.tokens import tokenise
 
 
@@ -31,7 +32,7 @@ def training_set(rows: Sequence[Row], task: Task, seed: int) -> TrainingSet:
     labelled = Labelled(
         corpus_of(known),
         {"document": indicator([row.labels for row in known], task.classes)},
-        np.array(link_groups([[row] for row in known])),
+        np.array(link_groups([[row] for row in known]), np.int64),
     )
     return TrainingSet(
         labelled,
@@ -44,4 +45,4 @@ def training_set(rows: Sequence[Row], task: Task, seed: int) -> TrainingSet:
 
 @lru_cache(1)
 def _tokenised(texts: tuple[str, ...]) -> Corpus:
-    return tokenise([Document(text) for text in texts])
+    return tokenise([Document(text) for text in texts], is_english(texts))

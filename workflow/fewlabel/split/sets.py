@@ -93,6 +93,7 @@ def write_set(labels: Path, ties: Path, protocol: Protocol, name: str, out: Path
             table.positive,
             protocol.multi_label,
             protocol.select_by,
+            table.described,
         )
         for level in table.levels
     }

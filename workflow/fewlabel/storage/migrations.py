@@ -63,6 +63,8 @@ def _from_1_to_2(node: Node) -> Node:
         case {"class": str(name), "state": dict(state)}:
             renamed = {"decision_": "calibrator_", "view": "features"}
             fields = {renamed.get(field, field): value for field, value in state.items()}
+            if name == "Model":
+                fields |= {"english": True, "encoder": None}
             return {"tag": _TAGS_OF_FORMAT_1[name], "fields": fields}
     return node
 

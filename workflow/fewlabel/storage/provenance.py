@@ -19,6 +19,7 @@ _PACKAGES = (
     "scipy",
     "scikit-learn",
     "torch",
+    "transformers",
     "gensim",
     "numba",
     "pot",

@@ -6,7 +6,7 @@ import numpy as np
 
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext
-from fewlabel.encoders.sentences import SentenceEncoder
+from fewlabel.encoders.encoder import Encoder
 from fewlabel.models.classifier import Credit
 from fewlabel.models.linear.svm import Design
 from fewlabel.models.linear.tuned import TunedSvm
@@ -16,7 +16,7 @@ from fewlabel.models.search import Axes, Choice
 class EncoderSvm(TunedSvm, tag="family/encoder"):
     """A linear SVM for each class over an encoder's vectors. Its evidence is a sentence alone."""
 
-    encoder: SentenceEncoder = field(default_factory=SentenceEncoder)
+    encoder: Encoder = field(default_factory=Encoder)
     """The encoder's parameters."""
 
     def fit_features(self, context: FitContext) -> Axes:
@@ -24,7 +24,7 @@ class EncoderSvm(TunedSvm, tag="family/encoder"):
         return {}
 
     def extract(self, corpus: Corpus) -> np.ndarray:
-        return self.encoder_.transform(corpus)[self.level_]
+        return self.encoder_.embed(corpus, self.level_)
 
     def design(self, extracted: np.ndarray, choice: Choice) -> Design:
         return [extracted]
@@ -32,5 +32,5 @@ class EncoderSvm(TunedSvm, tag="family/encoder"):
     def explain(self, corpus: Corpus, wanted: np.ndarray) -> Credit:
         if self.level_ == "document":
             wanted = wanted[corpus.documents_of("sentence")]
-        scores = self.encoder_.transform(corpus)["sentence"] @ self.weights_.T
+        scores = self.encoder_.embed(corpus, "sentence") @ self.weights_.T
         return Credit(np.zeros(len(corpus.tokens), np.float32), sentences=(scores * wanted).sum(1))

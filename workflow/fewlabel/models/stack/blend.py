@@ -14,7 +14,7 @@ from fewlabel.models.stack.shares import imbalance
 # the weights, on the weights of other meta-features, on a class's offset, and on the weights of
 # context. All constants here were tuned on held-out training rows of the benchmarks' datasets.
 _SHARE, _TOTAL, _OTHER, _OFFSET, _CONTEXT = 0.35, 2.0, 0.5, 0.5, 0.3
-_PRIOR_TOTAL = 2.0
+PRIOR_TOTAL = 2.0
 _HIDDEN, _STEPS, _BATCH, _MAX_PAIRS = 24, 1500, 512, 300_000
 
 
@@ -38,8 +38,8 @@ class Blend(Stored, tag="stack/blend"):
     labels give a weighted average, and many give the weights that fit the inner folds.
     """
 
-    def __init__(self, shares: np.ndarray) -> None:
-        self.shares = shares / shares.sum()
+    def __init__(self, shares: np.ndarray, total: float = PRIOR_TOTAL) -> None:
+        self.shares, self._total = shares / shares.sum(), total
 
     def fit(self, task: Task, meta: MetaFeatures, gold: np.ndarray) -> Self:
         """Find the maximum a posteriori weights."""
@@ -62,7 +62,7 @@ class Blend(Stored, tag="stack/blend"):
             ]
         )
         prior = np.zeros(len(spread))
-        prior[:members] = _PRIOR_TOTAL * self.shares
+        prior[:members] = self._total * self.shares
         flat = meta.pairs.reshape(-1, width)
 
         def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
@@ -91,7 +91,7 @@ class Blend(Stored, tag="stack/blend"):
     def average(self, meta: MetaFeatures) -> Self:
         """Use the prior weights, without fitting."""
         _, classes, width = meta.pairs.shape
-        weights = np.pad(_PRIOR_TOTAL * self.shares, (0, width - len(self.shares)))
+        weights = np.pad(self._total * self.shares, (0, width - len(self.shares)))
         context = np.zeros(meta.context.shape[1] * classes)
         self._set(weights, np.zeros(1), np.zeros(classes), context)
         return self

@@ -11,7 +11,7 @@ from fewlabel.annotate.concepts import NONE, ConceptSource
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.estimator import Count, Estimator
-from fewlabel.encoders.sentences import SentenceEncoder
+from fewlabel.encoders.format1 import SentenceEncoder
 from fewlabel.features.negation import negated
 from fewlabel.features.ngrams import Ngrams, Tfidf, spread
 from fewlabel.features.occurrences import ABSENT, KeyIndex, binarise, count, credit, normalise
@@ -261,7 +261,7 @@ class Topics(Features, tag="features/topics"):
 
 
 class Encoded(Features, tag="features/encoded"):
-    """A frozen encoder's vectors. They cannot be traced to words."""
+    """An encoder's vectors in a model of format 1. They cannot be traced to words."""
 
     encoder: SentenceEncoder
 

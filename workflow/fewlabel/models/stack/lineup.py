@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,9 +11,11 @@ from fewlabel.annotate.concepts import ConceptSource
 from fewlabel.core.corpus import Level
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.training import MAX_SAMPLE
-from fewlabel.encoders.sentences import SentenceEncoder
+from fewlabel.encoders.effort import Effort, schedule
 from fewlabel.features.ngrams import Ngrams
-from fewlabel.models.stack.features import Concepts, Encoded, FeatureCache, Subwords, Words
+from fewlabel.models.stack import frozen
+from fewlabel.models.stack.encoded import EncodedInputs, FrozenMember, TunedMember
+from fewlabel.models.stack.features import Concepts, FeatureCache, Subwords, Words
 from fewlabel.models.stack.members import (
     Bayes,
     BayesSvm,
@@ -30,6 +32,8 @@ from fewlabel.models.stack.topics import TopicSpace, fit_topics
 SMALL_SET, SMALL_SET_FOLDS = 3000, 5
 # A member has at most this many weights, which is 40 MB.
 MAX_WEIGHTS = 10_000_000
+# Fewer unlabelled texts show too little of the classes' shapes to spread labels over.
+MIN_UNLABELLED = 100
 
 
 class StackInputs(Stage):
@@ -45,11 +49,19 @@ class StackInputs(Stage):
         self.folds_ = labelled.folds(count, training.seed)
         self.labelled_ = FeatureCache(labelled.corpus)
         self.unlabelled_ = FeatureCache(training.unlabelled.sample(MAX_SAMPLE, training.seed))
-        self.ngrams_ = Ngrams(order=3).fit(labelled.corpus)
-        gold, task = labelled.targets["document"], training.tasks["document"]
-        kept = meaning_kept(self.labelled_, self.ngrams_, gold, task, self.folds_)
-        self.negation_ = kept < MEANING_KEPT
         return self
+
+    @cached_property
+    def ngrams(self) -> Ngrams:
+        """The n-grams of the labelled text."""
+        return Ngrams(order=3).fit(self.labelled_.corpus)
+
+    @cached_property
+    def negation(self) -> bool:
+        """Whether negated words are features of their own."""
+        data = self.data("document")
+        kept = meaning_kept(data.labelled, self.ngrams, data.gold, data.task, data.folds)
+        return kept < MEANING_KEPT
 
     @cached_property
     def topic_space(self) -> TopicSpace:
@@ -81,7 +93,9 @@ class MemberGroup(Stage):
     level: Level
     inputs: StackInputs = field(default_factory=StackInputs)
     concepts: dict[str, ConceptSource] = field(default_factory=dict)
-    encoder: SentenceEncoder | None = None
+    # Set for the kinds that build on an encoder.
+    encoded: EncodedInputs | None = None
+    effort: Effort = "quick"
 
     def fit(self, context: FitContext) -> Self:
         inputs = context.fitted(self.inputs)
@@ -107,10 +121,10 @@ class _Builder:
     @property
     def _limits(self) -> dict[str, Any]:
         columns = MAX_WEIGHTS // len(self.data.task.classes)
-        return {"max_columns": columns, "negation": self.inputs.negation_}
+        return {"max_columns": columns, "negation": self.inputs.negation}
 
     def _ngrams(self, **options: Any) -> Words:
-        features = Words(ngrams=self.inputs.ngrams_, **self._limits | options)
+        features = Words(ngrams=self.inputs.ngrams, **self._limits | options)
         return features.fit(self.data.labelled, self.group.level)
 
     def words(self) -> Iterator[Member]:
@@ -141,10 +155,40 @@ class _Builder:
             features = Concepts(source=fixed).fit(self.data.labelled, self.group.level)
             yield self._member(Svm, features=features)
 
-    def encoder(self) -> Iterator[Member]:
-        if self.group.encoder is not None:
-            features = Encoded(encoder=self.context.fitted(self.group.encoder))
-            yield self._member(Ridge, features=features, penalty=1.0)
+    @property
+    def _encoded(self) -> EncodedInputs:
+        assert self.group.encoded is not None
+        return self.context.fitted(self.group.encoded)
+
+    def _frozen(self, solve: Callable[[frozen.Problem], frozen.Solution]) -> Member:
+        member = FrozenMember(name=self.group.kind, level=self.group.level)
+        return member.attach(self._encoded, solve)
+
+    def kernel_ridge(self) -> Iterator[Member]:
+        if frozen.suits_ridge(self.data.gold):
+            yield self._frozen(frozen.kernel_ridge)
+
+    def prototypes(self) -> Iterator[Member]:
+        yield self._frozen(frozen.prototypes)
+
+    def spreading(self) -> Iterator[Member]:
+        unlabelled = len(self._encoded.problem_.vectors) - len(self.data.gold)
+        if unlabelled >= max(MIN_UNLABELLED, len(self.data.gold) / 2):
+            yield self._frozen(partial(frozen.spread_labels, folds=self.data.folds))
+
+    def fine_tuned(self) -> Iterator[Member]:
+        training, level = self.context.training, self.group.level
+        # Where sentences have labels, they teach more for each token than their documents do.
+        if level == "document" and "sentence" in training.tasks:
+            return
+        pieces = self._encoded.space_.encoder.splitter.split(
+            self.data.labelled.corpus.row_texts(level)
+        )
+        if plan := schedule(self.group.effort, pieces.text_lengths):
+            labelled = training.labelled
+            folds = labelled.folds(plan.folds, training.seed)[labelled.corpus.documents_of(level)]
+            member = TunedMember(name=self.group.kind, level=level)
+            yield member.attach(self._encoded, plan, folds, training.seed)
 
     def region(self) -> Iterator[Member]:
         if self.group.level == "document":
@@ -165,6 +209,8 @@ class Kind:
     # Its relative weight in the blend before any inner fold is scored. These were tuned on
     # held-out training rows of the benchmarks' datasets.
     prior_weight: float = 1.0
+    # Whether it builds on an encoder. The weights of those were chosen on the suite.
+    encoded: bool = False
 
 
 KINDS = {
@@ -175,8 +221,11 @@ KINDS = {
     "bayes": Kind(_Builder.bayes),
     "topics": Kind(_Builder.topics, 0.5),
     "concepts": Kind(_Builder.concepts, 0.2),
-    "encoder": Kind(_Builder.encoder, 2.0),
     "opening": Kind(_Builder.region, 0.2),
     "closing": Kind(_Builder.region, 0.2),
     "self-training": Kind(_Builder.self_training, 2.0),
+    "encoder": Kind(_Builder.kernel_ridge, 7.0, encoded=True),
+    "prototypes": Kind(_Builder.prototypes, 5.0, encoded=True),
+    "spreading": Kind(_Builder.spreading, 18.0, encoded=True),
+    "fine-tuned": Kind(_Builder.fine_tuned, 12.0, encoded=True),
 }

@@ -58,11 +58,15 @@ class Member(Estimator):
         """What each token adds to the standardised scores that `wanted` weighs for its row."""
         raise NotImplementedError
 
+    def typical_scores(self, held_out: np.ndarray) -> np.ndarray:
+        """Raw scores of rows that were not trained on, by which scores are standardised."""
+        return held_out
+
     def cross_fit(self, data: MemberData) -> np.ndarray:
         """Fit, and return the standardised out-of-fold scores."""
         scores = self.learn(data)
         self.multi_label_, self.centre_, self.scale_ = data.task.multi_label, 0.0, 1.0
-        centred = self._standardise(scores)
+        centred = self._standardise(self.typical_scores(scores))
         self.centre_, self.scale_ = float(centred.mean()), max(float(centred.std()), MIN_SCALE)
         return self._standardise(scores)
 

@@ -1,20 +1,24 @@
 """The `stack` family."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import field
+from typing import Literal, Self
 
 import numpy as np
 
 from fewlabel.annotate.concepts import ConceptSource
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.metrics import Task
 from fewlabel.core.progress import progress
-from fewlabel.encoders.sentences import SentenceEncoder
+from fewlabel.encoders.effort import Effort
+from fewlabel.encoders.encoder import Encoder
 from fewlabel.models.calibration import Calibrator
 from fewlabel.models.classifier import Classifier, Credit
-from fewlabel.models.stack.blend import Blend, MetaFeatures, PairNetwork
+from fewlabel.models.stack.blend import PRIOR_TOTAL, Blend, MetaFeatures, PairNetwork
+from fewlabel.models.stack.encoded import EncodedInputs
 from fewlabel.models.stack.features import FeatureCache
 from fewlabel.models.stack.lineup import KINDS, MemberGroup, StackInputs
 from fewlabel.models.stack.members import Member
@@ -36,22 +40,32 @@ Omissible = Literal[
     "self-training",
     "sentences",
     "context",
+    "prototypes",
+    "spreading",
+    "fine-tuned",
 ]
 # A member with less than this share of the blend's weight is dropped, to speed up prediction.
 MIN_SHARE = 0.02
 # With fewer labelled rows, inner folds are noise, and the members are simply averaged.
 MIN_ROWS = 40
+# With fewer labelled documents, and an encoder, the members on words are left out, and the
+# rest are averaged.
+MIN_ROWS_FOR_WORDS = 20
 # With fewer labels on sentences the network overfits, and the blend is used alone.
 MIN_NETWORK_LABELS = 500
 
 
 class Stack(Classifier, tag="family/stack"):
-    """Linear members on words, subwords, concepts and topics, blended on out-of-fold scores."""
+    """Members on words, topics, concepts and an encoder, blended on out-of-fold scores."""
 
     concepts: dict[str, ConceptSource]
     """The names of concept sources; by default, the dataset's. Topics replace trained clusters."""
-    encoder: SentenceEncoder | None = None
-    """A frozen sentence encoder to add as a member."""
+    encoder: Encoder | None = None
+    """A pretrained encoder to add members on. `{}` is the default one."""
+    effort: Effort = "normal"
+    """How much the encoder is fine-tuned. By default, the config's `effort`."""
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """What each class is about, for the encoder. By default, the dataset's."""
     without: tuple[Omissible, ...] = ()
     """Members to leave out. `sentences` means sentence members when documents are scored."""
 
@@ -61,18 +75,17 @@ class Stack(Classifier, tag="family/stack"):
             name: source for name, source in self.concepts.items() if not source.uses_training_set()
         }
 
+    def fit_calibrated_on(self, context: FitContext, level: Level, rows: int) -> Self:
+        """Fit on all labelled rows, but calibrate and score on the first `rows` alone."""
+        self._calibration_rows = rows
+        return self.fit(context, level)
+
     def learn(self, context: FitContext) -> None:
         training, inputs = context.training, context.fitted(StackInputs())
         labelled, corpus = training.labelled, training.labelled.corpus
         self.tasks_ = training.tasks
         self._rows = {level: corpus.size(level) for level in training.tasks}
-        groups = [
-            MemberGroup(kind=kind, level=level, concepts=self.concepts, encoder=self.encoder)
-            for level in training.tasks
-            if level in ("document", self.level_) or "sentences" not in self.without
-            for kind in KINDS
-            if kind not in self.without
-        ]
+        groups = list(self._groups(context))
         out_of_fold: dict[Member, np.ndarray] = {}
         for group in progress(groups, "members"):
             out_of_fold |= context.fitted(group).scores_
@@ -104,11 +117,37 @@ class Stack(Classifier, tag="family/stack"):
         folds = inputs.folds_[corpus.documents_of(self.level_)] % 3
         self._cross_calibrate(meta, gold, folds, training.seed)
         weights = self.blends_[self.level_].weights_
-        self.choices_ = {"negation": inputs.negation_, "members": {}}
+        self.choices_ = {"members": {}}
+        if any(not KINDS[group.kind].encoded for group in groups):
+            self.choices_["negation"] = inputs.negation
         for member, weight in zip(self.members_[self.level_], weights, strict=False):
             name = f"{member.name} of {member.level}s"
             total = self.choices_["members"].get(name, 0) + float(weight)
             self.choices_["members"][name] = round(total, 2)
+
+    def _groups(self, context: FitContext) -> Iterator[MemberGroup]:
+        """The kinds of member to fit, on each level that is needed."""
+        encoder = self.encoder and context.fitted(self.encoder)
+        encoded = encoder is not None and not encoder.missing_
+        gold = context.training.labelled.targets["document"]
+        varied = len(np.unique(gold, axis=0)) > 1
+        if encoder is not None and not encoded and not varied:
+            raise InputError(f"With so few labels, the encoder is needed. {encoder.missing_}")
+        on_words = not encoded or (varied and len(gold) >= MIN_ROWS_FOR_WORDS)
+        for level in context.training.tasks:
+            if level not in ("document", self.level_) and "sentences" in self.without:
+                continue
+            for name, kind in KINDS.items():
+                group = MemberGroup(kind=name, level=level)
+                if name in self.without:
+                    continue
+                if on_words and not kind.encoded:
+                    yield group.clone(concepts=self.concepts)
+                elif self.encoder and encoded and kind.encoded:
+                    inputs = EncodedInputs(
+                        encoder=self.encoder, level=level, descriptions=self.descriptions
+                    )
+                    yield group.clone(encoded=inputs, effort=self.effort)
 
     def _choose(
         self,
@@ -131,9 +170,17 @@ class Stack(Classifier, tag="family/stack"):
         return meta
 
     def _blend(self, level: Level, meta: MetaFeatures, gold: np.ndarray) -> Blend:
-        blend = Blend(
-            np.array([KINDS[member.name].prior_weight for member in self.members_[level]])
-        )
+        kinds = [KINDS[member.name] for member in self.members_[level]]
+        shares = np.array([kind.prior_weight for kind in kinds])
+        if any(kind.encoded for kind in kinds):
+            # With no label this sets the confidence. On the suite, few classes called for less.
+            blend = Blend(shares, min((1 + np.log(gold.shape[1])) / 2, PRIOR_TOTAL))
+            if self._rows[level] < MIN_ROWS_FOR_WORDS:
+                return blend.average(meta)
+            # With one example of each class, every held-out score is wrong, and says nothing.
+            silent = blend.fit(self.tasks_[level], meta, gold).weights_[: len(kinds)].sum() < 0.1
+            return blend.average(meta) if silent else blend
+        blend = Blend(shares)
         if self._rows[level] < MIN_ROWS:
             return blend.average(meta)
         return blend.fit(self.tasks_[level], meta, gold)
@@ -155,8 +202,12 @@ class Stack(Classifier, tag="family/stack"):
                 self.networks_.append(PairNetwork().fit(rest, rest_gold, seed + int(fold)))
             blend = self._blend(self.level_, rest, rest_gold)
             logits[held] = _combine(self.task_, blend, self.networks_[-1:], meta[held])
-        offsets = self.task_.multi_label or len(gold) < MIN_ROWS
-        self.calibrate(Calibrator(offsets=offsets), logits, gold)
+        encoded = any(KINDS[member.name].encoded for member in self.members_[self.level_])
+        offsets = self.task_.multi_label or len(gold) < (
+            MIN_ROWS_FOR_WORDS if encoded else MIN_ROWS
+        )
+        rows = getattr(self, "_calibration_rows", None)
+        self.calibrate(Calibrator(offsets=offsets), logits[:rows], gold[:rows])
 
     def _document_meta_features(self, corpus: Corpus, scored: Sequence[Scored]) -> MetaFeatures:
         return document_meta_features(corpus, scored, self.tasks_["document"].multi_label)

@@ -1,0 +1,148 @@
+"""Accuracy for each label and each CPU second, on the few-label suite."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bench import suite_data
+from bench.data import timed, worker
+from fewlabel.core import metrics
+from fewlabel.core.fitting import FitContext
+from fewlabel.core.labels import indicator, infer_task
+from fewlabel.encoders import hub
+from fewlabel.encoders.encoder import Encoder
+from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.rows import Row
+from fewlabel.pipeline.memory import build_model
+from fewlabel.predict.model import fit_model
+from fewlabel.split.memory import training_set
+from fewlabel.vectors.words import unit_rows
+
+RECORD = Path(__file__).parents[2] / "docs" / "results" / "suite.csv"
+# The number of draws at each budget of labels.
+DRAWS = {0: 1, 50: 3, 200: 3, 600: 1}
+# TASKS=trec,sst2 narrows a run.
+CHOSEN = os.environ.get("TASKS", ",".join(suite_data.TASKS)).split(",")
+
+
+def _scores(train, scored, budget, draw, models):
+    """Each model's micro-F1 and calibration error. The models share their members."""
+    task, kept = infer_task(train.labels, None, False, None), train[f"draw{draw}"] < budget
+    rows = [
+        Row("", row.text, row.labels if keep else None)
+        for row, keep in zip(train.itertuples(), kept, strict=True)
+    ]
+    context = FitContext(training_set(rows, task, seed=0))
+    scored = train[~kept] if scored is None else scored
+    for name, classifier in models.items():
+        model = fit_model(name, classifier, context, {}, Cleaning())
+        (corpus,) = model.corpora(scored.text)
+        prediction = model.classifiers["document"].predict(corpus)
+        gold, weights = indicator(list(scored.labels), task.classes), np.ones((1, len(scored)), "f")
+        found = metrics.weighted_scores(task, gold, prediction, weights)
+        yield name, found["micro_f1"][0], found["calibration_error"][0]
+
+
+def _protocol(name, test, effort):
+    train, held = suite_data.task(name)
+    for budget, draws in DRAWS.items():
+        for draw in range(draws if budget or name != "hallmarks" else 0):
+            names = ["stack"] * bool(budget) + ["stack-encoder"]
+            names += ["student"] * (test and (budget, draw) == (200, 0))
+            models = {model: build_model(model, {}, None, effort) for model in names}
+            for scores in _scores(train, held if test else None, budget, draw, models):
+                yield name, budget, draw, *scores
+
+
+def _means(rows):
+    rows = rows[rows.model != "student"].groupby(["model", "labels", "task"]).micro_f1.mean()
+    for (model, budget), score in rows.groupby(["model", "labels"]).mean().items():
+        yield f"{model}, {budget} labels", f"{score:.1f}"
+
+
+_COLUMNS = ["task", "labels", "draw", "model", "micro_f1", "calibration_error"]
+
+
+def suite():
+    """The whole protocol, on the test rows. Each task's rows go into suite.csv as it ends."""
+    for name in CHOSEN:
+        rows = pd.DataFrame(_protocol(name, True, "normal"), columns=_COLUMNS).round(2)
+        print(" ", name, dict(_means(rows)), flush=True)
+        if RECORD.exists():
+            rows = pd.concat([pd.read_csv(RECORD).query("task != @name"), rows])
+        rows.sort_values("task", kind="stable").to_csv(RECORD, index=False)
+    return ()
+
+
+def suite_dev():
+    """For trying an idea: no fine-tuning, and scored on the training rows left unlabelled."""
+    rows = [row for name in CHOSEN for row in _protocol(name, False, "quick")]
+    for what, score in _means(pd.DataFrame(rows, columns=_COLUMNS)):
+        print(f"  {what}: {score}")
+    return ()
+
+
+def setfit():
+    """The default model against SetFit on all-MiniLM-L6-v2, with 200 labels of the first draw.
+    fewlabel's time includes encoding all training rows, the unlabelled ones too."""
+    jobs, found = {}, {}
+    for name in ("trec", "sst2", "adverse", "emotion"):
+        train, test = suite_data.task(name)
+        known, rest = train[train.draw0 < 200], train[train.draw0 >= 200]
+        job = {
+            "texts": known.text,
+            "labels": known.label,
+            "unlabelled": rest.text,
+            "test": test.text,
+        }
+        jobs[name] = {key: list(column) for key, column in job.items()}, test.label
+    for tool, script in (("SetFit", "setfit_peer"), ("fewlabel", "first_fit")):
+        for name, (job, gold) in jobs.items():
+            result = worker(script, job, peer=tool == "SetFit")
+            score = 100 * np.mean(gold == result["predicted"])
+            found.setdefault(tool, []).append((score, result["seconds"]))
+            yield f"{tool}, {name}", f"{score:.1f} ({result['seconds']:.0f} s)"
+    (theirs, slow), (ours, fast) = (np.mean(rows, 0) for rows in found.values())
+    yield "mean accuracy", f"{ours:.1f} against SetFit's {theirs:.1f}"
+    yield "times less CPU", f"{slow / fast:.1f}"
+
+
+def encoding():
+    """The default encoder against sentence-transformers with the same model, on texts that it
+    reads whole too; and how near the embeddings are, after centring, where pieces play no part."""
+    encoder = Encoder().load(True, {})
+    encoder.network.encode(encoder.splitter.split(["Warm up."]))
+    for kind, name, count in (("sentences", "sst2", 600), ("abstracts", "conditions", 80)):
+        texts = list(suite_data.task(name)[0].text[: 2 * count])
+        lengths = encoder.splitter.split(texts).text_lengths
+        texts = [text for text, length in zip(texts, lengths, strict=True) if length < 512][:count]
+        job = {"model": hub.ENGLISH, "prompt": encoder.model_.prompt, "texts": texts}
+        peer = worker("sentence_transformers_peer", job)
+        vectors, ours = timed(
+            lambda some: encoder.network.encode(encoder.splitter.split(some)), texts
+        )
+        yield f"times faster, {kind}", f"{peer['seconds'] / ours:.1f}"
+        if kind == "sentences":
+            pair = unit_rows(vectors[:, : encoder.widths[0]]), np.array(peer["vectors"])
+            mine, theirs = (unit_rows(side - pair[1].mean(0)) for side in pair)
+            yield "cosine with the peer's embedding", f"{(mine * theirs).sum(1).mean():.3f}"
+
+
+def precision():
+    """What 8 bits cost: the frozen members in int8 and in float32, on 1,000 training rows of the
+    short tasks. Means of three draws of 200 labels, scored on the other rows."""
+    found = {"int8": [], "float32": []}
+    for name in ("trec", "sst2", "emotion", "adverse", "banking", "agnews"):
+        train = suite_data.task(name)[0].head(1000)
+        models = {
+            bits: build_model("stack-encoder", {}, {"precision": bits}, "quick") for bits in found
+        }
+        for draw in range(3):
+            for bits, score, _ in _scores(train, None, 200, draw, models):
+                found[bits].append(score)
+    yield from ((bits, f"{np.mean(scores):.2f}") for bits, scores in found.items())
+
+
+BENCHMARKS = [suite, suite_dev, setfit, encoding, precision]

@@ -1,0 +1,89 @@
+"""Where an encoder's files come from: a folder, or the Hugging Face hub and its cache."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from fewlabel.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """A default encoder. docs/results/few-labels.md says how these were chosen."""
+
+    revision: str
+    licence: str
+    # What its model card asks for before each text, since its config does not say.
+    prompt: str | None = None
+
+
+ENGLISH, MULTILINGUAL = (
+    "intfloat/e5-small-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+)
+PINNED = {
+    ENGLISH: Pinned("ffb93f3bd4047442299a41ebb6fa998a38507c52", "mit", "query: "),
+    MULTILINGUAL: Pinned("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "apache-2.0"),
+}
+# Weights as safetensors, configs and vocabularies. No code, no pickle, no other runtime's copy.
+_FILES = ["*.json", "model*.safetensors", "*/model.safetensors", "*.txt", "*.model", "README.md"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+
+
+class UnavailableError(InputError):
+    """An encoder could not be downloaded."""
+
+
+def encoder_settings(name_or_folder: str | os.PathLike[str]) -> dict[str, str]:
+    """The config's keys for an encoder that a user named."""
+    given, folder = os.fspath(name_or_folder), Path(name_or_folder).expanduser()
+    if folder.exists():
+        return {"folder": str(folder.absolute())}
+    if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", given):
+        raise InputError(f"{given}: there is no such folder. Check the encoder's path.")
+    return {"name": given}
+
+
+def download(name: str, revision: str | None) -> Path:
+    """The folder of a model from the hub. One that is in the cache needs no network."""
+    from huggingface_hub import errors, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    def snapshot(cached_only: bool) -> Path:
+        with disable_progress_bars():
+            folder = snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=_FILES,
+                ignore_patterns=_OTHER_RUNTIMES,
+                local_files_only=cached_only,
+            )
+        return Path(folder)
+
+    try:
+        try:
+            if any((folder := snapshot(cached_only=True)).glob("*.safetensors")):
+                return folder
+        except errors.LocalEntryNotFoundError:
+            pass
+        return snapshot(cached_only=False)
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        raise UnavailableError(
+            f"{name}: this is no folder, and the Hugging Face hub has no public model of that "
+            "name. Check its spelling, which is OWNER/MODEL."
+        ) from error
+    except Exception as error:  # the HTTP client's errors have no base in common with the hub's
+        reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+        raise UnavailableError(
+            f"{name}: cannot be downloaded from the Hugging Face hub ({reason}). Check the name "
+            "and the network, or copy the model's folder to this machine and name it with "
+            "--encoder."
+        ) from error
+
+
+def licence_of(folder: Path) -> str | None:
+    """The licence that the model card's header names."""
+    card = folder / "README.md"
+    text = card.read_text("utf-8", "replace") if card.is_file() else ""
+    return match[1] if (match := re.search(r"(?m)^license: *['\"]?([\w.+-]+)", text)) else None
