@@ -14,7 +14,7 @@ if (library / "fewlabel").is_dir():
 
 from fewlabel.pipeline.fingerprint import fingerprint
 from fewlabel.pipeline.resources import scaled
-from fewlabel.pipeline.start import keep_edits, plan_run, point_to_last_results, show_results
+from fewlabel.pipeline.start import plan_run, point_to_last_results, show_results
 
 plan = plan_run(config, as_module=len(workflow.included_stack) > 1)
 layout = plan.layout
@@ -56,10 +56,6 @@ include: "workflow/rules/report.smk"
 
 
 report: "workflow/report/workflow.rst"
-
-
-onstart:
-    keep_edits(plan)
 
 
 onsuccess:

@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - chardet=7.4.3
   - defusedxml=0.7.1
+  - filelock=4.2.0
   - gensim=4.4.0
   - jinja2=3.1.6
   - matplotlib-base=3.11.2

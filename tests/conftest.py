@@ -1,9 +1,18 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
+
+from support.encoders import tiny_encoder
+
+# Before anything reads them: no test reaches a model hub unless `FEWLABEL_TEST_HUB` allows it, and
+# none touches the user's cache.
+os.environ.setdefault("HF_HUB_OFFLINE", "0" if os.environ.get("FEWLABEL_TEST_HUB") else "1")
+_CACHE = tempfile.TemporaryDirectory(prefix="fewlabel-test-cache-")
+os.environ["FEWLABEL_CACHE"] = _CACHE.name
 
 pytest_plugins = ["support.example"]
 
@@ -32,3 +41,25 @@ def spacy(mirror):
     """The handcrafted model needs spaCy's environment, and WordNet."""
     if not os.environ.get("FEWLABEL_SPACY_PYTHON"):
         pytest.skip("needs spaCy, and FEWLABEL_SPACY_PYTHON is not set")
+
+
+@pytest.fixture(scope="session")
+def encoder_folder(tmp_path_factory):
+    return tiny_encoder(tmp_path_factory.mktemp("tiny-encoder"))
+
+
+@pytest.fixture(scope="session")
+def hub():
+    """The default encoders may be downloaded."""
+    if not os.environ.get("FEWLABEL_TEST_HUB"):
+        pytest.skip("needs the model hub, and FEWLABEL_TEST_HUB is not set")
+
+
+@pytest.fixture
+def no_hub(tmp_path):
+    """The environment of a machine with no network and no model in its cache."""
+    return {
+        "HF_HUB_OFFLINE": "1",
+        "HF_HOME": str(tmp_path / "hub"),
+        "HF_HUB_CACHE": str(tmp_path / "hub"),
+    }

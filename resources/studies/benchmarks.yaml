@@ -1,7 +1,7 @@
 # `stack` beside its peers, with one set of defaults. docs/results/benchmarks.md has the findings.
 #
-# One dataset at a time: --config 'run=[nicta]'. The peers need the extras `fasttext` and
-# `encoder`; without them, --config 'skip_models=[fasttext, encoder-svm, stack-encoder]'.
+# One dataset at a time: --config 'run=[nicta]'. Without the extra `fasttext`, add
+# 'skip_models=[fasttext]'. `thorough` takes most of an hour.
 run: [hallmarks, hallmarks-blurb, newsgroups, newsgroups-stripped, imdb, nicta, openi,
       bannach-brown, kitchenham]
 results_dir: results/benchmarks
@@ -16,7 +16,7 @@ datasets:
     unlabelled: [resource:pubmed-abstracts]
     batch: true   # the variants of `stack` then share their members
     models: &small
-      [tfidf-svm, stack, fasttext, encoder-svm, stack-encoder, without-keywords, without-phrases,
+      [tfidf-svm, stack, fasttext, without-keywords, without-phrases,
        without-subwords, without-topics, without-edges, without-sentences, without-context]
   hallmarks-blurb:
     reader: hallmarks
@@ -24,7 +24,7 @@ datasets:
     options: {keep_unmarked: true}
     unlabelled: [resource:pubmed-abstracts]
     levels: document
-    models: &peers [tfidf-svm, stack, fasttext]
+    models: [tfidf-svm, stack, fasttext, thorough]
   nicta:
     reader: pubmed-rct
     path: [resource:nicta-train, resource:nicta-dev, resource:nicta-test]
@@ -32,7 +32,7 @@ datasets:
     levels: sentence
     batch: true
     models: *small
-  newsgroups: {reader: newsgroups, path: "resource:newsgroups", models: *peers}
+  newsgroups: {reader: newsgroups, path: "resource:newsgroups", models: &peers [tfidf-svm, stack, fasttext]}
   newsgroups-stripped:
     <<: &large
       batch: true
@@ -50,12 +50,13 @@ datasets:
     sections: [findings, impression]
     label_sample: 1000
     batch: true
-    models: [tfidf-svm, stack, fasttext, encoder-svm, stack-encoder, without-self-training]
+    models: [tfidf-svm, stack, fasttext, without-self-training]
     learning_curve: {models: [tfidf-svm, stack, nbow-gm, multilevel], budgets: [50, 200]}
   bannach-brown: {path: "resource:bannach-brown", models: *peers}
   kitchenham: {path: "resource:kitchenham", models: *peers}
 
 models:
+  thorough: {family: stack, encoder: {}, effort: thorough}
   without-keywords: {family: stack, without: [keywords]}
   without-phrases: {family: stack, without: [phrases]}
   without-subwords: {family: stack, without: [subwords]}

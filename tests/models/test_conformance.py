@@ -13,7 +13,7 @@ from fewlabel.models.evidence import find_evidence
 from fewlabel.predict.folder import save_model
 from fewlabel.predict.model import fit_model
 from support import synthetic
-from support.stages import EXTRAS, MODELS, SMALL, SMALL_WITH_EXTRAS, corpus_of, prepare, require
+from support.stages import EXTRAS, MODELS, SMALL, config_for, corpus_of, prepare
 
 pytestmark = pytest.mark.xdist_group("models")
 
@@ -77,16 +77,15 @@ def test_learns_explains_and_survives_a_move(name, task, tmp_path):
 
 @pytest.mark.parametrize("name", EXTRAS)
 def test_families_with_extras(name, request, tmp_path):
-    require(name, request)
     path = synthetic.save(synthetic.sentences(80), tmp_path / "data.csv")
-    prepared = prepare(path, tmp_path, [name], SMALL_WITH_EXTRAS, document="doc")
+    prepared = prepare(path, tmp_path, [name], config_for(name, request), document="doc")
     everything = prepared.fold("final")[0].training.labelled
     check(name, prepared.dataset.models[name], prepared.fold()[0], everything, tmp_path)
 
 
 def test_no_family_is_left_out():
     small = {own["family"] for own in SMALL["models"].values() if "family" in own}
-    named = {"svm", "stack", "multilevel", "fasttext", "encoder", "handcrafted"}
+    named = {"svm", "stack", "multilevel", "fasttext", "encoder", "handcrafted", "student"}
     assert small | named == set(registry.FAMILIES)
 
 

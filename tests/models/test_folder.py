@@ -15,7 +15,7 @@ import fewlabel
 from fewlabel.models.evidence import find_evidence
 from fewlabel.predict.folder import save_model
 from fewlabel.storage.files import sha256
-from support.stages import corpus_of, require
+from support.stages import config_for, corpus_of
 
 STORED = Path(__file__).parent / "format-1"
 # Written by the first release: every family and level, on invented words with noisy labels.
@@ -24,7 +24,7 @@ UNSATURATED = json.loads((STORED / "unsaturated/expected.json").read_text())
 
 @pytest.mark.parametrize("name", UNSATURATED["models"])
 def test_a_format_1_model_predicts_the_same_on_every_level(name, request):
-    require(name, request)
+    config_for(name, request)  # skips if an extra is missing
     model, corpus = fewlabel.load(STORED / "unsaturated" / name), corpus_of(*UNSATURATED["texts"])
     assert set(model.classifiers) == set(UNSATURATED["models"][name])
     for level, expected in UNSATURATED["models"][name].items():

@@ -8,14 +8,14 @@ import pytest
 from fewlabel.core.metrics import ranking_scores
 from fewlabel.models.curve import budget_sets
 from support import synthetic
-from support.stages import EXTRAS, MODELS, SMALL_WITH_EXTRAS, prepare, require
+from support.stages import EXTRAS, MODELS, config_for, prepare
 
 pytestmark = pytest.mark.xdist_group("leaks")
 
 
-def fitted(name, rows, folder, level, **options):
+def fitted(name, request, rows, folder, level, **options):
     path = synthetic.save(rows, folder / "data.csv")
-    prepared = prepare(path, folder, [name], SMALL_WITH_EXTRAS, split="split", **options)
+    prepared = prepare(path, folder, [name], config_for(name, request), split="split", **options)
     context, test = prepared.fold()
     return prepared.dataset.models[name].fit(context, level), test, context
 
@@ -31,11 +31,10 @@ def fixed_split(change):
 
 @pytest.mark.parametrize("name", [*MODELS, *EXTRAS])
 def test_changed_test_labels_leave_predictions_bit_identical(name, request, tmp_path):
-    require(name, request)
     changes, found = [str, lambda label: "heart" if label else "skin;brand new"], []
     for number, change in enumerate(changes):
         rows, folder = fixed_split(change), tmp_path / str(number)
-        first, test, context = fitted(name, rows, folder, "sentence", document="doc")
+        first, test, context = fitted(name, request, rows, folder, "sentence", document="doc")
         second = first.clone().fit(context, "document")
         found.append([classifier.predict(test) for classifier in (first, second)])
     for one, other in zip(*found, strict=True):
@@ -48,7 +47,6 @@ def test_changed_test_labels_leave_predictions_bit_identical(name, request, tmp_
 
 @pytest.mark.parametrize("name", [*MODELS, *EXTRAS])
 def test_shuffled_labels_give_chance(name, request, tmp_path):
-    require(name, request)
     rows = synthetic.documents(480, ["heart", "lung"])
     labels = [row["label"] for row in rows]
     random.Random(0).shuffle(labels)
@@ -56,7 +54,7 @@ def test_shuffled_labels_give_chance(name, request, tmp_path):
         row | {"label": label, "split": "train" if at < 80 else "test"}
         for at, (row, label) in enumerate(zip(rows, labels, strict=True))
     ]
-    classifier, test, _ = fitted(name, rows, tmp_path, "document")
+    classifier, test, _ = fitted(name, request, rows, tmp_path, "document")
     scores, wanted = classifier.predict(test).probabilities[:, 1], np.array(labels[80:]) == "lung"
     # The standard error of the AUC is 2.9.
     assert ranking_scores(wanted, scores, np.ones((1, len(wanted))))["roc_auc"] == pytest.approx(

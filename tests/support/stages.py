@@ -59,22 +59,26 @@ SMALL = {
     },
 }
 MODELS = ["bow-svm", "tfidf-svm", "stack", *SMALL["models"]]
-# The families that need an extra, or spaCy.
+# The families that need an extra, spaCy or an encoder.
 EXTRAS = {
     "handcrafted": {"family": "handcrafted", "roles": True},
     "fasttext": {"buckets": 1000, "epochs": [100]},
     "encoder-svm": {},
     "stack-encoder": {},
+    "student": {},
 }
-SMALL_WITH_EXTRAS = SMALL | {"models": SMALL["models"] | EXTRAS}
 
 
-def require(name, request):
-    """Skip unless what this model needs is installed."""
+def config_for(name, request):
+    """The small config for one model, with the tiny encoder. Skips if an extra is missing."""
     if name == "handcrafted":
         request.getfixturevalue("spacy")
-    elif name == "fasttext" or "encoder" in name:
-        pytest.importorskip("fasttext" if name == "fasttext" else "transformers")
+    elif name == "fasttext":
+        pytest.importorskip("fasttext")
+    models = SMALL["models"] | EXTRAS
+    if "encoder" in name or name == "student":
+        models[name] = {"encoder": {"folder": str(request.getfixturevalue("encoder_folder"))}}
+    return SMALL | {"models": models}
 
 
 def corpus_of(*texts):
@@ -96,7 +100,7 @@ class Prepared:
         self.folder, self.paths = folder, {own: self._path(own) for own in plan.references()}
         folder.mkdir(parents=True, exist_ok=True)
         self.files = IngestFiles(*(folder / field.name for field in fields(IngestFiles)))
-        inputs = (settings.labelled_files(), settings.unlabelled, settings.reviewed)
+        inputs = (settings.labelled_files(), settings.unlabelled)
         given = DatasetFiles(*([self.paths[own] for own in group] for group in inputs))
         read = read_dataset(self.dataset.reader, settings, given, protocol.folds, protocol.seed)
         self.notes = write_dataset(read, settings, protocol.seed, self.files)

@@ -44,6 +44,7 @@ def test_check_reports_what_is_wrong_with_the_rows(data, capsys):
         ),
         (["run", "{}", "--out", "out", "--models", "stak"], "Did you mean `stack`"),
         (["run", "{}", "--out", "{}"], "cannot be the folder"),
+        (["run", "{}", "--out", "out", "--models", "stack", "--effort", "quick"], "stack-encoder"),
         (["predict", ".", "{}", "--out", "out.csv"], "no model folder"),
         (["predict", ".", "{}", "--out", "{}"], "this is the input"),
     ],
@@ -65,7 +66,7 @@ def test_flags_become_a_valid_config(data):
     flags = ["--models", "all", "--lexicon", data, "--vectors", data, "--target-recall", "0.9"]
     plan = Plan(run_overlay(build_parser().parse_args(["run", data, "--out", "out", *flags])))
     ((name, dataset),) = plan.datasets.items()
-    assert (name, len(dataset.models), plan.config.review.target_recall) == ("2024_export", 5, 0.9)
+    assert (name, len(dataset.models), plan.config.review.target_recall) == ("2024_export", 6, 0.9)
     assert list(dataset.models["nbow-gm"].concepts) == ["clusters", "lexicon-1"]
     assert dataset.models["nbow-gm"].vectors.path == data
 

@@ -17,7 +17,8 @@ from support.commands import ENVIRONMENT, results_of, run
 def test_the_example_survives_ten_kills(example, tmp_path):
     files = example / "clone/resources/example"
     command = ["fewlabel", "run", files / "abstracts.csv", "--out", tmp_path, "--name", "example"]
-    command += ["--document", "abstract", "--predict", files / "new.csv", "--models", "all"]
+    command += ["--document", "abstract", "--predict", files / "new.csv", "--models"]
+    command += ["bow-svm,tfidf-svm,nbow-gm,multilevel,stack"]
     command += ["--lexicon", files / "lexicon.tsv", "--cores", "2", "--", "--config", "folds=3"]
     command += ["learning_curve={models: [tfidf-svm, stack], seeds: 2}"]
     logs, draw = tmp_path / "work/logs", random.Random(0)

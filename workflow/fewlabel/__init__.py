@@ -9,20 +9,26 @@ from fewlabel.core.errors import InputError
 if TYPE_CHECKING:
     from fewlabel.api.classifier import TextClassifier
     from fewlabel.api.files import load, read
+    from fewlabel.api.project import Project
 
-__all__ = ["SNAKEFILE", "InputError", "TextClassifier", "load", "read"]
+__all__ = ["SNAKEFILE", "InputError", "Project", "TextClassifier", "load", "read"]
 
 # For the `snakefile:` of a Snakemake `module`.
 SNAKEFILE = str(bundle.ROOT / "Snakefile")
 
 # Imported on first use, so that `import fewlabel` and `fewlabel --help` stay instant.
-_MODULES = {"TextClassifier": "classifier", "load": "files", "read": "files"}
+_MODULES = {
+    "Project": "api.project",
+    "TextClassifier": "api.classifier",
+    "load": "api.files",
+    "read": "api.files",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'fewlabel' has no attribute {name!r}")
-    return getattr(import_module(f"fewlabel.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"fewlabel.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,3 +1,26 @@
+rule snapshot:
+    """Take files that came back into the label store, and copy its labels to Parquet."""
+    input:
+        unpack(plan.snapshot),
+    output:
+        snapshot=layout.data("snapshot.parquet"),
+    log:
+        layout.log("snapshot/{dataset}"),
+    benchmark:
+        layout.benchmark("snapshot/{dataset}")
+    localrule: True
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 20),
+        runtime=scaled(10, 0.2),
+    params:
+        job=plan.snapshot_job,
+    script:
+        "../scripts/snapshot.py"
+
+
 rule ingest:
     """Read a dataset. Its labels and its texts go into separate files."""
     input:

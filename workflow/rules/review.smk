@@ -1,4 +1,4 @@
-from fewlabel.pipeline.layout import REVIEW_FILES
+from fewlabel.pipeline.layout import EDITABLE_FILES, FIXED_FILES
 
 
 rule review:
@@ -12,7 +12,8 @@ rule review:
         vectors=plan.record_vectors,
         summary=layout.data("summary.json"),
     output:
-        **{name: layout.review(file) for name, file in REVIEW_FILES.items()},
+        **{name: layout.review(file) for name, file in FIXED_FILES.items()},
+        **{name: layout.data(f"review/{file}") for name, file in EDITABLE_FILES.items()},
     log:
         layout.log("review/{dataset}"),
     benchmark:
@@ -27,3 +28,27 @@ rule review:
         job=plan.review_job,
     script:
         "../scripts/review.py"
+
+
+rule publish:
+    """Put the files to fill in into the results, after keeping any edit of the earlier ones."""
+    input:
+        **{name: layout.data(f"review/{file}") for name, file in EDITABLE_FILES.items()},
+    output:
+        # Snakemake removes other outputs before it starts a job.
+        **{name: update(layout.review(file)) for name, file in EDITABLE_FILES.items()},
+    log:
+        layout.log("publish/{dataset}"),
+    benchmark:
+        layout.benchmark("publish/{dataset}")
+    localrule: True
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(300, 0),
+        runtime=scaled(10, 0.2),
+    params:
+        code=fingerprint("publish"),
+    script:
+        "../scripts/publish.py"

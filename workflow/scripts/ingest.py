@@ -17,9 +17,8 @@ with running(snakemake):
     job = snakemake.params.job
     settings = SourceSettings(**job["settings"])
     reader = objects.restore(job["reader"])
-    files = DatasetFiles(
-        *(paths(snakemake.input[kind]) for kind in ("labelled", "unlabelled", "reviewed"))
-    )
+    labelled, unlabelled = paths(snakemake.input.labelled), paths(snakemake.input.unlabelled)
+    files = DatasetFiles(labelled, unlabelled, Path(snakemake.input.snapshot))
     dataset = read_dataset(reader, settings, files, job["folds"], job["seed"])
     out = IngestFiles(**{name: Path(file) for name, file in snakemake.output.items()})
     for note in write_dataset(dataset, settings, job["seed"], out):

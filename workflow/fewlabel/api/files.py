@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fewlabel.ingest.records import read_records, records_frame
-from fewlabel.pipeline.loading import reading_settings
+from fewlabel.ingest.source_settings import reading_settings
 from fewlabel.predict.folder import load_model
 from fewlabel.predict.model import Model
 

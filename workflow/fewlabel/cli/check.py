@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +45,7 @@ def main(options: Namespace) -> int:
     return 0
 
 
-def read_configured(overlay: Mapping[str, Any], reviewed: Sequence[Path] = ()) -> Dataset:
+def read_configured(overlay: Mapping[str, Any]) -> Dataset:
     """Read the one dataset of a config as the workflow will."""
     config = load_config(overlay)
     catalogue = Catalogue(config, config.run[0])
@@ -53,5 +53,5 @@ def read_configured(overlay: Mapping[str, Any], reviewed: Sequence[Path] = ()) -
     labelled, unlabelled = (
         [*map(Path, files)] for files in (settings.labelled_files(), settings.unlabelled)
     )
-    files = DatasetFiles(labelled, unlabelled, reviewed)
+    files = DatasetFiles(labelled, unlabelled)
     return read_dataset(catalogue.reader(), settings, files, config.folds, config.seed)

@@ -1,6 +1,7 @@
 """The command line's flags."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ def build_parser() -> ArgumentParser:
     run = command("run", "Compare models, fit the best, predict, and write a report.")
     _add_dataset(run)
     _add_run(run)
+    run.description = f"{run.description} Without FILE, it trains on the project in --out."
     predict = command("predict", "Label the rows of a file with a trained model.")
     predict.add_argument("model", type=Path, metavar="MODEL_DIR", help="results/models/<dataset>")
     predict.add_argument("file", type=Path, metavar="FILE", help="the texts")
@@ -44,7 +46,41 @@ def build_parser() -> ArgumentParser:
         "--level", choices=["document", "sentence"], help="give a row for each of these"
     )
     _add_reading(predict, _OF_TEXTS)
+    _add_project_commands(command)
     return parser
+
+
+def _add_project_commands(command: Callable[[str, str], ArgumentParser]) -> None:
+    folder: dict[str, Any] = {"type": Path, "metavar": "DIR", "help": "the project's folder"}
+    status = command("status", "Say how far a project is, and whether screening can stop.")
+    status.add_argument("folder", **folder)
+    status.add_argument("--json", action="store_true", help="print all figures as JSON")
+    export = command("export", "Write a project's records with their decisions.")
+    export.add_argument("folder", **folder)
+    export.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help=".xlsx, .csv, .ris, .jsonl or .parquet",
+    )
+    simulate = command("simulate", "Replay a fully labelled file, to see what fewlabel would save.")
+    add = simulate.add_argument
+    add("file", type=Path, metavar="FILE", help="records that all have a label")
+    add("--criteria", metavar="TEXT", help="start from these, not from one record of each class")
+    add(
+        "--target-recall", type=float, metavar="SHARE", help="for the stopping test (default: 0.95)"
+    )
+    add(
+        "--budget",
+        type=_count,
+        default=320,
+        metavar="N",
+        help="labels to classify with (default: 320)",
+    )
+    add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model")
+    add("--seed", type=_whole, default=0, metavar="N", help="chooses the first records")
+    _add_reading(simulate, tuple(key for key in _READING if key not in ("split", "group")))
 
 
 def _add_reading(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
@@ -134,6 +170,12 @@ def _pairs(form: str) -> dict[str, Any]:
         return key, value
 
     return {"type": pair, "action": "append", "default": [], "metavar": form}
+
+
+def _whole(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("give a whole number")
+    return int(text)
 
 
 def _count(text: str) -> int:

@@ -34,15 +34,15 @@ def dataset_settings(options: Namespace) -> dict[str, Any]:
 
 def dataset_name(options: Namespace) -> str:
     """`--name`, or the first file's name with what cannot be in a dataset's name replaced."""
-    file = options.files[0] if options.files else Path(options.classes[0][1])
+    file = [*options.files, *(Path(file) for _, file in options.classes), options.out][0]
     plain = re.sub(r"[^\w.+-]+", "_", bare_name(str(file.resolve() if file.is_dir() else file)))
     name: str = options.name or plain.lstrip(".+-")[:80] or "data"
     return name
 
 
-def run_overlay(options: Namespace) -> dict[str, Any]:
-    """The config that `fewlabel run` gives to Snakemake."""
-    given, name = dataset_settings(options), dataset_name(options)
+def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The config that `fewlabel run` gives to Snakemake, for files or for a project's settings."""
+    given, name = dataset_settings(options) if project is None else {}, dataset_name(options)
     # A file called like the bundled example must not inherit its settings.
     bundled = load_config({}).datasets.get(name)
     reset = bundled.model_fields_set if bundled else set()
@@ -56,6 +56,12 @@ def run_overlay(options: Namespace) -> dict[str, Any]:
             model for name in names for model in (ALL_MODELS if name == "all" else [name])
         ]
     _add_encoder(options, overlay, dataset)
+    if project is not None:
+        dataset["reader"], dataset["document"] = "project", project["columns"]["document"]
+        dataset["multi_label"] = bool(project.get("multi_label"))
+        dataset["descriptions"] = project["classes"] | dataset.get("descriptions", {})
+        if project.get("encoder") and not options.encoder:
+            overlay["models"] = {model: {"encoder": project["encoder"]} for model in _WITH_ENCODER}
     lexicons = {
         f"lexicon-{number}": {"source": "lexicon", "path": _existing(file)}
         for number, file in enumerate(options.lexicon, 1)

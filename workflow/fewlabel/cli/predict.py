@@ -6,9 +6,9 @@ from argparse import Namespace
 
 from fewlabel.cli.options import column_options
 from fewlabel.core.errors import InputError
+from fewlabel.core.settings import naming
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
-from fewlabel.pipeline.loading import naming
 from fewlabel.predict.folder import load_model
 from fewlabel.predict.stream import write_predictions
 

@@ -16,22 +16,24 @@ from typing import IO, Any
 import yaml
 
 from fewlabel import SNAKEFILE
-from fewlabel.cli.check import read_configured
+from fewlabel.api.project import Project
+from fewlabel.cli.options import column_options
 from fewlabel.cli.overlay import run_overlay
 from fewlabel.core.errors import InputError
 from fewlabel.encoders import hub
 from fewlabel.evaluate.display import closing_text
+from fewlabel.labelling.store import FILE
+from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of, last_config
 from fewlabel.pipeline.job import BAD_INPUT, FAILURE, PROGRESS, WARNING
 from fewlabel.pipeline.plan import Plan
-from fewlabel.pipeline.returned import edited_files, keep_copy, returned_files
 
-CONFIG, LOG = "fewlabel.yaml", "fewlabel.log"
+LOG = "fewlabel.log"
 _TAIL_LINES = 15
 
 
 def main(options: Namespace) -> int:
     """Run the workflow in `--out`, and end with the leaderboard and the paths."""
-    overlay, out = run_overlay(options), options.out
+    overlay, out = run_overlay(options, _project_settings(options)), options.out
     try:
         out.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
@@ -40,7 +42,7 @@ def main(options: Namespace) -> int:
         with chdir(out):
             (plan := Plan(overlay)).check_files()
             _retry_missing_encoders(plan)
-        _adopt_reviewed(overlay, options.reviewed, out)
+        _take_in(overlay, options)
         (out / CONFIG).write_text(
             yaml.safe_dump(overlay, sort_keys=False, allow_unicode=True), "utf-8"
         )
@@ -119,14 +121,33 @@ def _acquire(lock: IO[str]) -> bool:
     return False
 
 
-def _adopt_reviewed(overlay: dict[str, Any], given: list[Path], out: Path) -> None:
-    """Keep the files that came back, and those edited in place, if they can be merged."""
-    name = overlay["run"][0]
-    if files := [*edited_files(out / "results" / "review" / name), *given]:
-        read_configured(overlay, [*map(Path, returned_files(name, out)), *files])
-    for file in files:
-        if copy := keep_copy(file, name, out):
-            print(f"The labels in {file} will be merged. It is kept as {copy}.")
+def _project_settings(options: Namespace) -> dict[str, Any] | None:
+    """Those of the project in `--out`, if the run trains on one. Given files are added to it."""
+    out, files = options.out, bool(options.files or options.classes)
+    if not (out / FILE).exists() and (files or last_config(out) is None):
+        return None
+    with Project(out) as project:
+        if files and "datasets" in project.settings:
+            return None
+        if options.files:
+            _warn(project.add(options.files, **column_options(options)))
+        options.name = options.name or (last_config(out) or {"run": [None]})["run"][0]
+        return project.settings
+
+
+def _take_in(overlay: dict[str, Any], options: Namespace) -> None:
+    """Take in the files that have come back, so that a mistake in one shows at once."""
+    for file in options.reviewed:
+        if not file.is_file():
+            raise InputError(f"{file}: there is no such file. Check the path.")
+    intake = intake_of(options.out, overlay)
+    _warn(follow_rename(intake, bool(options.name)))
+    _warn(intake.take_in(options.reviewed))
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"warning: {note}", file=sys.stderr)
 
 
 def _follow(output: Iterable[str], log: IO[bytes], echo: bool) -> list[str]:

@@ -7,6 +7,7 @@ from importlib import import_module
 
 READERS = {
     "file": "fewlabel.ingest.reader:FileReader",
+    "project": "fewlabel.ingest.reviewed:ProjectReader",
     "hallmarks": "fewlabel.ingest.corpora.hallmarks:Hallmarks",
     "pubmed-rct": "fewlabel.ingest.corpora.pubmed_rct:PubmedRct",
     "newsgroups": "fewlabel.ingest.corpora.newsgroups:Newsgroups",

@@ -1,21 +1,24 @@
 """RIS, for reference managers and screening tools."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from fewlabel.export.citations import Fields, citation
 from fewlabel.ingest import headings
 
-Fields = Mapping[str, str | list[str]]
-
+# The tags of `citation`'s roles, and of other usual columns.
+_CITED = {
+    "title": "TI",
+    "abstract": "AB",
+    "authors": "AU",
+    "year": "PY",
+    "journal": "JO",
+    "doi": "DO",
+}
 _TAGS = {
-    "TI": headings.TITLE,
-    "AB": headings.ABSTRACT + headings.BODY,
-    "AU": ("author", "authors", "au"),
-    "PY": ("year", "publication_year", "py"),
-    "JO": ("journal", "jt"),
-    "DO": ("doi",),
+    "AB": headings.BODY,
     "UR": ("url",),
     "KW": ("keywords", "mesh", "mh"),
     "VL": ("volume",),
@@ -28,12 +31,12 @@ _TAG = re.compile("[A-Z][A-Z0-9]")
 _BREAK = re.compile("[\x00-\x08\n-\x1f\x85\u2028\u2029]+")
 
 
-def write_ris(records: Iterable[Fields], remarks: Iterable[str], path: Path) -> list[str]:
-    """Write each record with a remark as its last note, and give notes for the user."""
+def write_ris(records: Iterable[Fields], remarks: Iterable[Sequence[str]], path: Path) -> list[str]:
+    """Write each record with its remarks as its last notes, and give notes for the user."""
     joined = False
     with path.open("w", encoding="utf-8", newline="\r\n") as file:
-        for fields, remark in zip(records, remarks, strict=True):
-            for tag, value in [*_entries(fields), ("N1", remark), ("ER", "")]:
+        for fields, notes in zip(records, remarks, strict=True):
+            for tag, value in [*_entries(fields), *(("N1", note) for note in notes), ("ER", "")]:
                 line, breaks = _BREAK.subn(" ", value)
                 joined |= breaks > 0
                 file.write(f"{tag}  - {line}\n")
@@ -42,18 +45,28 @@ def write_ris(records: Iterable[Fields], remarks: Iterable[str], path: Path) -> 
 
 
 def _entries(fields: Fields) -> Iterator[tuple[str, str]]:
-    """A record from RIS keeps its tags. Of any other, a field without a tag becomes a note."""
-    native, used = "TY" in fields, set()
+    """A record from RIS keeps its tags. Of any other, a field without a tag becomes a note.
+
+    Either way, the citation is under the tags that all tools read.
+    """
+    native, cited = "TY" in fields, citation(fields)
     yield "TY", str(fields["TY"]) if native else "JOUR"
+    used = {_CITED[role] for role in cited}
+    for role, text in cited.items():
+        if not (native and fields.get(_CITED[role])):
+            yield from (
+                (_CITED[role], part) for part in (text.split("; ") if role == "authors" else [text])
+            )
     for name, cell in fields.items():
         values = [cell] if isinstance(cell, str) else cell
         if native:
-            tag = name if _TAG.fullmatch(name) and name not in ("TY", "ER") else ""
+            moved = name == "A1" and not fields.get("AU")
+            tag = name if _TAG.fullmatch(name) and name not in ("TY", "ER") and not moved else ""
             yield from ((tag, value) for value in values if tag)
         elif (tag := _tag_of(name)) and tag not in used and any(values):
             used.add(tag)
             yield from ((tag, value) for value in values)
-        else:
+        elif "; ".join(values).strip() not in cited.values():
             yield from (("N1", f"{name}: {value}") for value in values if value)
 
 

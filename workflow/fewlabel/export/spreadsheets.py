@@ -3,8 +3,8 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, count, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,12 @@ CELL_UNITS = 32_767
 SHEET_ROWS = 1_048_576
 
 CUT_MARK = " […cut]"
+# The values that a column's drop-down offers. They are on a hidden sheet, since a list that is
+# written into the rule may have no commas, and 255 characters at most.
+Choices = Mapping[str, Sequence[str]]
+_CHOICES_SHEET = "choices"
+# Columns are as wide as suits this many rows.
+_SAMPLE_ROWS = 50
 # What XML cannot hold. Tabs and line breaks are text.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FIRST_CONTROL_PICTURE = 0x2400
@@ -40,24 +46,35 @@ def write_csv(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) 
     return cells.notes
 
 
-def write_xlsx(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) -> list[str]:
-    """Write a workbook, going on to further sheets when one is full."""
+def write_xlsx(
+    batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path, choices: Choices | None = None
+) -> list[str]:
+    """Write a workbook that is ready to read, going on to further sheets when one is full."""
     from openpyxl import Workbook
+    from openpyxl.styles import Alignment, Font
 
     book, cells, rows = Workbook(write_only=True), _Cells(), _rows(batches, schema)
     header = cells.fit(schema.names)
-    ahead = list(islice(rows, 1))
+    ahead, choices = list(islice(rows, _SAMPLE_ROWS)), choices or {}
+    widths = [_width(name, [row[n] for row in ahead]) for n, name in enumerate(schema.names)]
+    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
     for number in count(1):
         sheet = book.create_sheet(f"Sheet{number}")
-        sheet.freeze_panes = "A2"
+        _lay_out(sheet, dict(zip(schema.names, widths, strict=True)), choices)
         try:
-            body = map(cells.fit, islice(chain(ahead, rows), SHEET_ROWS - 1))
-            for values in chain([header], body):
-                sheet.append([_text_cell(sheet, v) if isinstance(v, str) else v for v in values])
+            sheet.append([_cell(sheet, name, font=bold) for name in header])
+            rows = chain(ahead, rows)
+            for values in map(cells.fit, islice(rows, SHEET_ROWS - 1)):
+                sheet.append([_cell(sheet, value, alignment=wrapped) for value in values])
         finally:
             sheet.close()
         if not (ahead := list(islice(rows, 1))):
             break
+    if choices:
+        sheet = book.create_sheet(_CHOICES_SHEET)
+        sheet.sheet_state = "hidden"
+        for offered in zip_longest(*choices.values()):
+            sheet.append([_cell(sheet, value) for value in _Cells().fit(offered)])
     book.save(path)
     if number > 1:
         cells.notes.append(f"the rows do not fit on one sheet, so they run over {number} sheets")
@@ -69,12 +86,41 @@ def _rows(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[tupl
         yield from zip(*(batch[name].to_pylist() for name in schema.names), strict=True)
 
 
-def _text_cell(sheet: Any, text: str) -> Any:
-    """Make a cell that stays text, even if it starts with `=` or spells an error like #N/A."""
+def _width(name: str, values: Sequence[object]) -> int:
+    """In characters. A long text gets a wide column, so that its rows stay low."""
+    longest = max((len(str(value or "")) for value in values), default=0)
+    return 100 if longest > 400 else min(max(len(name), longest, 8) + 2, 45)
+
+
+def _lay_out(sheet: Any, widths: Mapping[str, int], choices: Choices) -> None:
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    sheet.freeze_panes = "A2"
+    for number, (name, width) in enumerate(widths.items(), 1):
+        column = get_column_letter(number)
+        sheet.column_dimensions[column].width = width
+        if choices.get(name):
+            listed = get_column_letter(list(choices).index(name) + 1)
+            values = f"{_CHOICES_SHEET}!${listed}$1:${listed}${len(choices[name])}"
+            # Other entries stay possible: yes and no, or several classes.
+            rule = DataValidation("list", values, allow_blank=True, showErrorMessage=False)
+            rule.add(f"{column}2:{column}{SHEET_ROWS}")
+            sheet.data_validations.append(rule)
+
+
+def _cell(sheet: Any, value: object, **style: Any) -> Any:
+    """Make a cell. Text stays text, even if it starts with `=` or spells an error like #N/A."""
     from openpyxl.cell import WriteOnlyCell
 
-    cell = WriteOnlyCell(sheet, _CHARACTER_CODE.sub("_x005F_", text))
-    cell.data_type = "s"
+    if value is None:
+        return None
+    cell = WriteOnlyCell(
+        sheet, _CHARACTER_CODE.sub("_x005F_", value) if isinstance(value, str) else value
+    )
+    cell.data_type = "s" if isinstance(value, str) else cell.data_type
+    for name, setting in style.items():
+        setattr(cell, name, setting)
     return cell
 
 

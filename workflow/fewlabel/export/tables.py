@@ -1,24 +1,29 @@
 """Writing a stream of rows to a file, in the format that its suffix names."""
 
+import functools
 import json
 import math
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fewlabel.core.errors import InputError
-from fewlabel.export.spreadsheets import write_csv, write_xlsx
+from fewlabel.export.spreadsheets import Choices, write_csv, write_xlsx
 
 # Writes the batches to a path, and gives notes for the user.
 Writer = Callable[[Iterable[pa.RecordBatch], pa.Schema, Path], list[str]]
 
 
-def write_table(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) -> list[str]:
+def write_table(
+    batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path, choices: Choices | None = None
+) -> list[str]:
     """Write the batches one at a time, and give notes for the user.
 
+    In a workbook, the columns of `choices` get a drop-down.
     The file appears only when it is complete, so a failure leaves an earlier one whole.
 
     Raises:
@@ -28,17 +33,16 @@ def write_table(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path
     writer = _WRITERS.get(path.suffix.lower())
     if writer is None:
         raise InputError(f"{path}: the name must end in one of {', '.join(_WRITERS)}.")
-    partial = _reserve(path)
-    try:
+    if writer is write_xlsx:
+        writer = functools.partial(write_xlsx, choices=choices)
+    with replacing(path) as partial:
         notes = writer(batches, schema, partial)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
     return [f"{path.name}: {note}." for note in notes]
 
 
-def _reserve(path: Path) -> Path:
-    """Create the file that will be renamed to `path`."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the name `path` once it is complete."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         if path.is_dir():
@@ -49,7 +53,11 @@ def _reserve(path: Path) -> Path:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}). Choose another place."
         ) from error
-    return partial
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _write_parquet(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) -> list[str]:

@@ -119,6 +119,10 @@ class ColumnFinder:
 
     def _guess_label(self, taken: Collection[str | None], needed: bool) -> list[str]:
         by_name = [name for name in self.names if name not in taken and _sounds_like_label(name)]
+        # fewlabel's own exports keep the columns that their labels first came from.
+        by_name = self.called([headings.FEWLABEL_LABEL], taken) or by_name
+        if not (by_name or needed) and self.called(headings.ABSTRACT):
+            return []  # a search's export, whose publisher or document type is no label
         candidates = by_name or [n for n in self._unfamiliar(taken) if self._is_categorical(n)]
         if not (candidates or needed):
             return []

@@ -11,7 +11,7 @@ from fewlabel.ingest import audit, pool
 from fewlabel.ingest.documents import gather_rows
 from fewlabel.ingest.identity import duplicate_sets, link, record_key
 from fewlabel.ingest.reader import Reader
-from fewlabel.ingest.reviewed import Audit, Merger, read_reviewed
+from fewlabel.ingest.reviewed import Audit, ProjectReader, Snapshot, merge
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.source_settings import SourceSettings
 
@@ -50,7 +50,7 @@ class DatasetFiles:
 
     labelled: Sequence[Path]
     unlabelled: Sequence[Path] = ()
-    reviewed: Sequence[Path] = ()
+    snapshot: Path | None = None
 
 
 def read_dataset(
@@ -58,11 +58,14 @@ def read_dataset(
 ) -> Dataset:
     """Read a dataset's labelled files, and refuse what cannot be trained on."""
     columns, paths, source = settings.columns(), list(files.labelled), str(files.labelled[0])
+    source = "The project" if isinstance(reader, ProjectReader) else source
     parsed = reader.read(paths, columns)
-    n_read, reviewed = len(parsed.rows), read_reviewed(files.reviewed, parsed)
-    if files.reviewed:
+    n_read = len(parsed.rows)
+    snapshot = Snapshot.read(files.snapshot) if files.snapshot else Snapshot()
+    parsed.notes += snapshot.notes
+    if snapshot.rows and not isinstance(reader, ProjectReader):
         pools = (pool.stream_documents(path, parsed.columns, []) for path in files.unlabelled)
-        Merger(reviewed).merge(parsed, chain.from_iterable(pools))
+        merge(snapshot, parsed, chain.from_iterable(pools), paths[0])
     moved = {record_key([row]) for row in parsed.rows[n_read:]}
     fixed = settings.use_split and reader.gives_split(columns, len(paths))
     notes = list(parsed.notes)
@@ -109,7 +112,7 @@ def read_dataset(
         paths[0],
         files.unlabelled,
         moved,
-        reviewed.audit,
+        snapshot.audit,
     )
 
 

@@ -24,6 +24,8 @@ LABEL = SCREENING + _names(
     "label labels class classes category categories topic topics target decision relevant "
     "relevance sentiment gold"
 )
+# The label column of fewlabel's files, and what it holds for a record labelled with no class.
+FEWLABEL_LABEL, NO_CLASS = "fewlabel_label", "(no class)"
 # In order of preference.
 ID = _names("id record_id key doc_id document_id uid pmid pubmed_id accession_number doi")
 KEYWORDS = _names("mesh mesh_terms mesh_headings chemicals")
@@ -33,7 +35,7 @@ METADATA = _names(
     "affiliation year publication_year date journal source citation url language keywords volume "
     "issue pages type publication_type reviewer annotator split fold group duplicate_record_id"
 )
-KNOWN = frozenset(TITLE + ABSTRACT + BODY + LABEL + ID + KEYWORDS + METADATA)
+KNOWN = frozenset(TITLE + ABSTRACT + BODY + LABEL + ID + KEYWORDS + METADATA) | {FEWLABEL_LABEL}
 
 # What they call the parts of a fixed split.
 SPLITS: dict[str, Split] = {

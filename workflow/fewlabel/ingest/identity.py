@@ -19,6 +19,8 @@ T = TypeVar("T")
 MIN_TITLE_CHARACTERS = 20
 # What more records than this share, such as a form's heading, identifies none of them.
 MAX_COPIES = 10
+# Different records can well have the same text if it is shorter, as "No abstract available" is.
+MIN_TEXT_BYTES = 40
 
 _KINDS = (
     dict.fromkeys(("doi", "do", "di", "lid", "aid"), "doi")
@@ -51,6 +53,11 @@ def identifiers(fields: Mapping[str, Cell]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def find_doi(text: str) -> str:
+    """The first DOI in a text, or an empty string."""
+    return match[0] if (match := _DOI.search(unquote(text))) else ""
+
+
 def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
 
@@ -61,9 +68,21 @@ def marks(rows: Sequence[Row]) -> list[str]:
     return [*rows[0].identifiers, *([f"text:{_digest(text)}"] if text else [])]
 
 
-def record_key(rows: Sequence[Row]) -> str:
-    """A document's name in the files for review. It survives a change in the order of rows."""
+def is_short(rows: Sequence[Row]) -> bool:
+    """Whether a text, like "Editorial", is too short to tell its record from others."""
+    return sum(len(row.text.encode("utf-8", "replace")) for row in rows) < MIN_TEXT_BYTES
+
+
+def content_key(rows: Sequence[Row]) -> str:
+    """What a document's exact copies share. The first release's files for review name it so."""
     return "r" + _digest("\n".join(marks(rows)) or rows[0].id)
+
+
+def record_key(rows: Sequence[Row]) -> str:
+    """A document's name in the files for review. It takes the id only where nothing else tells."""
+    if is_short(rows) and not rows[0].identifiers:
+        return "r" + _digest("\n".join([*marks(rows), f"id:{rows[0].id}"]))
+    return content_key(rows)
 
 
 class Duplicates(Generic[T]):

@@ -116,7 +116,7 @@ def _synonyms(keys: Collection[str], screening: bool = False) -> dict[str, str]:
 def _split(cell: Cell) -> Labels:
     if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell.strip()):
         cell = tuple(item[1:-1] for item in _LIST_ITEM.findall(cell))
-    if cell == ():
+    if cell in ((), headings.NO_CLASS):
         return ()
     parts = _SEPARATOR.split(cell) if isinstance(cell, str) else cell
     return tuple(filter(None, map(_tidy, parts))) or None

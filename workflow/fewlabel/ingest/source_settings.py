@@ -1,10 +1,13 @@
 """How a dataset is read: the part of its config that the ingest stage depends on."""
 
+import os
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
 
-from fewlabel.core.settings import OneOrMore
+from fewlabel.core.errors import InputError
+from fewlabel.core.settings import OneOrMore, naming, suggest
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.rows import Columns
 
@@ -58,3 +61,20 @@ class SourceSettings(Columns):
     def cleaning(self) -> Cleaning:
         """What is done to each text."""
         return Cleaning(sections=tuple(self.sections), scrub=self.scrub)
+
+
+def reading_settings(files: Any, options: Mapping[str, Any]) -> SourceSettings:
+    """The settings for files and for the flags of `fewlabel check`, given as Python values."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(key): plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [plain(item) for item in value]
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    known = [*Columns.model_fields, "included", "classes"]
+    for name in sorted(options.keys() - known):
+        raise InputError(f"`{name}` is no option for reading. {suggest(name, known)}")
+    with naming("", known, "In the options"):
+        return SourceSettings(path=plain(files), **plain(options))

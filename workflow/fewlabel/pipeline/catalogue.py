@@ -8,11 +8,12 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from fewlabel.core import registry
+from fewlabel.core.settings import naming
 from fewlabel.ingest.reader import Reader
 from fewlabel.ingest.source_settings import EXCLUDE
 from fewlabel.models.classifier import Classifier
 from fewlabel.pipeline.config import Config
-from fewlabel.pipeline.loading import look_up, naming
+from fewlabel.pipeline.loading import look_up
 
 _adapter = cache(TypeAdapter)
 

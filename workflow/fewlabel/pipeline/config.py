@@ -6,15 +6,13 @@ from pydantic import Field
 
 from fewlabel.core.corpus import Level
 from fewlabel.core.metrics import Metric
-from fewlabel.core.settings import OneOrMore, Settings
+from fewlabel.core.settings import NAME_PATTERN, OneOrMore, Settings
 from fewlabel.encoders.effort import Effort
 from fewlabel.evaluate.study import Study
 from fewlabel.fetch.sources import Resource
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.review.settings import ReviewSettings
 
-# Names become file names.
-NAME_PATTERN = r"^\w[\w.+-]*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 
 

@@ -9,7 +9,6 @@ from fewlabel.fetch.sources import RESOURCE, Resource
 from fewlabel.models.classifier import Classifier
 from fewlabel.pipeline.catalogue import Catalogue
 from fewlabel.pipeline.config import Config
-from fewlabel.pipeline.returned import returned_files
 from fewlabel.split.sets import Protocol, set_name
 
 # The name of the predictions for a dataset's own blank rows.
@@ -39,11 +38,11 @@ class DatasetPlan:
         self.name, self.key = name, catalogue.key
         self.settings = settings = catalogue.dataset
         self.reader = catalogue.reader()
-        if not (settings.path or settings.classes):
+        self.is_project = settings.reader == "project"
+        if not (settings.path or settings.classes or self.is_project):
             raise InputError(
                 f"In the config, `{self.key}.path` is missing. Name the labelled file."
             )
-        self.reviewed = list(dict.fromkeys([*returned_files(name), *settings.reviewed]))
 
         columns = settings.columns()
         labelled: list[Level] = (
@@ -127,7 +126,7 @@ class DatasetPlan:
         named = [
             *settings.labelled_files(),
             *settings.unlabelled,
-            *self.reviewed,
+            *settings.reviewed,
             *settings.predict,
         ]
         return named + [file for model in models for file in _files(model)]

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from fewlabel.pipeline.returned import CHECKSUMS
-
 SHARED = "shared"
 # The files under `review/<dataset>/`, by the names that the rule gives them.
-REVIEW_FILES = {
-    f"{name}_{suffix}": f"{name}.{suffix}"
-    for name in ("label_next", "doubtful_labels", "ranked", "audit")
-    for suffix in ("parquet", "xlsx")
-} | {"ranked_ris": "ranked.ris", "screening": "screening.json", "checksums": CHECKSUMS}
+_LISTS = ("label_next", "doubtful_labels", "ranked", "audit")
+FIXED_FILES = {f"{name}_parquet": f"{name}.parquet" for name in _LISTS} | {
+    "screening": "screening.json"
+}
+# People fill these in, so no job may simply remove them.
+EDITABLE_FILES = {f"{name}_xlsx": f"{name}.xlsx" for name in _LISTS} | {"ranked_ris": "ranked.ris"}
+REVIEW_FILES = FIXED_FILES | EDITABLE_FILES
 
 
 @dataclass

@@ -1,19 +1,14 @@
 """Merge an overlay over the defaults, and check the result with messages that name the key."""
 
-import difflib
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
 
 from fewlabel.core import bundle
 from fewlabel.core.errors import InputError
-from fewlabel.ingest.rows import Columns
-from fewlabel.ingest.source_settings import SourceSettings
-from fewlabel.pipeline.config import NAME_PATTERN, SECTIONS, Config
+from fewlabel.core.settings import naming, suggest
+from fewlabel.pipeline.config import SECTIONS, Config
 
 
 def read_yaml(path: Any) -> dict[str, Any]:
@@ -43,45 +38,6 @@ def load_config(overlay: Mapping[str, Any]) -> Config:
         return Config.model_validate(merge(defaults, overlay))
 
 
-@contextmanager
-def naming(prefix: str, known: Iterable[str], where: str = "In the config") -> Iterator[None]:
-    """Turn pydantic's errors into one that gives each key's place in the config."""
-    try:
-        yield
-    except ValidationError as error:
-        problems = []
-        for problem in error.errors():
-            key = ".".join(
-                filter(None, [prefix, *(str(step) for step in problem["loc"] if step != "[key]")])
-            )
-            if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-                problems.append(
-                    f"`{key}` is an unknown key. {suggest(str(problem['loc'][-1]), known)}"
-                )
-            elif problem["type"] == "missing":
-                problems.append(f"`{key}` is missing. Add it.")
-            elif problem["type"] == "string_type" and isinstance(problem["input"], bool):
-                problems.append(
-                    f"`{key}` was read as {problem['input']}. Put words such as yes, no, on and "
-                    "off in quotation marks."
-                )
-            elif problem.get("ctx", {}).get("pattern") == NAME_PATTERN:
-                problems.append(
-                    f"`{key}` is no usable name. Use letters, digits and _ . + - alone."
-                )
-            else:
-                problems.append(f"`{key}` cannot be {problem['input']!r}. {problem['msg']}.")
-        raise InputError("\n".join(f"{where}, {problem}" for problem in problems)) from None
-
-
-def suggest(wrong: str, known: Iterable[str]) -> str:
-    """Advice on what was meant."""
-    names = sorted(set(known))
-    if close := difflib.get_close_matches(wrong, names, 1):
-        return f"Did you mean `{close[0]}`?"
-    return f"Choose from: {', '.join(names)}."
-
-
 def look_up(table: Mapping[str, Any], name: Any, key: str) -> Any:
     """The entry that the config's `key` names."""
     if not isinstance(name, str) or name not in table:
@@ -90,20 +46,3 @@ def look_up(table: Mapping[str, Any], name: Any, key: str) -> Any:
             + suggest(str(name), table)
         )
     return table[name]
-
-
-def reading_settings(files: Any, options: Mapping[str, Any]) -> SourceSettings:
-    """The settings for files and for the flags of `fewlabel check`, given as Python values."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {str(key): plain(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [plain(item) for item in value]
-        return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-    known = [*Columns.model_fields, "included", "classes"]
-    for name in sorted(options.keys() - known):
-        raise InputError(f"`{name}` is no option for reading. {suggest(name, known)}")
-    with naming("", known, "In the options"):
-        return SourceSettings(path=plain(files), **plain(options))

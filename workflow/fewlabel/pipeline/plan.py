@@ -17,8 +17,11 @@ from fewlabel.pipeline.dataset_plan import BLANK_ROWS, DatasetPlan
 from fewlabel.pipeline.fingerprint import fingerprint
 from fewlabel.pipeline.layout import REVIEW_FILES, SHARED, Layout
 from fewlabel.pipeline.loading import load_config, look_up
+from fewlabel.pipeline.returned import edited_files, returned_files
+from fewlabel.pipeline.stores import revision, store_path
 from fewlabel.split.sets import FINAL
 from fewlabel.storage import objects
+from fewlabel.storage.files import sha256
 
 # Snakemake's wildcards, and what a rule's `unpack` or `params` takes.
 Wildcards = Any
@@ -96,13 +99,34 @@ class Plan:
         source = self.config.sources[wildcards.resource]
         return {"source": source.model_dump(exclude={"stands_in"})}
 
-    def ingest(self, wildcards: Wildcards) -> Named:
-        dataset = self.datasets[wildcards.dataset]
+    def snapshot(self, wildcards: Wildcards) -> Named:
+        settings = self.datasets[wildcards.dataset].settings
         return {
-            "labelled": [self.path(path) for path in dataset.settings.labelled_files()],
-            "unlabelled": [self.path(path) for path in dataset.settings.unlabelled],
-            "reviewed": [self.path(path) for path in dataset.reviewed],
+            "labelled": [self.path(path) for path in settings.labelled_files()],
+            "unlabelled": [self.path(path) for path in settings.unlabelled],
+            "reviewed": [self.path(path) for path in settings.reviewed],
         }
+
+    def snapshot_job(self, wildcards: Wildcards) -> Named:
+        # The store and the files that are edited in place cannot be inputs: the run changes them.
+        name, review = wildcards.dataset, self.layout.review("", wildcards.dataset)
+        files = [*returned_files(name), *edited_files(Path(review))]
+        files += filter(Path.is_file, map(Path, self.snapshot(wildcards)["reviewed"]))
+        store = store_path(Path(), None if self.datasets[name].is_project else name)
+        return self.ingest_job(wildcards) | {
+            "review": review,
+            "returned": sorted(set(map(sha256, files))),
+            "revision": revision(store),
+            "code": fingerprint("snapshot", self.datasets[name].reader),
+        }
+
+    def ingest(self, wildcards: Wildcards) -> Named:
+        files, snapshot = (
+            self.snapshot(wildcards),
+            self.layout.data("snapshot.parquet", wildcards.dataset),
+        )
+        labelled = files["labelled"] or [snapshot]
+        return {"labelled": labelled, "unlabelled": files["unlabelled"], "snapshot": snapshot}
 
     def ingest_job(self, wildcards: Wildcards) -> Named:
         dataset = self.datasets[wildcards.dataset]

@@ -1,7 +1,10 @@
-"""The folder `reviewed/<dataset>/`, where files for review go once someone has filled them in."""
+"""Files for review on their way back: kept in `reviewed/<dataset>/`, and never overwritten."""
 
 import json
+import re
 import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from fewlabel.storage.files import sha256
@@ -9,30 +12,55 @@ from fewlabel.storage.files import sha256
 FOLDER = "reviewed"
 # Beside the files for review: their checksums as they were written.
 CHECKSUMS = ".checksums.json"
+# What a run writes beside them, which nobody fills in.
+_RESULTS = re.compile(r"(ranked|label_next|audit|doubtful_labels)\.parquet|screening\.json")
+# What editors and file managers leave behind.
+_LITTER = re.compile(r"[.~].*|.*(~|\.(tmp|bak|lnk|ini|db))|[0-9A-F]{8}", re.IGNORECASE)
 
 
-def returned_files(dataset: str, directory: Path = Path()) -> list[str]:
-    """The files in the folder, by name, without those that an editor leaves there."""
-    files = sorted((directory / FOLDER / dataset).glob("*"))
-    return [str(file) for file in files if file.is_file() and file.name[0] not in ".~"]
+def _files_in(folder: Path) -> list[Path]:
+    return [f for f in sorted(folder.glob("*")) if f.is_file() and not _LITTER.fullmatch(f.name)]
+
+
+def returned_files(dataset: str, directory: Path = Path()) -> list[Path]:
+    """The files that are kept for a dataset, in the order in which they came."""
+    return _files_in(directory / FOLDER / dataset)
 
 
 def edited_files(review: Path) -> list[Path]:
-    """The files for review that have changed since they were written."""
-    if not (review / CHECKSUMS).exists():
-        return []
-    written = json.loads((review / CHECKSUMS).read_text())
-    files = [review / name for name in written]
-    return [file for file in files if file.exists() and sha256(file) != written[file.name]]
+    """The files in a folder for review that are not known to be as a run wrote them."""
+    written: dict[str, str] = {}
+    with suppress(OSError, ValueError, TypeError):
+        written = dict(json.loads((review / CHECKSUMS).read_text()))
+    files = (file for file in _files_in(review) if not _RESULTS.fullmatch(file.name))
+    return [file for file in files if sha256(file) not in written.values()]
 
 
 def keep_copy(file: Path, dataset: str, directory: Path = Path()) -> Path | None:
-    """Copy a file into the folder, after those that are there, unless it is one of them."""
+    """Copy a file with its time into the folder, after those there, unless it is one of them."""
     earlier = returned_files(dataset, directory)
-    if sha256(file) in {sha256(Path(path)) for path in earlier}:
+    if sha256(file) in map(sha256, earlier):
         return None
     copy = directory / FOLDER / dataset / f"{len(earlier) + 1:03}-{file.name}"
     while copy.exists():
         copy = copy.with_name(f"{copy.name[:3]}-{copy.name}")
     copy.parent.mkdir(parents=True, exist_ok=True)
-    return Path(shutil.copyfile(file, copy))
+    partial = copy.with_name(f".{copy.name}")
+    shutil.copy2(file, partial)
+    return partial.replace(copy)
+
+
+def publish(fresh: Mapping[Path, Path], dataset: str) -> list[str]:
+    """Put new files for review in place, by target. Those that were edited are kept first."""
+    review, notes = next(iter(fresh)).parent, []
+    for target, file in fresh.items():
+        shutil.copyfile(file, review / f".{target.name}")
+    for file in edited_files(review):
+        if copy := keep_copy(file, dataset):
+            notes.append(f"{file} was edited, and is kept as {copy}. The next run takes it in.")
+    for target in fresh:
+        (review / f".{target.name}").replace(target)
+    (review / CHECKSUMS).write_text(
+        json.dumps({to.name: sha256(file) for to, file in fresh.items()})
+    )
+    return notes

@@ -13,7 +13,6 @@ from fewlabel.evaluate.display import closing_text
 from fewlabel.pipeline import last_results
 from fewlabel.pipeline.job import BAD_INPUT, WARNING
 from fewlabel.pipeline.plan import Plan
-from fewlabel.pipeline.returned import edited_files, keep_copy
 
 
 def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
@@ -31,15 +30,6 @@ def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
     except InputError as error:
         print(*(BAD_INPUT + line for line in str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(2)
-
-
-def keep_edits(plan: Plan) -> None:
-    """Copy the files for review that someone has filled in, before the run writes new ones."""
-    for dataset in plan.datasets:
-        for file in edited_files(Path(plan.layout.review("", dataset))):
-            if copy := keep_copy(file, dataset):
-                notice = f"{file} was edited, and is kept as {copy}. The next run merges it."
-                print(WARNING + notice, file=sys.stderr)
 
 
 def show_results(plan: Plan) -> None:

@@ -18,7 +18,6 @@ from fewlabel.review.records import Records
 from fewlabel.review.settings import ReviewSettings
 from fewlabel.review.shift import MAX_SIDE, measure_shift
 from fewlabel.storage import tables
-from fewlabel.storage.files import sha256
 
 # Doubtful labels are those that the model contradicts or, if they are fewer, this share.
 DOUBTFUL_SHARE = 0.05
@@ -48,8 +47,6 @@ class Review:
         self._audit()
         self._doubtful_labels()
         self.out["screening"].write_text(json.dumps(found, indent=1) + "\n")
-        editable = [path for path in self.out.values() if path.suffix in (".xlsx", ".ris")]
-        self.out["checksums"].write_text(json.dumps({path.name: sha256(path) for path in editable}))
         return self.notes + (found.get("warnings", []) if len(self.records) else [])
 
     def _both(self, name: str) -> list[Path]:
@@ -88,21 +85,17 @@ class Review:
             "flag": pa.array([flags[index] for index in order], pa.string()),
         }
         self.notes += self.records.write(order, columns, self._both("ranked"))
-        remarks = (
-            ", ".join(
-                filter(
-                    None,
-                    [
-                        f"fewlabel rank {rank}",
-                        f"probability {scores[index]:.3f}",
-                        advice[index],
-                        flags[index],
-                    ],
-                )
-            )
-            for rank, index in enumerate(order, 1)
-        )
-        self.notes += write_ris(self.records.originals(order), remarks, self.out["ranked_ris"])
+        keys = self.records.column("key")
+
+        def remarks(rank: int, record: int) -> list[str]:
+            about = [f"probability {scores[record]:.3f}", advice[record], flags[record]]
+            return [
+                ", ".join([f"fewlabel rank {rank}", *filter(None, about)]),
+                f"{RECORD}: {keys[record]}",
+            ]
+
+        notes = (remarks(rank, record) for rank, record in enumerate(order, 1))
+        self.notes += write_ris(self.records.originals(order), notes, self.out["ranked_ris"])
         return found
 
     def _screening(self, scores: np.ndarray) -> dict[str, Any]:
@@ -158,4 +151,4 @@ class Review:
         }
         table = pa.table(columns)
         for path in self._both("doubtful_labels"):
-            write_table(table.to_batches(), table.schema, path)
+            write_table(table.to_batches(), table.schema, path, self.records.choices)

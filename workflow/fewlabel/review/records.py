@@ -12,15 +12,15 @@ import pyarrow as pa
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.labels import label_lists
 from fewlabel.core.progress import progress
+from fewlabel.export.citations import citation, missing_columns
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.documents import Document
-from fewlabel.ingest.reviewed import LABEL, RECORD
+from fewlabel.ingest.reviewed import LABEL, PREFIX, RECORD
 from fewlabel.models.evidence import SENTENCE, find_evidence
 from fewlabel.predict.model import BATCH_DOCUMENTS, Model
 from fewlabel.preprocess.tokens import tokenise
 from fewlabel.storage import tables
 
-PREFIX = "fewlabel_"
 # A text of fewer words, such as "No abstract available", is no ground for a verdict.
 MIN_WORDS = 4
 
@@ -50,6 +50,11 @@ class Records:
         self.fields = {
             name: listed for name, listed in self.fields.items() if not name.startswith(PREFIX)
         }
+
+    @property
+    def choices(self) -> dict[str, list[str]]:
+        """The drop-down of a workbook."""
+        return {LABEL: self.model.classes_}
 
     def __len__(self) -> int:
         return len(self.table)
@@ -108,7 +113,8 @@ class Records:
             name: tables.STRINGS if listed else pa.string() for name, listed in self.fields.items()
         }
         types = {name: column.type for name, column in ours.items() if name not in last} | types
-        schema = pa.schema(types | dict.fromkeys(last, pa.string()))
+        cited = missing_columns(self.fields)
+        schema = pa.schema(types | dict.fromkeys([*cited, *last], pa.string()))
 
         def batches() -> Iterator[pa.RecordBatch]:
             for first in range(0, len(places), BATCH_DOCUMENTS):
@@ -117,9 +123,13 @@ class Records:
                 for name, listed in self.fields.items():
                     cells = [row.get(name) for row in rows]
                     columns[name] = [_listed(cell) for cell in cells] if listed else cells
+                citations = [citation(row) for row in rows] if cited else []
+                columns |= {role: [found.get(role) for found in citations] for role in cited}
                 yield from pa.table(columns, schema).to_batches()
 
-        return [note for path in paths for note in write_table(batches(), schema, path)]
+        return [
+            note for path in paths for note in write_table(batches(), schema, path, self.choices)
+        ]
 
 
 def _listed(cell: str | list[str] | None) -> list[str] | None:

@@ -39,12 +39,13 @@ def versions() -> dict[str, str]:
 
 def write_run_config(config: Mapping[str, Any], inputs: Mapping[str, Path], out: Path) -> None:
     """Write a file that can be given to `--configfile` again."""
-    checksums = {name: _checksum(path) for name, path in inputs.items()}
+    checksums = {name: checksum(path) for name, path in inputs.items()}
     record = {**config, "provenance": {"versions": versions(), "sha256": checksums}}
     out.write_text(yaml.safe_dump(record, sort_keys=False, allow_unicode=True), "utf-8")
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
+    """The SHA-256 of a file, or of a folder's names and files."""
     if path.is_file():
         return sha256(path)
     listing = [

@@ -11,6 +11,7 @@ from fewlabel.ingest import rayyan
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.formats.tagged import Entry, Fields, first_of, gather, named_tags, tag_cells
+from fewlabel.ingest.headings import FEWLABEL_LABEL
 from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".ris",)
@@ -18,6 +19,7 @@ SUFFIXES = (".ris",)
 _START = re.compile(r"^ *TY {1,2}- ", re.MULTILINE)
 # With one space before the dash, only the bounds of a record: "CI - 1.2" may be an abstract's line.
 _FIELD = re.compile(r"\s*(?:([A-Z][A-Z0-9])\s\s|(TY|ER)\s)[-–](?:\s|$)")
+_OURS = re.compile(rf"^{FEWLABEL_LABEL}: (.*)", re.MULTILINE)
 _PUBMED = re.compile("pubmed|medline|nlm", re.IGNORECASE)
 _ASREVIEW_DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0"}
 
@@ -45,6 +47,8 @@ def _records(source: InputFile) -> Iterator[Record]:
         for note in fields.get("N1", ()):
             if note in _ASREVIEW_DECISIONS:
                 cells["included"] = _ASREVIEW_DECISIONS[note]
+        if "included" not in cells and (ours := _OURS.findall("\n".join(fields.get("N1", ())))):
+            cells[FEWLABEL_LABEL] = ours[0]
         if votes := [note for note in fields.get("N1", ()) if rayyan.MARK in note]:
             cells["notes"] = tuple(votes)
         original = tag_cells(fields, fields)

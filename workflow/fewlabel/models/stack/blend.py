@@ -38,8 +38,11 @@ class Blend(Stored, tag="stack/blend"):
     labels give a weighted average, and many give the weights that fit the inner folds.
     """
 
-    def __init__(self, shares: np.ndarray, total: float = PRIOR_TOTAL) -> None:
-        self.shares, self._total = shares / shares.sum(), total
+    def __init__(
+        self, shares: np.ndarray, total: float = PRIOR_TOTAL, freedom: np.ndarray | float = 1.0
+    ) -> None:
+        """`freedom` scales how far each member's weight may depart from its share."""
+        self.shares, self._total, self._deviations = shares / shares.sum(), total, _SHARE * freedom
 
     def fit(self, task: Task, meta: MetaFeatures, gold: np.ndarray) -> Self:
         """Find the maximum a posteriori weights."""
@@ -77,8 +80,9 @@ class Blend(Stored, tag="stack/blend"):
             parts = errors.ravel() @ flat, errors.sum(), errors.sum(0), meta.context.T @ errors
             departure = (values - prior) / spread
             gradient = np.concatenate([np.ravel(part) for part in parts]) + departure / spread
-            uneven = (values[:members] - values[:members].sum() * self.shares) / _SHARE
-            gradient[:members] += (uneven - uneven @ self.shares) / _SHARE
+            uneven = (values[:members] - values[:members].sum() * self.shares) / self._deviations
+            pull = uneven / self._deviations
+            gradient[:members] += pull - pull @ self.shares
             misfit = normalisers.sum(dtype=float) - logits[gold].sum(dtype=float)
             return misfit + (departure @ departure + uneven @ uneven) / 2, gradient
 

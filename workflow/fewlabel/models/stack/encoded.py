@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 FEW_TEXTS, TEXT_LIKENESS = 4, 0.3
 # The commonest words that can be an encoder's evidence.
 MAX_EVIDENCE_WORDS = 20_000
+# How many examples a description counts for in the head that fine-tuning starts from.
+START_DESCRIPTION_WEIGHT = 1.5
 
 
 class EncodedInputs(Stage):
@@ -145,7 +147,7 @@ class TunedMember(Member, tag="member/tuned"):
         for fold in np.unique(folds):
             rows, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             means = gold[rows].T @ unit_rows(vectors[rows] - self.middle_)
-            start = unit_rows(means + frozen.DESCRIPTION_WEIGHT * described + 1e-6)
+            start = unit_rows(means + START_DESCRIPTION_WEIGHT * described + 1e-6)
             runs.append(run := tuner.tune(rows, plan.tokens, self.middle_, start, seed))
             scores[held] = self._logits(tuner.vectors(held), run.head, run.offsets)
         self.head_ = unit_rows(np.mean([run.head for run in runs], 0))

@@ -13,8 +13,9 @@ from fewlabel.models.stack.shares import class_shares, with_shares
 from fewlabel.vectors.words import unit_rows
 
 RIDGE_PENALTIES, MIN_RIDGE_ROWS = (0.2, 0.6, 2.0), 12
-# How many labelled examples a class's description counts for in its prototype.
-DESCRIPTION_WEIGHT = 1.5
+# How many labelled examples a class's description counts for in its prototype: the first, unless
+# the second does better on the labelled rows by this many standard errors.
+DESCRIPTION_WEIGHTS, CLEARLY_BETTER = (8.0, 1.0), 1.5
 # Spreading: its rounds, its ridge penalty, the inverse temperature of its soft labels, and the
 # weight that the scores which it started from keep.
 ROUNDS, SPREAD_PENALTY, SHARPNESS, START_WEIGHT = 4, 3.0, 3.0, 0.5
@@ -108,8 +109,20 @@ def kernel_ridge(problem: Problem) -> Solution:
 
 def prototypes(problem: Problem) -> Solution:
     """The cosine with each class's mean vector, in which its description counts as examples."""
+    strong, weak = (_prototypes(problem, weight) for weight in DESCRIPTION_WEIGHTS)
+    gains = _true_ranks(weak.held_out, problem.gold) - _true_ranks(strong.held_out, problem.gold)
+    clear = len(gains) > 1 and gains.mean() > CLEARLY_BETTER * gains.std() / len(gains) ** 0.5
+    return weak if clear else strong
+
+
+def _true_ranks(scores: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """For each row, the sum of the reciprocal ranks of its classes."""
+    return (gold / (1 + (-scores).argsort(1).argsort(1))).sum(1)
+
+
+def _prototypes(problem: Problem, description_weight: float) -> Solution:
     rows, gold = problem.labelled, problem.gold.astype(np.float32)
-    sums = gold.T @ rows + DESCRIPTION_WEIGHT * problem.descriptions
+    sums = gold.T @ rows + description_weight * problem.descriptions
     products, itself = rows @ sums.T, gold * np.square(rows).sum(1, keepdims=True)
     squares = np.square(sums).sum(1) - 2 * gold * products + itself
     return Solution(unit_rows(sums).T, (products - itself) / np.sqrt(np.maximum(squares, 1e-4)))

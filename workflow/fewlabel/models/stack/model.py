@@ -40,6 +40,7 @@ Omissible = Literal[
     "self-training",
     "sentences",
     "context",
+    "encoder",
     "prototypes",
     "spreading",
     "fine-tuned",
@@ -51,6 +52,9 @@ MIN_ROWS = 40
 # With fewer labelled documents, and an encoder, the members on words are left out, and the
 # rest are averaged.
 MIN_ROWS_FOR_WORDS = 20
+# Beside an encoder, their prior weight and its spread grow with the labels, up to this many. With
+# 50 labels of the suite, the noise in their ten weights would otherwise cost half a point.
+TRUSTED_LABELS = 100
 # With fewer labels on sentences the network overfits, and the blend is used alone.
 MIN_NETWORK_LABELS = 500
 
@@ -174,7 +178,10 @@ class Stack(Classifier, tag="family/stack"):
         shares = np.array([kind.prior_weight for kind in kinds])
         if any(kind.encoded for kind in kinds):
             # With no label this sets the confidence. On the suite, few classes called for less.
-            blend = Blend(shares, min((1 + np.log(gold.shape[1])) / 2, PRIOR_TOTAL))
+            total = min((1 + np.log(gold.shape[1])) / 2, PRIOR_TOTAL)
+            labels = gold.size if self.tasks_[level].multi_label else len(gold)
+            trust = np.where([kind.encoded for kind in kinds], 1, min(labels / TRUSTED_LABELS, 1))
+            blend = Blend(shares * trust, total, trust)
             if self._rows[level] < MIN_ROWS_FOR_WORDS:
                 return blend.average(meta)
             # With one example of each class, every held-out score is wrong, and says nothing.

@@ -1,0 +1,45 @@
+"""A record's title, abstract, authors, year and DOI, whatever its database calls them."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from fewlabel.ingest import headings
+from fewlabel.ingest.identity import find_doi
+
+Fields = Mapping[str, str | list[str] | tuple[str, ...]]
+
+# The columns that screening tools look for, each with its other names, in order of preference.
+NAMES = {
+    "title": (*headings.TITLE, "bti", "ct"),
+    "abstract": (*headings.ABSTRACT, "oab"),
+    "authors": ("authors", "author", "author_names", "fau", "au", "a1"),
+    "year": ("year", "publication_year", "py", "y1", "dp", "da", "date"),
+    "journal": ("journal", "source_title", "jt", "jf", "jo", "t2"),
+    "doi": ("doi", "do", "di", "lid", "aid"),
+}
+_YEAR = re.compile(r"(?<!\d)(1[6-9]|20)\d\d(?!\d)")
+_meaning = lru_cache(4096)(headings.meaning)
+
+
+def citation(fields: Fields) -> dict[str, str]:
+    """Those of `NAMES` that the record has. Authors are joined by semicolons."""
+    cells = {_meaning(name): cell for name, cell in reversed(list(fields.items())) if cell}
+    found = {}
+    for role, names in NAMES.items():
+        for cell in (cells[name] for name in names if name in cells):
+            text = (
+                cell if isinstance(cell, str) else ("; " if role == "authors" else " ").join(cell)
+            )
+            if role == "year":
+                text = match[0] if (match := _YEAR.search(text)) else ""
+            if text := (find_doi(text) if role == "doi" else text.strip()):
+                found[role] = text
+                break
+    return found
+
+
+def missing_columns(columns: Mapping[str, object] | list[str]) -> list[str]:
+    """Those of `NAMES` that these columns hold, but not under the name that tools look for."""
+    meanings, taken = set(map(_meaning, columns)), {name.strip().lower() for name in columns}
+    return [role for role, names in NAMES.items() if meanings & {*names} and role not in taken]
