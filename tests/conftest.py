@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -63,3 +65,13 @@ def no_hub(tmp_path):
         "HF_HOME": str(tmp_path / "hub"),
         "HF_HUB_CACHE": str(tmp_path / "hub"),
     }
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (folder := tmp_path / "disk").mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", folder]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)

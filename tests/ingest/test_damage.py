@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fewlabel import Project
 from fewlabel.annotate.lexicon import Lexicon
 from fewlabel.annotate.metamap import MetaMapTypes
 from fewlabel.annotate.umls import UmlsTypes
@@ -18,8 +19,7 @@ from fewlabel.core import registry
 from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import FitContext
 from fewlabel.ingest.pool import stream_documents
-from fewlabel.ingest.reviewed import read_reviewed
-from fewlabel.ingest.rows import Columns, ParsedRows, Row
+from fewlabel.ingest.rows import Columns
 from fewlabel.vectors.pretrained import PretrainedVectors
 from support.damage import damaged
 from support.stages import corpus_of
@@ -55,8 +55,10 @@ def pool(files):
 
 
 def returned(files):
-    rows = [Row("1", "one", ("include",)), Row("2", "two", ("exclude",))]
-    read_reviewed(list(files.values()), ParsedRows(rows, Columns(positive="include")))
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "data.csv")).write_text("id,text\nk1,one\nk2,two\n")
+        with Project.create(folder, path, criteria="", encoder=False) as project:
+            project.import_labels(*files.values())
 
 
 ENTITY = {"docid": "a.txt", "start": 2, "length": 4}
@@ -99,7 +101,7 @@ CASES = {
     "audit": (
         returned,
         {
-            "a.csv": b"fewlabel_label,fewlabel_draw,fewlabel_pool,fewlabel_found,fewlabel_record\n"
+            "a.csv": b"fewlabel_label,fewlabel_draw,fewlabel_pool,fewlabel_found,id\n"
             b"yes,1,50,3,k1\nno,2,50,3,k2\n"
         },
     ),

@@ -39,16 +39,6 @@ def test_the_example_survives_ten_kills(example, tmp_path):
     assert results_of(tmp_path) == results_of(example / "run")
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    (folder := tmp_path / "disk").mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", folder]
-    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("needs the right to mount a small file system")
-    yield folder
-    run("umount", folder)
-
-
 def content(folder):
     files = (own for own in folder.rglob("*") if own.is_file())
     return {own.relative_to(folder): own.read_bytes() for own in files}

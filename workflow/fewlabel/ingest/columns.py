@@ -98,6 +98,9 @@ class ColumnFinder:
     def _guess_text(self, taken: Collection[str | None]) -> list[str]:
         titles = self.called(headings.TITLE, taken)
         bodies = self.called(headings.ABSTRACT + headings.BODY, taken)
+        if self.called([headings.FEWLABEL_LABEL]):  # its files repeat tags under the usual names
+            titles = self.called(["title"], taken) or titles
+            bodies = self.called(["abstract"], taken) or bodies
         if len(titles) > 1 or len(bodies) > 1:
             raise self._question("text", titles + bodies)
         if bodies:

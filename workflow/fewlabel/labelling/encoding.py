@@ -38,6 +38,11 @@ class ProjectVectors:
         self._started_for: Path | None = None
         self._loaded: dict[Path, np.ndarray] = {}
 
+    @property
+    def wanted(self) -> bool:
+        """Whether the project uses an encoder at all."""
+        return self.state.settings.get("encoder") is not False
+
     def descriptions(self) -> list[str]:
         """What is known of each class."""
         return describe_classes(list(self.state.classes), self.state.classes)
@@ -57,7 +62,7 @@ class ProjectVectors:
 
     def ready(self, start: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
         """The records' and the classes' vectors, or None. `start` has the missing ones made."""
-        paths = self._paths()
+        paths, start = self._paths(), start and self.wanted
         self._loaded = {path: self._loaded[path] for path in paths if path in self._loaded}
         for path in paths:
             with suppress(OSError, ValueError, EOFError):
@@ -88,7 +93,7 @@ class ProjectVectors:
 
     def progress(self) -> dict[str, Any]:
         """`done` of `total` records, and the `problem` if the encoder has failed."""
-        total = len(self.state.ids)
+        total = len(self.state.ids) * self.wanted
         found = {"done": 0, "total": total, "problem": None}
         if self._paths()[0].exists():
             return found | {"done": total}
@@ -98,6 +103,8 @@ class ProjectVectors:
 
     def encode(self) -> None:
         """Make the files in this process, or wait for the one that is at it."""
+        if not self.wanted:
+            return
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / "lock"):
             if all(path.exists() for path in self._paths()):

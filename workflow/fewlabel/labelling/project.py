@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -82,19 +82,20 @@ class Project:
         criteria: str | None = None,
         classes: Classes | None = None,
         multi_label: bool = False,
-        encoder: File | None = None,
+        encoder: File | Literal[False] | None = None,
         seed: int = 0,
         **options: Any,
     ) -> Self:
         """Start a screening project with `criteria`, or a classifying one with `classes`.
 
-        The options are those of `fewlabel.read`. Labels in the files become decisions.
+        The options are those of `fewlabel.read`. Labels in the files become decisions. With
+        `encoder=False`, records are ranked by their words alone.
         """
         settings, path = reading_settings(files, options), Path(folder).expanduser() / FILE
         if path.exists():
             raise InputError(f"{folder}: has a project already. Open it, or choose another folder.")
         with new_store(path, seed) as state:
-            state.store.set({"encoder": None if encoder is None else encoder_settings(encoder)})
+            state.store.set({"encoder": encoder and encoder_settings(encoder)})
             if criteria is not None or classes is not None:
                 class_changes.set_task(state, criteria, classes, multi_label)
             importer = Importer(state)

@@ -46,7 +46,8 @@ def running(snakemake: Any) -> Iterator[None]:
     """Send all output to the rule's log, and progress, warnings and errors to the terminal too."""
     from threadpoolctl import threadpool_limits
 
-    name = " ".join([snakemake.rule, *snakemake.wildcards])
+    shown = [value for wildcard, value in snakemake.wildcards.items() if wildcard != "key"]
+    name = " ".join([snakemake.rule, *shown])
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(snakemake.threads)))
     terminal = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="replace")
     try:
