@@ -110,8 +110,9 @@ def test_conda_and_pip_pins_agree():
         for name, version in (own.split("=") for own in conda["dependencies"])
     }
     pip = dict(re.findall(r"(?m)^([\w-]+).*==(.+)$", (ROOT / "envs/requirements.txt").read_text()))
-    # Snakemake starts the jobs, and is not in their environment.
-    assert pinned == {name: own for name, own in pip.items() if name != "snakemake"} | {
+    # No job needs Snakemake, which starts them, or the labelling page's server.
+    outside = ("snakemake", "starlette", "uvicorn")
+    assert pinned == {name: own for name, own in pip.items() if name not in outside} | {
         "python": "3.11"
     }
     assert conda["channels"] == ["conda-forge"]

@@ -31,6 +31,7 @@ def build_parser() -> ArgumentParser:
     def command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
+    _add_label(command("label", "Label in the browser, while a model learns what to offer next."))
     _add_dataset(command("check", "Show how a file is read: rows, columns, labels and warnings."))
     run = command("run", "Compare models, fit the best, predict, and write a report.")
     _add_dataset(run)
@@ -48,6 +49,22 @@ def build_parser() -> ArgumentParser:
     _add_reading(predict, _OF_TEXTS)
     _add_project_commands(command)
     return parser
+
+
+def _add_label(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", type=Path, nargs="*", metavar="FILE", help="the records; leave out to resume")
+    add("--out", type=Path, required=True, metavar="DIR", help="the project's folder")
+    add("--criteria", metavar="TEXT", help="screen for the records that meet these")
+    add(
+        "--classes", metavar="A,B|FILE", help="classify: names, or a file of names and descriptions"
+    )
+    add("--multi-label", action="store_true", help="a record may have several classes, or none")
+    add("--labeller", metavar="NAME", help="who decides (default: as last time, or your user name)")
+    add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model, or none")
+    add("--port", type=_whole, metavar="N", help="default: the first free one from 8765")
+    add("--no-browser", action="store_true", help="only print the link")
+    _add_reading(parser, tuple(key for key in _READING if key != "split"))
 
 
 def _add_project_commands(command: Callable[[str, str], ArgumentParser]) -> None:

@@ -6,7 +6,7 @@ import threading
 import uuid
 import warnings
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -203,18 +203,18 @@ class Project:
             view.vectors, view.directions = self._vectors.ready(start)
             return view
 
-    def _offers(self, count: int, by: str | None) -> list[Offer]:
+    def _offers(self, count: int, by: str | None, held: Collection[int] = ()) -> list[Offer]:
+        """`held` are records that the labeller has in hand, which are not offered again."""
         if count < 0:
             raise InputError(f"Cannot offer {count} records. Ask for 1 or more.")
         with self._reading() as state:
             _need_task(state)
         with self._refitting:
-            offers = self._learner.offers(self._view(by), count)
+            offers = self._learner.offers(self._view(by), count + len(held))
+        offers = [offer for offer in offers if offer[0] not in held][:count]
         # Only how a record was chosen rests on this, so a project that is read-only still ranks.
-        with self._lock, suppress(InputError, OSError), self._state.store.transaction():
-            for record, chosen in offers:
-                values = [record, by or "", chosen]
-                self._state.store.query("INSERT OR REPLACE INTO offers VALUES (?, ?, ?)", values)
+        with self._lock, suppress(InputError, OSError):
+            self._state.store.note_offers(offers, by or "")
         return offers
 
     def next(self, count: int = 1, by: str | None = None) -> "pd.DataFrame":
@@ -272,9 +272,7 @@ class Project:
                 raise InputError(f"A record takes exactly one of {', '.join(state.classes)}.")
             numbers = tuple(map(state.class_number, names))
             if not self._is_repeat(request):
-                select = "SELECT chosen FROM offers WHERE record = ? ORDER BY labeller = ? DESC"
-                offered = state.store.query(select, [state.first_copy[record], who])
-                chosen: Any = offered[0][0] if offered else "search"
+                chosen = state.store.how_offered(state.first_copy[record], who)
                 state.store.append(
                     Decision(
                         record,
@@ -296,6 +294,9 @@ class Project:
 
         It stays in the record's history. Labels from files are changed by labelling again.
         """
+        return self._undo(by, request, None)
+
+    def _undo(self, by: str | None, request: str | None, made_by_request: str | None) -> str | None:
         with self._lock, self._state.store.transaction():
             (state := self._state).refresh()
             for last in reversed(state.log):
@@ -307,7 +308,11 @@ class Project:
                     and last.action != "undo"
                     and last.number not in state.undone
                 )
-                if counts and by in (None, last.labeller):
+                if (
+                    counts
+                    and by in (None, last.labeller)
+                    and made_by_request in (None, last.request)
+                ):
                     state.store.append(
                         Decision(
                             last.record,

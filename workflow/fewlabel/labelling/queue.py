@@ -10,6 +10,7 @@ from fewlabel.features.hashed import HashedTfidf
 from fewlabel.features.ngrams import spread
 from fewlabel.ingest.documents import Document
 from fewlabel.labelling import classifying
+from fewlabel.labelling.browsing import is_hidden
 from fewlabel.labelling.screening import Ranking, Screener
 from fewlabel.labelling.state import Labels, State
 from fewlabel.labelling.status import BY_MODEL, in_reading_order
@@ -47,11 +48,7 @@ class View:
         is_open = np.array(state.first_copy) == np.arange(len(state.ids))
         second_opinions, skips = by is not None and state.settings.get("overlap", True), {}
         for record, outcome in state.outcomes.items():
-            voted_once = len(outcome.votes) == 1 and by not in outcome.votes
-            settled = (
-                outcome.decision is not None and outcome.decision.labeller not in outcome.votes
-            )
-            if outcome.first is not None and not (second_opinions and voted_once and not settled):
+            if outcome.first and not (second_opinions and is_hidden(outcome, by or "")):
                 is_open[record] = False
             elif put_off := [n for who, n in outcome.skips.items() if by in (None, who)]:
                 skips[record] = max(put_off)

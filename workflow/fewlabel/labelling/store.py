@@ -81,6 +81,10 @@ class Decision:
     number: int | None = None
 
 
+class StoreError(InputError):
+    """The store cannot be read or written just now, so the same request may work later."""
+
+
 class Store:
     """A connection. Whatever `transaction` has committed is on disk."""
 
@@ -142,7 +146,7 @@ class Store:
                 "CORRUPT": "It is damaged. Restore it from a backup.",
                 "NOTADB": "It is damaged. Restore it from a backup.",
             }.get(kind, "Check that its folder can be written to, and has room.")
-            raise InputError(f"{self.path}: {error}. {advice}") from error
+            raise StoreError(f"{self.path}: {error}. {advice}") from error
 
     def query(self, statement: str, values: Iterable[Any] = ()) -> list[Any]:
         """The rows of a statement."""
@@ -208,6 +212,19 @@ class Store:
                 )
             )
         return rows
+
+    def note_offers(self, offers: Iterable[tuple[int, Chosen]], labeller: str) -> None:
+        """Remember how records were chosen, for the decisions to come."""
+        with self.transaction():
+            for record, chosen in offers:
+                self.query(
+                    "INSERT OR REPLACE INTO offers VALUES (?, ?, ?)", [record, labeller, chosen]
+                )
+
+    def how_offered(self, record: int, labeller: str) -> Chosen:
+        """How a record was chosen for this labeller, or else for anyone."""
+        select = "SELECT chosen FROM offers WHERE record = ? ORDER BY labeller = ? DESC"
+        return next((row[0] for row in self.query(select, [record, labeller])), "search")
 
     def append(self, decision: Decision) -> None:
         """Add to the log."""

@@ -1,0 +1,1 @@
+"""The labelling page: a thin layer over a project."""
