@@ -15,6 +15,7 @@ from fewlabel.features.occurrences import count
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.models.linear.svm import fit_svms, margins
 from fewlabel.models.neural import optimise
+from fewlabel.pipeline.memory import build_model
 from fewlabel.predict.model import fit_model
 from fewlabel.vectors.words import unit_rows
 from support.textbook import PaddedNbow
@@ -82,13 +83,15 @@ def nbow():
 
 def stack():
     """`stack` on a Hallmarks training set: its fit on both levels, and its predictions of whole
-    abstracts against those of all-MiniLM-L6-v2 with a linear head, which is timed on 100."""
+    abstracts against those of the default encoder with a linear head, timed on 100."""
     models, context = first_fold("benchmarks", "hallmarks")
     model, fit = timed(fit_model, "stack", models["stack"], context, {}, Cleaning())
     _, baseline = timed(fit_model, "tfidf-svm", models["tfidf-svm"], context, {}, Cleaning())
     yield "fit, in times that of tfidf-svm", f"{fit / baseline:.1f} ({fit:.0f} s)"
     few = context.with_training(context.training.restricted(np.arange(0, 1000, 50)))
-    encoder = fit_model("encoder", models["encoder-svm"], few, {}, Cleaning())
+    encoder = fit_model(
+        "encoder", build_model("encoder-svm", {}, None, "quick"), few, {}, Cleaning()
+    )
     texts = context.training.unlabelled.texts[:4000]
     ours, theirs = (
         len(own) / timed(each.predict, own)[1]
