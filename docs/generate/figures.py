@@ -172,3 +172,43 @@ def bench(*names):
     ]
     first = int(len(names) == 1)
     return table(["Benchmark", "Figure", "Measured"][first:], [line[first:] for line in lines])
+
+
+def _suite():
+    """Each task's mean over its draws."""
+    rows = _read("suite").query("model != 'student'")
+    return rows.groupby(["task", "labels", "model"], as_index=False).mean()
+
+
+def suite_means():
+    """The suite's mean micro-F1, by model and number of labels."""
+    means = _suite().groupby(["labels", "model"], as_index=False).micro_f1.mean()
+    return _grid(
+        means,
+        lambda row: f"`{row.model}`",
+        lambda row: f"{row.labels} labels",
+        lambda row: f"{row.micro_f1:.1f}",
+        "Mean micro-F1",
+    )
+
+
+def suite_tasks():
+    """Each task's micro-F1, with `stack`'s in brackets, and the mean calibration error."""
+    rows = _suite()
+    errors = rows.groupby(["labels", "model"], as_index=False).calibration_error.mean()
+    errors = errors.assign(task="Calibration error, in %", micro_f1=errors.calibration_error)
+    scores = pd.concat([rows, errors]).set_index(["task", "labels", "model"]).micro_f1
+
+    def cell(row):
+        words = scores.get((row.task, row.labels, "stack"))
+        return f"{row.micro_f1:.1f}" + ("" if words is None else f" ({words:.1f})")
+
+    shown = scores.reset_index().query("model == 'stack-encoder'")
+    return _grid(shown, lambda row: row.task, lambda row: f"{row.labels} labels", cell, "Task")
+
+
+def suite_student():
+    """The student between the two stacks, on the one draw that it ran on."""
+    rows = _read("suite").query("labels == 200 and draw == 0")
+    means = rows.groupby("model").micro_f1.mean().sort_values()
+    return table([f"`{name}`" for name in means.index], [[f"{mean:.1f}" for mean in means]])
