@@ -28,10 +28,19 @@ def _figures(runs):
     return f"{100 * read:.1f} / {100 * np.mean([run.loss for run in runs]):.1f}"
 
 
+def _with_duplicates(run, project, truth):
+    """All rows count, as they do for ASReview: a duplicate is read right after its first copy."""
+    state, place = project._state, {id_: at for at, id_ in enumerate(run.ids)}
+    first = dict(zip(state.ids, (state.ids[n] for n in state.first_copy), strict=True))
+    place = {first[id_]: at for id_, at in place.items()}
+    order = sorted(state.ids, key=lambda id_: place[first[id_]])
+    return simulation.Screened(np.array(["include" in truth[id_] for id_ in order]), len(order))
+
+
 def screening():
     """The ten reviews, three seeds each, ten records at a time from one included and one excluded
     record. Figures are the percentage read at 95% recall, and the loss."""
-    ours, theirs = [], []
+    runs, ours, theirs = [], [], []
     for name in suite_data.REVIEWS:
         rows = suite_data.review(name)
         truth = {
@@ -40,17 +49,18 @@ def screening():
         starts = [simulation.starting_pair(truth, seed) for seed in range(3)]
         for known in starts:
             with _project(rows[["title", "abstract"]], criteria="") as project:
-                ours.append(simulation.screen(project, truth, known))
+                runs.append(simulation.screen(project, truth, known))
+                ours.append(_with_duplicates(runs[-1], project, truth))
         job = rows.to_dict("list") | {"starts": [[int(id_) - 1 for id_ in ids] for ids in starts]}
         for order in worker("asreview_peer", job)["orders"]:
             theirs.append(simulation.Screened(rows.included.to_numpy(bool)[order], len(rows)))
         yield name, f"{_figures(ours[-3:])} (ASReview {_figures(theirs[-3:])})"
     yield "mean", f"{_figures(ours)} (ASReview {_figures(theirs)})"
-    reached = sum(run.recall_at_stop >= 0.95 for run in ours)
+    reached = sum(run.recall_at_stop >= 0.95 for run in runs)
     yield "the test stopped at 95% recall or more", f"in {reached} of {len(ours)} runs"
     yield (
         "reading saved by stopping",
-        f"{np.mean([1 - run.stopped / len(run.relevant) for run in ours]):.0%}",
+        f"{np.mean([1 - run.stopped / len(run.relevant) for run in runs]):.0%}",
     )
 
 

@@ -1,6 +1,6 @@
 """Replay a fully labelled file, as a labeller who always agrees with it would work through it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Screened:
 
     relevant: np.ndarray
     stopped: int
+    ids: Sequence[str] = ()
 
     def read_until(self, recall: float) -> int:
         """The number of records read when this share of the relevant had been found."""
@@ -63,7 +64,9 @@ def screen(project: Project, truth: Mapping[str, Labels], known: list[str]) -> S
         order += ids
         if stopped is None and project.status()["stopping"]["stop"]:
             stopped = len(order)
-    return Screened(np.array([INCLUDE in truth[id_] for id_ in order]), stopped or len(order))
+    return Screened(
+        np.array([INCLUDE in truth[id_] for id_ in order]), stopped or len(order), order
+    )
 
 
 def learning_curve(
