@@ -22,6 +22,7 @@ DOWNSTREAM = {
     "final_model",
     "predict",
     "review",
+    "publish",
     "report",
     "run_config",
 }

@@ -8,8 +8,6 @@ from logging import LogRecord
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from fewlabel.pipeline.job import DISK_FULL, FAILURE, PROGRESS
-
 _LOCKED = (
     "a Snakemake that fewlabel did not start has locked this folder. If it has ended, run again "
     "with `-- --unlock`."
@@ -24,6 +22,9 @@ class LogHandler(LogHandlerBase):
     _tenths_shown = 0
 
     def emit(self, record: LogRecord) -> None:
+        # Not above: Snakemake imports all plugins before a Snakefile can choose its library.
+        from fewlabel.pipeline.job import DISK_FULL, FAILURE, PROGRESS
+
         event = vars(record)
         if event.get("event") == LogEvent.PROGRESS:
             if (tenths := 10 * event["done"] // event["total"]) > self._tenths_shown:

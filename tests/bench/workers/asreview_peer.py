@@ -1,4 +1,4 @@
-"""ASReview's default model: a review screened ten at a time, one cycle's time, or an import."""
+"""ASReview's default model: a review screened ten at a time, or one cycle's time."""
 
 import json
 import sys
@@ -10,18 +10,6 @@ import pandas as pd
 from asreview.models.models import get_ai_config
 
 job = json.load(sys.stdin)
-if "files" in job:
-    names = ("title", "abstract", "authors", "year", "doi", "included")
-    loaded = [asreview.load_records(file, dataset_id="a") for file in job["files"]]
-    print(
-        json.dumps(
-            [
-                {n: sum(getattr(r, n) not in (None, "", []) for r in rs) for n in names}
-                for rs in loaded
-            ]
-        )
-    )
-    sys.exit()
 cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config("elas_u4")["value"])
 features = cycle.transform(pd.DataFrame({name: job[name] for name in ("title", "abstract")}))
 included, orders, seconds = np.array(job["included"]), [], []

@@ -30,7 +30,8 @@ def sinkhorn_distances(
     return _transport(kernels, costs, nearest, target, words, weights, bounds)
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+# No approximate division: whether a loop got it would depend on where its arrays lie in memory.
+@numba.njit(cache=True, fastmath={"reassoc", "contract", "nnan", "nsz"}, error_model="numpy")
 def _transport(
     kernels: tuple[np.ndarray, np.ndarray],
     costs: np.ndarray,
