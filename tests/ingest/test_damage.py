@@ -101,8 +101,8 @@ CASES = {
     "audit": (
         returned,
         {
-            "a.csv": b"fewlabel_label,fewlabel_draw,fewlabel_pool,fewlabel_found,id\n"
-            b"yes,1,50,3,k1\nno,2,50,3,k2\n"
+            "a.csv": b"fewlabel_label,fewlabel_draw,fewlabel_pool,fewlabel_found,id,text\n"
+            b"yes,1,50,3,k1,one\nno,2,50,3,k2,two\n"
         },
     ),
 }

@@ -61,7 +61,8 @@ def test_a_full_disk_is_named_and_earlier_results_stay_whole(small_disk, tmp_pat
         assert "Traceback" not in output
         assert (content(out / "results") == earlier) == (room == 0)
     assert f"whole in {out}/work/last-results" in output
-    assert content(out / "work/last-results") == earlier
+    kept = {path: own for path, own in earlier.items() if path.name != ".checksums.json"}
+    assert content(out / "work/last-results") == kept
 
     filler.unlink()
     run(*command, "--no-quotes", *quick)

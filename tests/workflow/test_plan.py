@@ -18,7 +18,7 @@ SHAPES = {
     "baker2016": {"ingest": 3, "split": 12, "train": 4 * (16 + 5 + 17), "reproduce": 1},
     # GloVe and its clusters are shared by all datasets; Open-i trains vectors in each fold.
     "liu2017": {"ingest": 3, "split": 12, "cluster": 1, "vectors": 11, "reproduce": 1},
-    "benchmarks": {"ingest": 9, "split": 21, "knowledge": 1, "curve": 32},
+    "benchmarks": {"ingest": 9, "split": 21, "encoder": 1, "curve": 32},
 }
 
 

@@ -9,10 +9,11 @@ _ENGLISH = frozenset(
     "the of and to is with for that was are were this what how you my it not have from".split()  # noqa: SIM905
 )
 # Common function words of other languages in Latin letters, which English text seldom has.
+# That rules out "il", "na", "ng" and "um", which are common in biomedical English.
 _OTHER = frozenset(
     """der die das und ist nicht mit von ein eine zu den le la les des du une est pas que qui dans
-    pour avec el los las una por para con del es il di che della sono um uma com da het een van niet
-    zijn och att det som ikke og nie jest na ja ei yang dan bir ve ang ng ya wa""".split()  # noqa: SIM905
+    pour avec el los las una por para con del es di che della sono uma com da het een van niet
+    zijn och att det som ikke og nie jest ja ei yang dan bir ve ang ya wa""".split()  # noqa: SIM905
 )
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _TEXTS, _CHARACTERS = 500, 2000
