@@ -1,7 +1,5 @@
 """`snakemake --logger fewlabel`: a run's progress and Snakemake's errors, as lines for the user."""
 
-import errno
-import os
 import sys
 from logging import LogRecord
 
@@ -23,7 +21,7 @@ class LogHandler(LogHandlerBase):
 
     def emit(self, record: LogRecord) -> None:
         # Not above: Snakemake imports all plugins before a Snakefile can choose its library.
-        from fewlabel.pipeline.job import DISK_FULL, FAILURE, PROGRESS
+        from fewlabel.pipeline.job import FAILURE, PROGRESS
 
         event = vars(record)
         if event.get("event") == LogEvent.PROGRESS:
@@ -32,8 +30,6 @@ class LogHandler(LogHandlerBase):
                 _say(f"{PROGRESS}[{'#' * tenths:<10}] {event['done']} of {event['total']} steps")
         elif event.get("exception") == "LockException":
             _say(FAILURE + _LOCKED)
-        elif event.get("event") == LogEvent.ERROR and os.strerror(errno.ENOSPC) in record.msg:
-            _say(FAILURE + DISK_FULL)
 
 
 def _say(line: str) -> None:

@@ -1,5 +1,6 @@
 """`fewlabel run`: write a config, and drive the packaged workflow with it."""
 
+import errno
 import fcntl
 import json
 import os
@@ -24,7 +25,7 @@ from fewlabel.encoders import hub
 from fewlabel.evaluate.display import closing_text
 from fewlabel.labelling.store import FILE
 from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of, last_config
-from fewlabel.pipeline.job import BAD_INPUT, FAILURE, PROGRESS, WARNING
+from fewlabel.pipeline.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
 from fewlabel.pipeline.plan import Plan
 
 LOG = "fewlabel.log"
@@ -171,6 +172,10 @@ def _explain_failure(lines: list[str], out: Path) -> int:
         if found := [line.removeprefix(start) for line in lines if line.startswith(start)]:
             print(*(f"error: {line}" for line in dict.fromkeys(found)), sep="\n", file=sys.stderr)
             return status
+    # Snakemake itself can meet a full disk anywhere, and words that in many ways.
+    if any(os.strerror(errno.ENOSPC) in line for line in lines) or not shutil.disk_usage(out).free:
+        print(f"error: {DISK_FULL}", file=sys.stderr)
+        return 1
     print(*lines[-_TAIL_LINES:], sep="\n", file=sys.stderr)
     print(f"error: the run failed. See {out / LOG}.", file=sys.stderr)
     return 1
