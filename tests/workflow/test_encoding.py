@@ -68,6 +68,7 @@ def test_with_no_network_a_run_goes_on_unless_the_encoder_was_named(data, tmp_pa
         "class,description\nrct,A trial\nother,The rest\n",
         "Description;Name\r\nA trial;rct\r\n\r\nThe rest;other\r\n",
         "rct\tA trial\nother\tThe rest\n",
+        "class,remarks,description,\nrct,x,A trial,\nother,y,The rest,\n",
     ],
 )
 def test_a_file_of_classes(content, tmp_path):

@@ -17,6 +17,12 @@ def read_classes(path: Path) -> dict[str, str]:
     table = registry.read_table(source)
     records = list(table.records)
     names = table.names or list(records[0].cells if records else ())
+    if len(names) > 2:  # an empty column, or further ones beside two that are plainly named
+        names = [name for name in names if any(record.text(name) for record in records)]
+        known = [
+            [n for n in names if headings.meaning(n) in kind] for kind in (_CLASS, _DESCRIPTION)
+        ]
+        names = [found[0] for found in known] if all(len(found) == 1 for found in known) else names
     rows = [[record.text(name) for name in names] for record in records]
     meanings = [headings.meaning(name) for name in names]
     if not {*_CLASS, *_DESCRIPTION, "column_1"} & {*meanings}:  # a class was taken for the header
