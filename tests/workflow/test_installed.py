@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 from types import SimpleNamespace
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import openpyxl
 import pytest
@@ -19,6 +20,7 @@ from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
 from support import synthetic
 from support.commands import ENVIRONMENT, rows, run
+from support.page import Server
 from support.stages import ROOT
 
 pytestmark = pytest.mark.xdist_group("installed")
@@ -95,6 +97,15 @@ def test_the_same_command_finishes_a_killed_run_from_the_wheels_workflow(project
         cwd="/",
     )
     assert where.startswith(str(project.folder))
+
+
+def test_the_wheel_serves_the_page(project, tmp_path):
+    arguments = [project.folder / "pool.csv", "--criteria", "any", "--encoder", "none"]
+    with Server(tmp_path, *arguments, program=project.command[:1]) as server:
+        browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+        assert b"label.js" in browser.open(server.link).read()
+        for file in (ROOT / "workflow/fewlabel/web/static").iterdir():
+            assert browser.open(f"{server.address}/static/{file.name}").read() == file.read_bytes()
 
 
 def test_four_positives_get_a_ranking_and_a_warning(project):
