@@ -24,9 +24,7 @@ def standing(state: State, record: int, by: str) -> dict[str, Any]:
     outcome = state.outcome(record)
     if state.settings.get("overlap", True) and is_hidden(outcome, by):
         return {"status": "hidden", "labels": None, "votes": {}}
-    kinds = {"labelled": outcome.decision, "conflict": outcome.conflict, "skipped": outcome.skips}
-    status = next((kind for kind, holds in kinds.items() if holds), "unread")
-    return {"status": status, "labels": outcome.labels, "votes": outcome.votes}
+    return {"status": outcome.status, "labels": outcome.labels, "votes": outcome.votes}
 
 
 def for_reading(state: State, record: int) -> dict[str, Any]:

@@ -56,9 +56,8 @@ class Desk(Project):
     def last_decision(self, by: str) -> dict[str, Any] | None:
         """What `undo` would take back, if a page made it."""
         with self._reading() as state:
-            for last in reversed(state.log):
-                counts = last.action != "undo" and last.number not in state.undone
-                if counts and last.labeller == by and last.request:
+            for last in state.undoable(by):
+                if last.request:
                     record = for_reading(state, last.record) | {"blind": last.chosen in _BLIND}
                     return {"request": last.request, "record": record}
         return None

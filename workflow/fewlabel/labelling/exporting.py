@@ -47,18 +47,12 @@ def _our_columns(state: State, number: int, row: Row, ranks: dict[int, int]) -> 
     votes = [f"{who}: {_joined(labels)}" for who, labels in outcome.votes.items()]
     notes = [f"{d.labeller}: {d.note}" if d.labeller else d.note for d in counted if d.note]
     stands = outcome.decision
-    kinds = {
-        "labelled": stands,
-        "conflict": outcome.conflict,
-        "skipped": outcome.skips,
-        "unread": True,
-    }
     columns = {
         LABEL: None if outcome.labels is None else _joined(outcome.labels),
         NOTE: None,
         "id": state.ids[number],
         f"{PREFIX}rank": ranks.get(first),
-        f"{PREFIX}status": next(kind for kind, holds in kinds.items() if holds),
+        f"{PREFIX}status": outcome.status,
         f"{PREFIX}labellers": "; ".join(
             dict.fromkeys(
                 d.labeller or d.origin for d in counted if d.action in ("label", "settle")

@@ -26,7 +26,7 @@ from fewlabel.labelling.queue import Learner, Offer, View
 from fewlabel.labelling.records import Importer, read_files
 from fewlabel.labelling.state import State
 from fewlabel.labelling.status import status
-from fewlabel.labelling.store import DIRECT, FILE, Action, Decision, Store
+from fewlabel.labelling.store import FILE, Action, Decision, Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -302,17 +302,8 @@ class Project:
             for last in reversed(state.log):
                 if request is not None and last.request == request:
                     return state.ids[last.record]
-            for last in reversed(state.log):
-                counts = (
-                    last.origin == DIRECT
-                    and last.action != "undo"
-                    and last.number not in state.undone
-                )
-                if (
-                    counts
-                    and by in (None, last.labeller)
-                    and made_by_request in (None, last.request)
-                ):
+            for last in state.undoable(by):
+                if made_by_request in (None, last.request):
                     state.store.append(
                         Decision(
                             last.record,

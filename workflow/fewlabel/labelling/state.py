@@ -9,7 +9,7 @@ from typing import Any
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import suggest
-from fewlabel.labelling.store import Decision, Store
+from fewlabel.labelling.store import DIRECT, Decision, Store
 
 Labels = tuple[str, ...]
 
@@ -32,6 +32,12 @@ class Outcome:
     def conflict(self) -> bool:
         """Whether labellers disagree, and nobody has settled it."""
         return self.labels is None and bool(self.votes)
+
+    @property
+    def status(self) -> str:
+        """`labelled`, `conflict`, `skipped` or `unread`."""
+        kinds = {"labelled": self.decision, "conflict": self.conflict, "skipped": self.skips}
+        return next((kind for kind, holds in kinds.items() if holds), "unread")
 
 
 class State:
@@ -127,6 +133,13 @@ class State:
     def outcome(self, record: int) -> Outcome:
         """What stands for a record."""
         return self.outcomes.get(self.first_copy[record]) or Outcome()
+
+    def undoable(self, by: str | None) -> Iterator[Decision]:
+        """What this labeller, or anyone, can still take back, the latest first."""
+        for decision in reversed(self.log):
+            stands = decision.action != "undo" and decision.number not in self.undone
+            if stands and decision.origin == DIRECT and by in (None, decision.labeller):
+                yield decision
 
     def labelled(self) -> dict[int, Labels]:
         """The labels that stand, by record, in the records' order."""
