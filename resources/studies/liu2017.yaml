@@ -14,6 +14,7 @@ datasets:
   newsgroups-stripped:
     <<: &general
       vectors: glove
+      repeats: {nbow: 3, nbow-gm-attention-glove+wordnet: 3}
       models:
         [nbow-fixed, nbow, dcnn, svm-unigram, svm-unigram+glove, svm-unigram+wordnet,
          svm-unigram+glove+wordnet, nbow-dm-fixed-glove, nbow-dm-fixed-wordnet,
@@ -40,6 +41,7 @@ datasets:
     folds: 10
     vectors: trained
     batch: true
+    repeats: {nbow: 3, nbow-gm-attention-all: 3}
     differences: >-
       1,000 Open-i chest X-ray reports, normal or abnormal, stand in for the private CT reports,
       and the other Open-i reports for the unlabelled ones.
@@ -71,9 +73,13 @@ models:
   dcnn:
     <<: &protocol
       {dropout: 0.3, batch_size: 32, optimiser: adagrad, learning_rate: 0.01, epochs: 10,
-       keep_epoch: training-loss}
+       keep_epoch: training-loss,
+       # The paper leaves these open. `make bench ONLY=gap` shows what each is worth on dev data.
+       output_gain: 10, adagrad_start: 3.0e-6}
     family: dcnn
-  nbow: &nbow {<<: *protocol, family: nbow, mapping: none, pooling: mean, concepts: []}
+    maps: [1, 1]   # of each of the 300 rows
+  nbow: &nbow {<<: *protocol, family: nbow, mapping: none, pooling: mean,
+               attention_size: 32, concepts: []}
   nbow-fixed: {<<: *nbow, embeddings: fixed}
   nbow-dm-attention-glove: &dm {<<: *nbow, mapping: direct, pooling: attention, concepts: [glove]}
   nbow-gm-attention-glove: &gm {<<: *nbow, mapping: gated, pooling: attention, concepts: [glove]}
@@ -140,7 +146,8 @@ models:
   nbow-dm-fixed-all: {<<: *dm-fixed-k, concepts: [glove, wordnet, umls]}
 
   cnn-gm-glove+wordnet: &cnn
-    {<<: *gm-attention-k, context: convolution, max_tokens: 400, concepts: [glove, wordnet]}
+    {<<: *gm-attention-k, context: convolution, context_size: 100, max_tokens: 400,
+     concepts: [glove, wordnet]}
   cnn-gm-all: {<<: *cnn, concepts: [glove, wordnet, umls]}
   rnn-gm-glove+wordnet: &rnn {<<: *cnn, context: recurrence, max_tokens: 200}
   rnn-gm-all: {<<: *rnn, concepts: [glove, wordnet, umls]}

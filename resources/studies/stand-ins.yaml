@@ -2,10 +2,10 @@
 # $FEWLABEL_MIRROR. Give this overlay last. The tables record each one in `differences`.
 sources:
   glove:
-    file: glove.6B.50d.txt.gz
+    file: spacy-lg.300d.txt.gz
     url: null
     sha256: null
-    stands_in: GloVe 50d stands in for 300d.
+    stands_in: The 300d vectors of spaCy's en_core_web_lg, for 100,000 words, stand in for GloVe 6B.
   medmentions-lexicon:
     file: medmentions-lexicon.tsv
     url: null

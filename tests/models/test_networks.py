@@ -1,11 +1,14 @@
 """The networks of Liu et al. against worked examples and slow, obvious forms."""
 
+import copy
+
 import numpy as np
 import pytest
 import torch
 
-from fewlabel.models.neural.batches import pack
+from fewlabel.models.neural.batches import Examples, pack
 from fewlabel.models.neural.convolution_networks import dynamic_k, fold, k_max_pool
+from fewlabel.models.neural.nbow_compiled import CompiledEpochs
 from fewlabel.models.neural.nbow_network import (
     ConvolutionContext,
     DirectMapping,
@@ -13,7 +16,7 @@ from fewlabel.models.neural.nbow_network import (
     NbowNetwork,
     RecurrentContext,
 )
-from fewlabel.models.neural.optimise import AdaGrad
+from fewlabel.models.neural.optimise import AdaGrad, TorchEpochs
 from support.textbook import PaddedNbow
 
 
@@ -75,14 +78,14 @@ def test_attention_is_a_softmax_over_each_rows_tokens():
 
 
 def test_convolution_context_sees_both_neighbours_within_a_row():
-    layer, batch = ConvolutionContext(1), batch_of([0, 1, 2, 0], [0, 3, 4])
+    layer, batch = ConvolutionContext(1, 1), batch_of([0, 1, 2, 0], [0, 3, 4])
     fill(layer.weight, [0.1, 0.2, 0.3])
     found = layer(torch.tensor([[1.0], [2], [3]]), batch)
     assert numbers(found) == pytest.approx(np.tanh([0.2 + 0.6, 0.1 + 0.4 + 0.9, 0.2 + 0.6, 0.2]))
 
 
 def test_recurrent_context_starts_afresh_in_each_row():
-    layer, batch = RecurrentContext(1), batch_of([1, 0, 1], [0, 1, 3])
+    layer, batch = RecurrentContext(1, 1), batch_of([1, 0, 1], [0, 1, 3])
     for parameter, value in zip(layer.rnn.parameters(), [0.5, -1, 0.1, 0], strict=True):
         fill(parameter, [value])
     first = np.tanh(0.5 * 1 + 0.1)
@@ -119,7 +122,10 @@ def test_the_fast_network_and_its_optimiser_agree_with_the_padded_form():
     batch = batch_of(draw.integers(12, size=90), [0, 1, 1, 30, 90], concepts)
     fast = network(draw.normal(size=(14, 4)), concepts=[3, 5])
     slow = PaddedNbow(fast)
-    optimisers = [AdaGrad(fast.parameters(), 0.01), torch.optim.Adagrad(slow.parameters(), 0.01)]
+    optimisers = [
+        AdaGrad(fast.parameters(), 0.01, 1e-20),
+        torch.optim.Adagrad(slow.parameters(), 0.01),
+    ]
     for _ in range(4):
         outputs = [fast(batch), slow(batch)]
         assert numbers(outputs[0]) == pytest.approx(numbers(outputs[1]), abs=1e-4)
@@ -127,6 +133,57 @@ def test_the_fast_network_and_its_optimiser_agree_with_the_padded_form():
             output.square().sum().backward()
             optimiser.step()
             model.zero_grad()
+
+
+def random_examples(sources, multi_label=False):
+    draw = np.random.default_rng(0)
+    concepts = [draw.integers(size, size=900) for size in sources]
+    bounds = np.array([0, 1, 1, *range(30, 901, 30)])
+    texts, _ = pack(draw.integers(150, size=900), concepts, bounds, None)
+    first = draw.random(len(texts)) < 0.5
+    gold = np.column_stack([first, draw.random(len(texts)) < 0.5 if multi_label else ~first])
+    return Examples(texts, gold), draw.normal(size=(150, 6))
+
+
+@pytest.mark.parametrize(
+    ("shape", "multi_label"),
+    [
+        ({"concepts": [3, 5], "attention_size": 4}, False),
+        ({"concepts": [3, 5], "mapping": "direct"}, True),
+        ({"concepts": [4], "attention": False, "update": False}, False),
+        ({"concepts": [], "attention": False}, True),
+    ],
+)
+def test_the_compiled_step_agrees_with_automatic_differentiation(shape, multi_label):
+    train, embeddings = random_examples(shape["concepts"], multi_label)
+    torch.manual_seed(0)
+    fast = network(embeddings, **shape)
+    slow, order = copy.deepcopy(fast), np.arange(len(train.texts))
+    trained = [own for own in slow.parameters() if own.requires_grad]
+    losses = [
+        [epochs.run(train, order, 12, np.random.default_rng(0)) for _ in range(3)]
+        for epochs in (
+            CompiledEpochs(fast, 0.1, 1e-3, multi_label),
+            TorchEpochs(slow, [AdaGrad(trained, 0.1, 1e-3)], multi_label),
+        )
+    ]
+    assert losses[0] == pytest.approx(losses[1], abs=1e-4)
+    for ours, theirs in zip(fast.parameters(), slow.parameters(), strict=True):
+        assert numbers(ours) == pytest.approx(numbers(theirs), abs=1e-4)
+
+
+def test_the_number_of_threads_changes_no_bit_of_a_compiled_fit():
+    train, embeddings = random_examples([3, 5])
+    found, before = [], torch.get_num_threads()
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        torch.manual_seed(0)
+        model = network(embeddings, concepts=[3, 5], dropout_rate=0.3)
+        epochs = CompiledEpochs(model, 0.1, 1e-3, False)
+        epochs.run(train, np.arange(len(train.texts)), 16, np.random.default_rng(0))
+        found.append([numbers(own) for own in model.parameters()])
+    torch.set_num_threads(before)
+    assert found[0] == found[1]
 
 
 def test_cut_texts_are_counted():

@@ -46,12 +46,12 @@ def class_distances(
     used, words = np.unique(texts.indices, return_inverse=True)
     weights = (texts.data / np.repeat(texts.sum(1), np.diff(texts.indptr))).astype(np.float32)
     solve = exact_distances if exact else sinkhorn_distances
+    bounds = texts.indptr.astype(np.int64)
     distances = np.zeros((texts.shape[0], len(lists)), np.float32)
     for column, (class_words, target) in enumerate(progress(lists, "CLASS-SIM, classes")):
         if len(class_words) and len(used):
-            costs = euclidean(vectors[used], vectors[class_words])
             distances[:, column] = solve(
-                costs, target, words, weights, texts.indptr.astype(np.int64)
+                vectors[used], vectors[class_words], target, words, weights, bounds
             )
     return distances
 
@@ -66,7 +66,8 @@ def euclidean(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def exact_distances(
-    costs: np.ndarray,
+    vectors: np.ndarray,
+    class_vectors: np.ndarray,
     target: np.ndarray,
     words: np.ndarray,
     weights: np.ndarray,
@@ -78,6 +79,7 @@ def exact_distances(
     def unit(mass: np.ndarray) -> np.ndarray:
         return mass / mass.sum(dtype=float)
 
+    costs = euclidean(vectors, class_vectors)
     distances = np.zeros(len(bounds) - 1, np.float32)
     with warnings.catch_warnings():
         # POT only warns when it stops short of the optimum.

@@ -45,6 +45,8 @@ class DatasetSettings(SourceSettings):
     """Treat the task as multi-label even though every row has one label."""
     folds: int | None = Field(None, ge=2)
     """Overrides the config's `folds`."""
+    repeats: dict[str, Annotated[int, Field(ge=1)]] = Field(default={})
+    """Overrides the config's `repeats` for the models that it names."""
     select_by: Metric | None = None
     """Overrides the config's `select_by`."""
     vectors: str = "trained"

@@ -67,11 +67,6 @@ class DatasetPlan:
             multi_label=settings.multi_label,
             select_by=settings.select_by or config.select_by,
         )
-        self.sets = [
-            set_name(fold, repeat)
-            for repeat in range(config.repeats)
-            for fold in range(self.protocol.folds)
-        ]
 
         self.models = {
             model: catalogue.model(model)
@@ -93,12 +88,29 @@ class DatasetPlan:
             batch = f"{type(classifier).__name__}-after-{classifier.choices_from}".removesuffix(
                 "-after-None"
             )
-            self.job_of[model] = batch if settings.batch else model
+            self.job_of[model] = (
+                batch if settings.batch and model not in settings.repeats else model
+            )
             if classifier.tag == "family/student" and "stack-encoder" in self.job_of:
                 self.job_of[model] = self.job_of[
                     "stack-encoder"
                 ]  # they share the teacher's members
             self.jobs.setdefault(self.job_of[model], {})[model] = classifier
+
+        for model in settings.repeats.keys() - {*settings.models}:
+            raise InputError(
+                f"In the config, `{self.key}.repeats` names {model!r}. Add it to `models`."
+            )
+        # The training sets of each job.
+        self.sets_of = {
+            job: [
+                set_name(fold, repeat)
+                for repeat in range(settings.repeats.get(job, config.repeats))
+                for fold in range(self.protocol.folds)
+            ]
+            for job in self.jobs
+        }
+        self.sets = max(self.sets_of.values(), key=len)
 
         self.curve = curve = settings.learning_curve or config.learning_curve
         quick = [

@@ -19,7 +19,7 @@ from fewlabel.pipeline.layout import REVIEW_FILES, SHARED, Layout
 from fewlabel.pipeline.loading import load_config, look_up
 from fewlabel.pipeline.returned import edited_files, returned_files
 from fewlabel.pipeline.stores import revision, store_path
-from fewlabel.split.sets import FINAL
+from fewlabel.split.sets import FINAL, parse_set_name, set_name
 from fewlabel.storage import objects
 from fewlabel.storage.files import sha256
 
@@ -213,8 +213,13 @@ class Plan:
         models = dataset.jobs[wildcards.job].values()
         needs = [stage for model in models for stage in model.needs()]
         sources = {dataset.job_of[model.choices_from] for model in models if model.choices_from}
+        own, first = wildcards.set, set_name(parse_set_name(wildcards.set)[0], 0)
         choices = [
-            self.layout.fold(f"heldout/{job}.parquet", dataset.name, wildcards.set)
+            self.layout.fold(
+                f"heldout/{job}.parquet",
+                dataset.name,
+                own if own in dataset.sets_of[job] else first,
+            )
             for job in sorted(sources)
         ]
         return self._fitting(dataset.name, wildcards.set, needs) | {"choices": choices}
@@ -245,7 +250,8 @@ class Plan:
         return [
             self.layout.fold(f"heldout/{job}.parquet", dataset.name, name)
             for name in dataset.sets
-            for job in dataset.jobs
+            for job, sets in dataset.sets_of.items()
+            if name in sets
         ]
 
     def evaluate_job(self, wildcards: Wildcards) -> Named:

@@ -49,6 +49,14 @@ class Texts:
         return grid
 
 
+@dataclass
+class Examples:
+    """Texts with the flags of their classes."""
+
+    texts: Texts
+    gold: np.ndarray
+
+
 def pack(
     words: np.ndarray, concepts: list[np.ndarray], bounds: np.ndarray, max_tokens: int | None
 ) -> tuple[Texts, int]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+import numba
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -61,13 +61,31 @@ def dynamic_k(layer: int, layers: int, lengths: np.ndarray, top: int) -> np.ndar
 
 def k_max_pool(values: Tensor, lengths: np.ndarray, k: np.ndarray) -> Tensor:
     """The `k` largest of the first `lengths` values on the last axis, in order, then zeros."""
-    width = int(k.max())
-    values = functional.pad(values, (0, max(width - values.shape[2], 0) + 1))
-    steps = torch.arange(values.shape[2], device=values.device)
-    outside = steps >= on_device(lengths, values)[:, None, None]
-    best = values.detach().masked_fill(outside, -torch.inf).topk(width, 2).indices
-    unwanted = steps[:width] >= on_device(np.minimum(k, lengths), values)[:, None, None]
-    return values.gather(2, best.masked_fill(unwanted, len(steps) - 1).sort(2).values)
+    found = values.detach().cpu().numpy()
+    places = np.full((*found.shape[:2], int(k.max())), found.shape[2])
+    for row, length, own_k, chosen in zip(
+        found, lengths, np.minimum(k, lengths), places, strict=True
+    ):
+        # NumPy's vectorised sort finds the bar several times faster than `torch.topk`.
+        _pick(row, length, np.sort(row[:, :length])[:, length - own_k :], chosen)
+    return functional.pad(values, (0, 1)).gather(2, on_device(places, values))
+
+
+@numba.njit(cache=True)
+def _pick(values: np.ndarray, length: int, largest: np.ndarray, places: np.ndarray) -> None:
+    """The places of each channel's `largest` values, which are sorted. Of ties, the first."""
+    found = np.zeros(length + 1, np.int64)
+    for channel in range(len(values)):
+        bar, count, ties = largest[channel, 0], 0, 0
+        while ties < largest.shape[1] and largest[channel, ties] == bar:
+            ties += 1
+        for place in range(length):
+            tied = (values[channel, place] == bar) & (ties > 0)
+            found[count] = place
+            count += (values[channel, place] > bar) | tied
+            ties -= tied
+        for rank in range(min(count, largest.shape[1])):
+            places[channel, rank] = found[rank]
 
 
 def fold(values: Tensor, maps: int) -> Tensor:

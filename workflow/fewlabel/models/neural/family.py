@@ -15,7 +15,7 @@ from fewlabel.core.metrics import Prediction
 from fewlabel.core.training import Labelled
 from fewlabel.models.calibration import Calibrator, best_cut, sigmoid, softmax
 from fewlabel.models.classifier import Classifier, ConceptCredit, Credit
-from fewlabel.models.neural.batches import Texts, pack
+from fewlabel.models.neural.batches import Examples, Texts, pack
 from fewlabel.models.search import Axes, Choice, search
 from fewlabel.preprocess.vocabulary import Vocabulary
 from fewlabel.vectors.words import WordVectors
@@ -43,6 +43,10 @@ class NeuralClassifier(Classifier):
     """The update rule."""
     learning_rate: Positive = 0.1
     """Its learning rate."""
+    adagrad_start: Positive = 1e-20
+    """AdaGrad's sum of squared gradients before the first step. A larger one spares rare words."""
+    output_gain: Positive = 1.0
+    """Scales the output layer's initial weights on inputs that are trained, which speeds those up."""
     epochs: Count = 40
     """The most passes over the training rows."""
     keep_epoch: Literal["dev", "training-loss"] = "dev"
@@ -97,11 +101,13 @@ class NeuralClassifier(Classifier):
         torch.manual_seed(seed)
         network = self.build(embeddings)
         examples = (
-            optimise.Examples(texts, train.targets[self.level_]),
-            optimise.Examples(dev_texts, dev_gold),
+            Examples(texts, train.targets[self.level_]),
+            Examples(dev_texts, dev_gold),
         )
         seconds = optimise.train_network(network, self, *examples, seed)
-        self.weights_ = {name: values.numpy() for name, values in network.state_dict().items()}
+        self.weights_ = {
+            name: values.contiguous().numpy() for name, values in network.state_dict().items()
+        }
         self.facts_ = {
             "parameters": sum(
                 parameter.numel() for parameter in network.parameters() if parameter.requires_grad

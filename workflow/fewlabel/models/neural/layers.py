@@ -32,6 +32,8 @@ class Network(nn.Module):
     """Gives each type a vector, and then each row its logits."""
 
     output: nn.Linear
+    # How many of the output layer's first inputs training cannot change.
+    fixed_inputs = 0
 
     def __init__(self, embeddings: np.ndarray, update: bool, dropout_rate: float) -> None:
         super().__init__()

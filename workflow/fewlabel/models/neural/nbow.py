@@ -25,8 +25,12 @@ class Nbow(NeuralClassifier, tag="family/nbow"):
     """The length of that vector."""
     pooling: Literal["attention", "mean"] = "attention"
     """How a text's vectors become one."""
+    attention_size: Count | None = None
+    """The length of attention's query vector. By default, that of a token's vector."""
     context: Literal["none", "convolution", "recurrence"] = "none"
     """Let each token see its two neighbours, or all that came before it."""
+    context_size: Count | None = None
+    """The length of a token's vector after that. By default, as before it."""
     hidden: tuple[Count, ...] = ()
     """The sizes of hidden layers after pooling."""
 
@@ -55,6 +59,8 @@ class Nbow(NeuralClassifier, tag="family/nbow"):
             concepts=[len(source.names()) for source in self.sources_],
             concept_size=self.concept_size,
             context=self.context,
+            context_size=self.context_size,
             attention=self.pooling == "attention",
+            attention_size=self.attention_size,
             hidden=self.hidden,
         )

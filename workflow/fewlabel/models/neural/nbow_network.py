@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence
 
 from fewlabel.core import ragged
 from fewlabel.models.neural.batches import Texts
@@ -62,9 +61,9 @@ class GatedMapping(nn.Module):
 class Attention(nn.Module):
     """The score tanh(W_q · h + b_q)ᵀ q, whose softmax over a row weighs its tokens."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, inputs: int, size: int) -> None:
         super().__init__()
-        self.project = nn.Linear(size, size)
+        self.project = nn.Linear(inputs, size)
         self.query = nn.Parameter(torch.empty(size).uniform_(-(size**-0.5), size**-0.5))
 
     def forward(self, vectors: Tensor) -> Tensor:
@@ -74,8 +73,8 @@ class Attention(nn.Module):
 class ConvolutionContext(WindowConvolution):
     """ĥ_i = tanh(W_c · (h_(i-1) ⊕ h_i ⊕ h_(i+1)) + b)."""
 
-    def __init__(self, size: int) -> None:
-        super().__init__(size, size, 3)
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__(inputs, size, 3)
 
     def forward(self, vectors: Tensor, batch: Texts) -> Tensor:
         return super().forward(vectors, batch).tanh_()
@@ -84,18 +83,25 @@ class ConvolutionContext(WindowConvolution):
 class RecurrentContext(nn.Module):
     """ĥ_i = tanh(W_h · h_i + W_r · ĥ_(i-1) + b)."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, inputs: int, size: int) -> None:
         super().__init__()
-        self.rnn = nn.RNN(size, size)
+        # It holds the weights. Its own pass maps every token, and takes quadratic time going back.
+        self.rnn = nn.RNN(inputs, size)
 
     def forward(self, vectors: Tensor, batch: Texts) -> Tensor:
         steps, lengths = ragged.positions(batch.bounds), np.diff(batch.bounds)
         rows = ragged.owners(batch.bounds)
-        # torch packs step by step, and within a step the longest rows first.
+        # Step by step, and within a step the longest rows first.
         order = np.lexsort((rows, -lengths[rows], steps))
-        inputs = vectors.index_select(0, on_device(batch.tokens[order], vectors))
-        states, _ = self.rnn(PackedSequence(inputs, torch.from_numpy(np.bincount(steps))))
-        return states.data.index_select(0, on_device(order.argsort(), vectors))
+        weights = dict(self.rnn.named_parameters())
+        mapped = vectors @ weights["weight_ih_l0"].T + weights["bias_ih_l0"] + weights["bias_hh_l0"]
+        inputs = mapped.index_select(0, on_device(batch.tokens[order], vectors))
+        first, *later = inputs.split(np.bincount(steps).tolist())
+        states, recurrent = [first.tanh()], weights["weight_hh_l0"].T
+        for step in later:
+            before = states[-1] if len(step) == len(states[-1]) else states[-1][: len(step)]
+            states.append(torch.addmm(step, before, recurrent).tanh_())
+        return torch.cat(states).index_select(0, on_device(order.argsort(), vectors))
 
 
 MAPPINGS = {"direct": DirectMapping, "gated": GatedMapping}
@@ -116,7 +122,9 @@ class NbowNetwork(Network):
         concepts: Sequence[int],
         concept_size: int,
         context: str,
+        context_size: int | None = None,
         attention: bool,
+        attention_size: int | None = None,
         hidden: Sequence[int],
     ) -> None:
         super().__init__(embeddings, update, dropout_rate)
@@ -124,10 +132,15 @@ class NbowNetwork(Network):
             MAPPINGS[mapping](n, embeddings.shape[1], concept_size) for n in concepts
         )
         sizes = [embeddings.shape[1] + concept_size * len(concepts), *hidden]
-        self.context = CONTEXTS[context](sizes[0]) if context in CONTEXTS else None
-        self.attention = Attention(sizes[0]) if attention else None
+        self.context = None
+        if context in CONTEXTS:
+            inputs, sizes[0] = sizes[0], context_size or sizes[0]
+            self.context = CONTEXTS[context](inputs, sizes[0])
+        self.attention = Attention(sizes[0], attention_size or sizes[0]) if attention else None
         self.hidden = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         self.output = nn.Linear(sizes[-1], classes)
+        if not (update or hidden or self.context):
+            self.fixed_inputs = embeddings.shape[1]
 
     def represent(self, batch: Texts) -> Tensor:
         words = self.embed(batch)

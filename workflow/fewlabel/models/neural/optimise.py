@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,11 +11,13 @@ from torch.nn import functional
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.progress import progress
-from fewlabel.models.neural.batches import Texts
+from fewlabel.models.neural.batches import Examples, Texts
 from fewlabel.models.neural.layers import Network, on_device
+from fewlabel.models.neural.nbow_network import NbowNetwork
 
 if TYPE_CHECKING:
     from fewlabel.models.neural.family import NeuralClassifier
+    from fewlabel.models.neural.nbow_compiled import CompiledEpochs
 
 _PREDICTION_BATCH = 64
 
@@ -28,9 +29,9 @@ class AdaGrad:
     A sparse gradient must not list a row twice.
     """
 
-    def __init__(self, parameters: Iterable[nn.Parameter], rate: float) -> None:
+    def __init__(self, parameters: Iterable[nn.Parameter], rate: float, start: float) -> None:
         self.rate = rate
-        self.squares = {parameter: torch.full_like(parameter, 1e-20) for parameter in parameters}
+        self.squares = {parameter: torch.full_like(parameter, start) for parameter in parameters}
 
     @torch.no_grad()
     def step(self) -> None:
@@ -52,14 +53,6 @@ class AdaGrad:
                 )
 
 
-@dataclass
-class Examples:
-    """Texts with the flags of their classes."""
-
-    texts: Texts
-    gold: np.ndarray
-
-
 def loss_of(logits: Tensor, gold: np.ndarray, multi_label: bool) -> Tensor:
     """The mean cross-entropy of a row."""
     targets = on_device(gold.astype(np.float32), logits)
@@ -68,27 +61,28 @@ def loss_of(logits: Tensor, gold: np.ndarray, multi_label: bool) -> Tensor:
     return functional.cross_entropy(logits, targets)
 
 
-def run_epoch(
-    network: Network,
-    optimisers: list,
-    train: Examples,
-    order: np.ndarray,
-    size: int,
-    multi_label: bool,
-) -> float:
-    """One pass over the rows in `order`. Returns the mean training loss."""
-    network.train()
-    parameters, total = list(network.parameters()), 0.0
-    for first in range(0, len(order), size):
-        rows = order[first : first + size]
-        loss = loss_of(network(train.texts.take(rows)), train.gold[rows], multi_label)
-        loss.backward()
-        for optimiser in optimisers:
-            optimiser.step()
-        for parameter in parameters:
-            parameter.grad = None
-        total += loss.item() * len(rows)
-    return total / len(order)
+class TorchEpochs:
+    """Trains any network, by automatic differentiation."""
+
+    def __init__(self, network: Network, optimisers: list, multi_label: bool) -> None:
+        self.network, self.optimisers, self.multi_label = network, optimisers, multi_label
+
+    def run(
+        self, train: Examples, order: np.ndarray, size: int, random: np.random.Generator
+    ) -> float:
+        """One pass over the rows in `order`. Returns the mean training loss."""
+        self.network.train()
+        parameters, total = list(self.network.parameters()), 0.0
+        for first in range(0, len(order), size):
+            rows = order[first : first + size]
+            loss = loss_of(self.network(train.texts.take(rows)), train.gold[rows], self.multi_label)
+            loss.backward()
+            for optimiser in self.optimisers:
+                optimiser.step()
+            for parameter in parameters:
+                parameter.grad = None
+            total += loss.item() * len(rows)
+        return total / len(order)
 
 
 def train_network(
@@ -102,18 +96,19 @@ def train_network(
     multi_label = settings.task_.multi_label
     share = (train.gold.sum(0) + 0.5) / (len(train.gold) + 1)
     with torch.no_grad():
+        network.output.weight[:, network.fixed_inputs :] *= settings.output_gain
         network.output.bias.copy_(
             torch.from_numpy(np.log(share / (1 - share) if multi_label else share))
         )
     network.to(settings.device)
-    optimisers = _optimisers(network, settings)
+    epochs = _epochs(network, settings)
     random = np.random.default_rng(seed)
     best, best_epoch, seconds = np.inf, 0, []
     kept: dict[str, Tensor] = {}
     for epoch in progress(range(settings.epochs), "epochs"):
         start = time.process_time() if settings.device == "cpu" else time.perf_counter()
         order = random.permutation(len(train.texts))
-        loss = run_epoch(network, optimisers, train, order, settings.batch_size, multi_label)
+        loss = epochs.run(train, order, settings.batch_size, random)
         seconds.append(
             (time.process_time() if settings.device == "cpu" else time.perf_counter()) - start
         )
@@ -129,10 +124,21 @@ def train_network(
     return seconds
 
 
+def _epochs(network: Network, settings: "NeuralClassifier") -> "TorchEpochs | CompiledEpochs":
+    multi_label = settings.task_.multi_label
+    plain = isinstance(network, NbowNetwork) and network.context is None and not network.hidden
+    if plain and settings.optimiser == "adagrad" and settings.device == "cpu":
+        from fewlabel.models.neural.nbow_compiled import CompiledEpochs
+
+        assert isinstance(network, NbowNetwork)
+        return CompiledEpochs(network, settings.learning_rate, settings.adagrad_start, multi_label)
+    return TorchEpochs(network, _optimisers(network, settings), multi_label)
+
+
 def _optimisers(network: Network, settings: "NeuralClassifier") -> list:
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     if settings.optimiser == "adagrad":
-        return [AdaGrad(trained, settings.learning_rate)]
+        return [AdaGrad(trained, settings.learning_rate, settings.adagrad_start)]
     dense = [parameter for parameter in trained if parameter is not network.embeddings]
     optimisers: list = [torch.optim.Adam(dense, settings.learning_rate, fused=True)]
     if network.embeddings.requires_grad:
