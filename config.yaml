@@ -39,8 +39,15 @@ datasets:
 models:
   bow-svm: {family: svm, weighting: binary, ngrams: [1], drop_stop_words: true, penalty: [l2, l1]}
   tfidf-svm: {family: svm, weighting: tfidf, ngrams: [1, 2], penalty: [l2, l1]}
-  nbow-gm: {family: nbow, mapping: gated, pooling: attention}
-  multilevel: {family: multilevel}
+  nbow-gm:   # held back strongly, and averaged, so that few labels give a steady model
+    {family: nbow, mapping: gated, pooling: attention, attention_size: 32, drop_stop_words: false,
+     dropout: 0.8, word_dropout: 0.3, adagrad_start: 3.0e-5, batch_size: 16, epochs: 12,
+     min_steps: 400, keep_epoch: average}
+  multilevel:
+    family: multilevel
+    features: [embed, class-sim, word-dist, mean, words]
+    block_weights: {embed: 0.2, class-sim: 0.1, word-dist: 0.7, mean: 0.5}
+    dense_weights: [1, 0.3]
   stack: {family: stack}
   stack-encoder: {family: stack, encoder: {}}
   student: {family: student}

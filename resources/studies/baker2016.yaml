@@ -18,7 +18,7 @@ datasets:
     models:
       [sgns, cbow, bow, convnet, handcrafted, semi-emb-dist, semi-word-dist, semi-class-sim,
        embed-independent, embed, class-sim, word-dist, embed+class-sim, embed+word-dist,
-       class-sim+word-dist, embed+class-sim+word-dist]
+       class-sim+word-dist, embed+class-sim+word-dist, embed+class-sim+word-dist+test-text]
   hallmarks-wikipedia:
     <<: *hallmarks
     unlabelled: ["resource:wikipedia"]
@@ -72,6 +72,11 @@ models:
   embed+word-dist: {<<: *blocks, features: [embed, word-dist]}
   class-sim+word-dist: {<<: *blocks, features: [class-sim, word-dist]}
   embed+class-sim+word-dist: {<<: *blocks, features: [embed, class-sim, word-dist]}
+  # Not a row of the paper's, but another reading of its last one.
+  embed+class-sim+word-dist+test-text:
+    <<: *blocks
+    features: [embed, class-sim, word-dist]
+    embedding: {test_text: true}
   embed+class-sim+word-dist+location:
     <<: *blocks
     features: [embed, class-sim, word-dist, location]
@@ -86,6 +91,14 @@ study:
       spaCy, WordNet's verb categories and semantic types from MedMentions replace the paper's
       tools. The corpus has no MeSH terms or chemicals.
     handcrafted-roles: spaCy and WordNet's verb categories replace the paper's tools.
+    "embed*": &embedding >-
+      Negative sampling stands in for the softmax of equation 2. The embedding leaves out stop words,
+      and skips common words at random.
+    "class-sim*": *embedding
+    word-dist: *embedding
+    "semi-*-*": *embedding
+    "semi-*": The embedding sees nine tenths of the training labels, and the thresholds the rest.
+    "*+test-text": The embedding also learns from the test documents' text, with no class.
     "*embed*": Training rows get their vectors as new text does, by inference without labels.
     "*class-sim*": CLASS-SIM is approximated by Sinkhorn's iterations, on at most 1,000 words of a class.
   claims:

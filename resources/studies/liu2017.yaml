@@ -31,7 +31,13 @@ datasets:
     path: resource:newsgroups
     options: {stripped: true}
     differences: Headers, footers and quotations are removed, which the paper's scores suggest.
-  imdb: {<<: *general, reader: imdb, path: "resource:imdb"}
+  imdb:
+    <<: *general
+    reader: imdb
+    path: resource:imdb
+    differences: >-
+      If the archive has `train/unsup`, as the publisher's does, those reviews count towards the
+      vocabulary. The paper does not mention them.
   openi:
     reader: openi
     path: resource:openi
@@ -44,7 +50,8 @@ datasets:
     repeats: {nbow: 3, nbow-gm-attention-all: 3}
     differences: >-
       1,000 Open-i chest X-ray reports, normal or abnormal, stand in for the private CT reports,
-      and the other Open-i reports for the unlabelled ones.
+      and the other Open-i reports for the unlabelled ones. The word vectors start from skip-gram on
+      both, where the paper trains them from random values.
     models:
       [nbow-fixed, nbow, dcnn, svm-unigram, svm-unigram+glove, svm-unigram+wordnet,
        svm-unigram+glove+wordnet, svm-unigram+metamap, svm-unigram+all, nbow-dm-fixed-glove,
@@ -66,7 +73,7 @@ concepts:
   glove:
     source: clusters
     vectors: glove
-    k: [50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 150, 160, 170, 180, 190, 200]
+    k: [50, 70, 90, 120, 150, 170, 200]
 
 # Two models sweep K on dev data, one for each mapping. All others take their K.
 models:
@@ -160,7 +167,14 @@ study:
     "*metamap": Semantic types come from a lexicon of MedMentions, not from MetaMap.
     "*[-+]all": Semantic types come from a lexicon of MedMentions, not from MetaMap.
     "svm-*": The SVM has TF-IDF weights, and is tuned on inner folds.
-    dcnn: Texts are cut after 200 words.
+    "[ndcr][bcn]*": >-
+      Dropout has one mask for all of a word's tokens in a batch. Negations are not among the stop
+      words.
+    "*glove*": &clusters >-
+      The clusters come from a fast form of global k-means, on the 30,000 commonest words. K is
+      chosen on dev data among seven values.
+    "*[+-]all": *clusters
+    dcnn: Texts are cut after 200 words. Each layer has one feature map for each row.
     "cnn-*": Texts are cut after 400 words.
     "rnn-*": Texts are cut after 200 words.
   # A claim is judged by the mean over all pairs of models that differ in that one respect.

@@ -16,6 +16,8 @@ Holdout = Literal["tenth", "fifth"]
 _PARTS: dict[Holdout, int] = {"tenth": 10, "fifth": 5}
 # Fewer documents than this say too little, so a holdout of a tiny set takes a larger part.
 _MIN_HOLDOUT = 12
+# Inner folds are tried until they have covered this many documents.
+_ENOUGH_DOCUMENTS = 3000
 # Label-free features read at most this many labelled and this many unlabelled documents, which
 # keeps LSA within a minute and a gigabyte.
 MAX_SAMPLE = 15_000
@@ -60,6 +62,8 @@ class TrainingSet:
     seed: int = 0
     # Gives `text_sample` where several training sets label different rows of the same text.
     load_shared_text: Callable[[], Corpus] | None = None
+    # The text of the test documents, for the one reading of Baker et al. that asks for it.
+    load_test_text: Callable[[], Corpus] | None = None
 
     @cached_property
     def unlabelled(self) -> Corpus:
@@ -86,6 +90,12 @@ class TrainingSet:
     def inner_folds(self, level: Level) -> np.ndarray:
         """The inner fold of each labelled row."""
         return self._inner_folds[self.labelled.corpus.documents_of(level)]
+
+    def validation_folds(self, level: Level) -> list[np.ndarray]:
+        """For each inner fold that is worth its time, which rows it holds."""
+        folds, covered = self.inner_folds(level), np.bincount(self._inner_folds).cumsum()
+        used = np.unique(folds)[: covered.searchsorted(_ENOUGH_DOCUMENTS) + 1]
+        return [folds == fold for fold in used]
 
     def held_out(self, holdout: Holdout) -> np.ndarray:
         """Which labelled documents are in the holdout."""

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from fewlabel.core.corpus import Corpus
+from fewlabel.core.corpus import Corpus, concatenate
 from fewlabel.core.estimator import Count
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.training import Holdout, TrainingSet
@@ -36,6 +36,8 @@ class MultilevelEmbedding(Stage, tag="multilevel/embedding"):
     """Passes over a text whose sentence and document vectors are inferred."""
     min_count: Count = 3
     """Rarer words get no vector."""
+    test_text: bool = False
+    """Also learn from the test documents' text, with no class. Scores then hold for those alone."""
     levels: Literal["joint", "sentence", "document"] = "joint"
     """Learn all levels and the classes jointly, or one level independently. Set by the model."""
     hidden: Holdout | None = None
@@ -49,6 +51,8 @@ class MultilevelEmbedding(Stage, tag="multilevel/embedding"):
 
         training = context.training
         text = training.all_text
+        if self.test_text and training.load_test_text is not None:
+            text = concatenate([text, training.load_test_text()])
         self.vocabulary_ = fit_vocabulary(text, self.min_count)
         words = self.vocabulary_.index_.words[1:]
         n_classes = len(training.tasks["document"].classes)

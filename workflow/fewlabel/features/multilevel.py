@@ -14,6 +14,9 @@ from fewlabel.features.occurrences import ABSENT, binarise, count
 from fewlabel.preprocess.vocabulary import UNK
 from fewlabel.vectors.words import unit_rows
 
+# A word with this share of all tokens counts half in a mean vector.
+_COMMON = 1e-3
+
 
 class MultilevelFeatures(LayerStage, tag="multilevel/features"):
     """The features of one embedding. The costly two, EMBED and CLASS-SIM, form its layer.
@@ -64,6 +67,14 @@ class MultilevelFeatures(LayerStage, tag="multilevel/features"):
     def embed(self, corpus: Corpus, level: Level) -> np.ndarray:
         """EMBED: each row's own vector."""
         return self.transform(corpus)[level][:, : self.embedding.dimensions]
+
+    def mean_vectors(self, corpus: Corpus, level: Level) -> np.ndarray:
+        """The sum of a row's centred unit word vectors, less for common words (Arora et al. 2017)."""
+        counts, words = self.word_counts(corpus, level), self.embedding_.words_
+        counts.data = 1 + np.log(counts.data)
+        frequencies = self.embedding_.vocabulary_.counts_
+        weights = _COMMON / (_COMMON + frequencies / max(frequencies.sum(), 1))
+        return counts @ (unit_rows(words - words.mean(0)) * weights[:, None].astype(np.float32))
 
     def class_similarity(self, corpus: Corpus, level: Level) -> np.ndarray:
         """CLASS-SIM: how much nearer a row is to each class than to the classes on average."""

@@ -149,7 +149,7 @@ def read_set(path: Path, corpus: Corpus, pool: Path) -> Fold:
             np.setdiff1d(np.arange(len(unlabelled)), header["barred_unlabelled"])
         )
 
-    dev = np.flatnonzero(roles == "dev")
+    dev, test = np.flatnonzero(roles == "dev"), np.flatnonzero(roles == "test")
     training = TrainingSet(
         everything.take(np.flatnonzero(roles == "train")),
         tasks,
@@ -157,5 +157,6 @@ def read_set(path: Path, corpus: Corpus, pool: Path) -> Fold:
         everything.take(dev) if len(dev) else None,
         header["inner_folds"],
         header["seed"],
+        load_test_text=lambda: corpus.take(test),
     )
-    return Fold(training, np.flatnonzero(roles == "test"))
+    return Fold(training, test)

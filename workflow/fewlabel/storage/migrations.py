@@ -56,6 +56,11 @@ _TAGS_OF_FORMAT_1 = {
     "Topics": "features/topics",
     "Encoded": "features/encoded",
 }
+# Fields that format 3 added, with the values that give an earlier object's behaviour. Parameters
+# whose plain default does that need no entry.
+_ADDED_IN_FORMAT_3: dict[str, Node] = {
+    "family/multilevel": {"block_weights": {"dict": []}},
+}
 
 
 def _from_1_to_2(node: Node) -> Node:
@@ -69,7 +74,13 @@ def _from_1_to_2(node: Node) -> Node:
     return node
 
 
-_STEPS: list[Callable[[Node], Node]] = [_from_1_to_2]
+def _from_2_to_3(node: Node) -> Node:
+    if added := _ADDED_IN_FORMAT_3.get(node.get("tag", "")):
+        return node | {"fields": added | node["fields"]}
+    return node
+
+
+_STEPS: list[Callable[[Node], Node]] = [_from_1_to_2, _from_2_to_3]
 FORMAT_VERSION = len(_STEPS) + 1
 
 

@@ -68,7 +68,7 @@ class HandcraftedSvm(TunedSvm, tag="family/handcrafted"):
             )
         self.first_pass_ = self.weights_, self.biases_
         extracted.matrix = _with_history(extracted.matrix, first, corpus)
-        self.tune(extracted, gold, self.validation_folds(context.training), {})
+        self.tune(extracted, gold, context.training.validation_folds(self.level_), {})
         self.fit_chosen(extracted, gold)
 
     def extract(self, corpus: Corpus) -> HandcraftedFeatures:

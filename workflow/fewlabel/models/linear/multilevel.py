@@ -5,23 +5,28 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
+from scipy import sparse
 
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Level
-from fewlabel.core.estimator import Count, Positives
+from fewlabel.core.estimator import Count, Positive, Positives
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.training import Holdout
 from fewlabel.embed.multilevel import MultilevelEmbedding
 from fewlabel.features.location import location
 from fewlabel.features.multilevel import MultilevelFeatures
-from fewlabel.features.occurrences import credit, normalise
+from fewlabel.features.ngrams import Ngrams, Tfidf
+from fewlabel.features.occurrences import count, credit, normalise
 from fewlabel.models.classifier import Classifier, Credit
 from fewlabel.models.linear.svm import Design, Mixed, side_by_side
 from fewlabel.models.linear.tuned import Norms, TunedSvm
 from fewlabel.models.search import Axes, Choice
 
-Block = Literal["embed", "class-sim", "word-dist", "location"]
+Block = Literal["embed", "class-sim", "word-dist", "location", "mean", "words"]
 _HOLDOUT: Holdout = "fifth"
+# On fewer held-out documents a search picks by luck, so the first value of each setting is used.
+MIN_TO_SEARCH = 100
+_SPARSE = ("word-dist", "words")
 
 
 class EmbeddingClassifier(Classifier):
@@ -60,13 +65,19 @@ class MultilevelSvm(TunedSvm, EmbeddingClassifier, tag="family/multilevel"):
         "class-sim",
         "word-dist",
     )
-    """The blocks. `location` applies to sentences."""
+    """The blocks. `location` applies to sentences.
+
+    Two are not the paper's: `mean`, a weighted mean of the word vectors, and `words`, the TF-IDF of
+    words and pairs. They carry the model when labels are few.
+    """
+    block_weights: dict[Block, Positive] = field(default_factory=dict)
+    """Fixed weights of some blocks, in place of 1."""
     norm: Norms = ("l2",)
     """The norms to try."""
     joint: bool = True
     """Learn the levels and classes jointly. If not, `embed` is the only block that makes sense."""
     dense_weights: Positives | None = (0.3, 0.1, 1.0)
-    """The weights to try for the blocks other than WORD-DIST, or null for the paper's equal ones.
+    """The weights to try for the dense blocks, or null for the paper's equal ones.
 
     The embedding has seen the training labels, so training rows have better features than new
     rows, and inner folds that share the embedding cannot tell. With weights to try, all choices
@@ -86,6 +97,10 @@ class MultilevelSvm(TunedSvm, EmbeddingClassifier, tag="family/multilevel"):
         self.features_ = context.fitted(
             self.features_of(levels="joint" if self.joint else self.level_)
         )
+        if "words" in self.features:
+            corpus = context.training.labelled.corpus
+            self.ngrams_ = Ngrams(order=2).fit(corpus)
+            self.tfidf_ = Tfidf().fit(self._ngram_counts(corpus))
         return {"norm": self.norm, "dense_weight": self.dense_weights or (1.0,)}
 
     def learn(self, context: FitContext) -> None:
@@ -97,7 +112,8 @@ class MultilevelSvm(TunedSvm, EmbeddingClassifier, tag="family/multilevel"):
         gold = labelled.targets[self.level_]
         held = context.training.held_out(_HOLDOUT)[labelled.corpus.documents_of(self.level_)]
         blind = context.fitted(self.features_of(hidden=_HOLDOUT))
-        self.tune(self._blocks(blind, labelled.corpus), gold, [held], axes)
+        searched = context.training.held_out(_HOLDOUT).sum() >= MIN_TO_SEARCH
+        self.tune(self._blocks(blind, labelled.corpus), gold, [held], axes, searched)
         self.fit_chosen(self.extract(labelled.corpus), gold)
 
     def extract(self, corpus: Corpus) -> dict[Block, Any]:
@@ -108,26 +124,36 @@ class MultilevelSvm(TunedSvm, EmbeddingClassifier, tag="family/multilevel"):
             "word-dist": features.word_distances,
             "embed": features.embed,
             "class-sim": features.class_similarity,
+            "mean": features.mean_vectors,
+            "words": lambda corpus, level: self.tfidf_.transform(self._ngram_counts(corpus)),
             "location": lambda corpus, level: (
                 location(corpus) if level == "sentence" else np.zeros((len(corpus), 1))
             ),
         }
         return {name: makers[name](corpus, self.level_) for name in self.features}
 
+    def _ngram_counts(self, corpus: Corpus) -> sparse.csr_array:
+        occurrences = self.ngrams_.occurrences(corpus, 2)
+        return count(occurrences, corpus.bounds(self.level_), self.ngrams_.width(2))
+
     def design(self, extracted: dict[Block, Any], choice: Choice) -> Design:
         order = 1 if choice["norm"] == "l1" else 2
+        weight = {name: self.block_weights.get(name, 1.0) for name in extracted}
         dense = [
             choice["dense_weight"]
+            * weight[name]
             * block
             / np.maximum(np.linalg.norm(block, order, 1, True), 1e-12)
             for name, block in extracted.items()
-            if name != "word-dist"
+            if name not in _SPARSE
         ]
-        if "word-dist" not in extracted:
-            return [side_by_side(dense)]
-        blocks = [normalise(block, order) for block in extracted["word-dist"]]
-        if not dense:
-            return blocks
+        words = [extracted["words"] * weight["words"]] if "words" in extracted else []
+        blocks = [
+            side_by_side([normalise(block, order) * weight["word-dist"], *words])
+            for block in extracted.get("word-dist", ())
+        ] or words
+        if not (blocks and dense):
+            return blocks or [side_by_side(dense)]
         shared = side_by_side(dense).astype(np.float32, copy=False)
         return [Mixed(block, shared) for block in blocks]
 

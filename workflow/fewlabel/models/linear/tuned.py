@@ -10,7 +10,6 @@ from fewlabel.core import metrics
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.estimator import Positives
 from fewlabel.core.fitting import FitContext
-from fewlabel.core.training import TrainingSet
 from fewlabel.models.calibration import Calibrator, best_cut
 from fewlabel.models.classifier import Classifier
 from fewlabel.models.linear.svm import Design, fit_svms, margins
@@ -19,8 +18,6 @@ from fewlabel.models.search import Axes, Choice, search
 
 log = logging.getLogger("fewlabel")
 
-# Inner folds are tried until they have covered this many documents.
-ENOUGH_DOCUMENTS = 3000
 # Probability rises about this fast with an SVM's margin.
 MARGIN_SLOPE = 3.0
 
@@ -56,21 +53,16 @@ class TunedSvm(Classifier):
         axes = self.fit_features(context)
         extracted = self.extract(context.training.labelled.corpus)
         gold = context.training.labelled.targets[self.level_]
-        self.tune(extracted, gold, self.validation_folds(context.training), axes)
+        self.tune(extracted, gold, context.training.validation_folds(self.level_), axes)
         self.fit_chosen(extracted, gold)
 
-    def validation_folds(self, training: TrainingSet) -> list[np.ndarray]:
-        """For each inner fold in use, which rows it holds."""
-        folds = training.inner_folds(self.level_)
-        covered = np.bincount(training.inner_folds("document")).cumsum()
-        return [
-            folds == fold for fold in np.unique(folds)[: covered.searchsorted(ENOUGH_DOCUMENTS) + 1]
-        ]
-
     def tune(
-        self, extracted: Any, gold: np.ndarray, folds: list[np.ndarray], axes: Axes
+        self, extracted: Any, gold: np.ndarray, folds: list[np.ndarray], axes: Axes, searched: bool = True
     ) -> np.ndarray:
-        """Set `choices_`, calibrate, and return the chosen scores of the folds' rows."""
+        """Set `choices_`, calibrate, and return the chosen scores of the folds' rows.
+
+        Unless `searched`, each setting has its first value.
+        """
         held_gold = np.vstack([gold[held] for held in folds])
         held_scores: dict[tuple[Any, ...], np.ndarray] = {}
         designs: dict[tuple[Any, ...], Design] = {}
@@ -95,9 +87,11 @@ class TunedSvm(Classifier):
         ]
         if self.search == "grid":
             stages = [{name: values for stage in stages for name, values in stage.items()}]
+        if not searched:
+            stages = [{name: values[:1] for stage in stages for name, values in stage.items()}]
         self.choices_ = search(stages, try_out)
         scores = held_scores[tuple(self.choices_.values())]
-        self.calibrate(Calibrator(slope=MARGIN_SLOPE), scores, held_gold)
+        self.calibrate(Calibrator(slope=MARGIN_SLOPE, offsets=searched or self.task_.multi_label), scores, held_gold)
         self.dev_score_ -= optimism(self.task_, held_gold, scores, list(held_scores.values()))
         return scores
 

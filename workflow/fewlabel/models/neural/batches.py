@@ -32,7 +32,15 @@ class Texts:
         used, tokens = self.tokens[places], np.arange(len(places))
         if merge:
             used, tokens = np.unique(used, return_inverse=True)
-        return Texts(self.types[used], tokens, self.origins[places], bounds)
+        return Texts(self.types[used], tokens.astype(np.int32), self.origins[places], bounds)
+
+    def thinned(self, rate: float, random: np.random.Generator) -> "Texts":
+        """The rows with each token left out at this rate (Iyyer et al. 2015). None is emptied."""
+        kept = random.random(len(self.tokens)) >= rate
+        emptied = np.diff(ragged.compress(self.bounds, kept)) == 0
+        kept |= emptied[ragged.owners(self.bounds)]
+        bounds = ragged.compress(self.bounds, kept)
+        return Texts(self.types, self.tokens[kept], self.origins[kept], bounds)
 
     def windows(self, before: int, after: int) -> np.ndarray:
         """The types around each token. Beyond a row's ends, the number after the last type."""
@@ -55,6 +63,10 @@ class Examples:
 
     texts: Texts
     gold: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "Examples":
+        """The rows that `chosen` flags."""
+        return Examples(self.texts.take(np.flatnonzero(chosen)), self.gold[chosen])
 
 
 def pack(

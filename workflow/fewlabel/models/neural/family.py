@@ -12,7 +12,7 @@ from fewlabel.core.corpus import Corpus
 from fewlabel.core.estimator import Count, Positive, Share
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.metrics import Prediction
-from fewlabel.core.training import Labelled
+from fewlabel.core.training import TrainingSet
 from fewlabel.models.calibration import Calibrator, best_cut, sigmoid, softmax
 from fewlabel.models.classifier import Classifier, ConceptCredit, Credit
 from fewlabel.models.neural.batches import Examples, Texts, pack
@@ -35,8 +35,12 @@ class NeuralClassifier(Classifier):
     """Rarer words become UNK."""
     max_tokens: Count | None = None
     """Cut texts after this many words, stop words aside. The fit counts the texts that it cuts."""
+    drop_stop_words: bool = True
+    """Leave out stop words and punctuation. Negations always stay."""
     dropout: Share = 0.3
     """The rate of dropout."""
+    word_dropout: Share = 0.0
+    """The share of the tokens that each epoch leaves out."""
     batch_size: Count = 32
     """Rows in a step."""
     optimiser: Literal["adagrad", "adam"] = "adagrad"
@@ -46,11 +50,16 @@ class NeuralClassifier(Classifier):
     adagrad_start: Positive = 1e-20
     """AdaGrad's sum of squared gradients before the first step. A larger one spares rare words."""
     output_gain: Positive = 1.0
-    """Scales the output layer's initial weights on inputs that are trained, which speeds those up."""
+    """Scales the output layer's initial weights on trained inputs, which then learn faster."""
     epochs: Count = 40
     """The most passes over the training rows."""
-    keep_epoch: Literal["dev", "training-loss"] = "dev"
-    """Keep the epoch that is best on dev data, or that of least training loss."""
+    min_steps: Count = 1
+    """Few rows get more passes than that, to make up this many steps."""
+    keep_epoch: Literal["dev", "training-loss", "average"] = "dev"
+    """Keep the epoch that is best on dev data, that of least training loss, or the later mean.
+
+    The mean needs no dev data. It is trained on all rows, and calibrated on inner folds.
+    """
     patience: Count = 5
     """With `keep_epoch: dev`, stop after this many epochs without gain."""
     device: Literal["cpu", "cuda"] = "cpu"
@@ -71,18 +80,18 @@ class NeuralClassifier(Classifier):
     def learn(self, context: FitContext) -> None:
         training = context.training
         self.sources_: list[ConceptSource] = []
-        self.vocabulary_ = Vocabulary(min_count=self.min_count).fit(training.all_text)
+        self.vocabulary_ = Vocabulary(min_count=self.min_count, drop_stop_words=self.drop_stop_words)
+        self.vocabulary_.fit(training.all_text)
         embeddings = context.fitted(self.vectors).initial_embeddings(
             self.vocabulary_.index_.words, training.seed
         )
-        train, dev = training.train_and_dev()
         tried: list[NeuralClassifier] = []
 
         def try_out(choice: Choice) -> float:
             trial = copy.copy(self)
             trial.choices_, trial.sources_ = choice, self.sources(context, choice)
             tried.append(trial)
-            return trial._train(embeddings, train, dev, training.seed)
+            return trial._train(embeddings, training)
 
         axes = self.axes(context)
         best = search([{name: values} for name, values in axes.items()] or [{}], try_out)
@@ -91,33 +100,43 @@ class NeuralClassifier(Classifier):
             {trial.choices_["k"]: trial for trial in tried} if len(axes.get("k", ())) > 1 else {}
         )
 
-    def _train(self, embeddings: np.ndarray, train: Labelled, dev: Labelled, seed: int) -> float:
+    def _train(self, embeddings: np.ndarray, training: TrainingSet) -> float:
+        """Fit and calibrate the shape in `choices_`, and say how good it is."""
         import torch
 
         from fewlabel.models.neural import optimise
 
-        (texts, cut), (dev_texts, dev_cut) = self._pack(train.corpus), self._pack(dev.corpus)
-        dev_gold = dev.targets[self.level_]
-        torch.manual_seed(seed)
-        network = self.build(embeddings)
-        examples = (
-            Examples(texts, train.targets[self.level_]),
-            Examples(dev_texts, dev_gold),
+        def trained(rows: Examples, dev: Examples | None = None) -> tuple["Network", list[float]]:
+            torch.manual_seed(training.seed)
+            network = self.build(embeddings)
+            return network, optimise.train_network(network, self, rows, dev, training.seed)
+
+        averaged = self.keep_epoch == "average"
+        parts = [training.labelled] if averaged else training.train_and_dev()
+        packed = [self._pack(part.corpus) for part in parts]
+        train, *dev = (
+            Examples(texts, part.targets[self.level_])
+            for (texts, _), part in zip(packed, parts, strict=True)
         )
-        seconds = optimise.train_network(network, self, *examples, seed)
+        network, seconds = trained(train, *dev)
+        if averaged:
+            folds = training.validation_folds(self.level_)
+            dev = [train.take(held) for held in folds]
+            judges = (trained(train.take(~held))[0] for held in folds)
+        else:
+            judges = (network for _ in dev)
+        logits = np.vstack(list(map(optimise.logits, judges, (own.texts for own in dev))))
+        gold = np.vstack([own.gold for own in dev])
         self.weights_ = {
             name: values.contiguous().numpy() for name, values in network.state_dict().items()
         }
         self.facts_ = {
-            "parameters": sum(
-                parameter.numel() for parameter in network.parameters() if parameter.requires_grad
-            ),
+            "parameters": sum(own.numel() for own in network.parameters() if own.requires_grad),
             "epoch_seconds": seconds,
-            "texts_cut": cut + dev_cut,
+            "texts_cut": sum(cut for _, cut in packed),
         }
-        logits = optimise.logits(network, dev_texts)
-        self.calibrate(Calibrator(offsets=self.task_.multi_label), logits, dev_gold)
-        return self.dev_score_ - 1e-3 * self._cross_entropy(logits, dev_gold)
+        self.calibrate(Calibrator(offsets=self.task_.multi_label), logits, gold)
+        return self.dev_score_ - 1e-3 * self._cross_entropy(logits, gold)
 
     def dev_loss(self, logits: np.ndarray, gold: np.ndarray) -> float:
         """What the kept epoch has least of: the loss, less the score, which alone is jumpy."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numba
 import numpy as np
@@ -72,9 +73,10 @@ class CompiledEpochs:
 
 def _share_weights(network: NbowNetwork) -> tuple[nbow_kernel.Weights, np.ndarray]:
     """The parameters as arrays, and the bounds of each source's concepts among their rows."""
-    nothing, mappings = np.empty(0, np.float32), list(network.mappings)
+    mappings: list[Any] = list(network.mappings)
+    nothing, sizes = np.empty(0, np.float32), list[int]()
     if not mappings:
-        gates, biases, sizes = nothing.reshape(0, 0, 0), nothing.reshape(0, 0), []
+        gates, biases = nothing.reshape(0, 0, 0), nothing.reshape(0, 0)
     elif isinstance(mappings[0], GatedMapping):
         # With a gate's long side last, its products are twice as fast.
         gates, sizes = _joined([mapping.weight for mapping in mappings], transposed=True)
@@ -85,8 +87,8 @@ def _share_weights(network: NbowNetwork) -> tuple[nbow_kernel.Weights, np.ndarra
     attention = [nothing.reshape(0, 0), nothing, nothing]
     if (layer := network.attention) is not None:
         attention = _arrays(layer.project.weight, layer.project.bias, layer.query)
-    output = _arrays(network.output.weight, network.output.bias)
-    weights = nbow_kernel.Weights(*_arrays(network.embeddings), gates, biases, *attention, *output)
+    embeddings, *output = _arrays(network.embeddings, network.output.weight, network.output.bias)
+    weights = nbow_kernel.Weights(embeddings, gates, biases, *attention, *output)
     return weights, ragged.bounds_of(sizes)
 
 

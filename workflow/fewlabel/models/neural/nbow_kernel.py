@@ -5,7 +5,7 @@ words. Here each parameter is updated while its gradient is still in the process
 cut into pieces that do not depend on the number of threads, so neither does the result.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 _CHUNK = 96
 _ONE = np.float32(1)
 # No approximate division: whether a loop got it would depend on where its arrays lie in memory.
-_OPTIONS = {"cache": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+_OPTIONS: Any = {"cache": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 _serial, _parallel = numba.njit(**_OPTIONS), numba.njit(parallel=True, **_OPTIONS)
 
 

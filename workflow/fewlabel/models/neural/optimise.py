@@ -1,5 +1,6 @@
 """Train a network, and run it."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from fewlabel.models.neural.nbow_compiled import CompiledEpochs
 
 _PREDICTION_BATCH = 64
+_AVERAGED_POINTS = 6
 
 
 class AdaGrad:
@@ -86,42 +88,76 @@ class TorchEpochs:
 
 
 def train_network(
-    network: Network, settings: "NeuralClassifier", train: Examples, dev: Examples, seed: int
+    network: Network, settings: "NeuralClassifier", train: Examples, dev: Examples | None, seed: int
 ) -> list[float]:
-    """Leave the network on the CPU, with the kept epoch's weights. Returns epochs' seconds."""
+    """Leave the network on the CPU, with the kept weights. Returns the epochs' seconds."""
     if settings.device != "cpu" and not torch.cuda.is_available():
         raise InputError(
             "The config asks for `device: cuda`, and torch finds no GPU. Set `device: cpu`."
         )
-    multi_label = settings.task_.multi_label
     share = (train.gold.sum(0) + 0.5) / (len(train.gold) + 1)
+    odds = share / (1 - share) if settings.task_.multi_label else share
     with torch.no_grad():
         network.output.weight[:, network.fixed_inputs :] *= settings.output_gain
-        network.output.bias.copy_(
-            torch.from_numpy(np.log(share / (1 - share) if multi_label else share))
-        )
+        network.output.bias.copy_(torch.from_numpy(np.log(odds)))
     network.to(settings.device)
-    epochs = _epochs(network, settings)
-    random = np.random.default_rng(seed)
-    best, best_epoch, seconds = np.inf, 0, []
-    kept: dict[str, Tensor] = {}
-    for epoch in progress(range(settings.epochs), "epochs"):
-        start = time.process_time() if settings.device == "cpu" else time.perf_counter()
-        order = random.permutation(len(train.texts))
-        loss = epochs.run(train, order, settings.batch_size, random)
-        seconds.append(
-            (time.process_time() if settings.device == "cpu" else time.perf_counter()) - start
-        )
-        if settings.keep_epoch == "dev":
-            loss = settings.dev_loss(logits(network, dev.texts), dev.gold)
-        if loss < best or not kept:
-            best, best_epoch = loss, epoch
-            kept = {name: values.clone() for name, values in network.state_dict().items()}
-        elif settings.keep_epoch == "dev" and epoch - best_epoch >= settings.patience:
-            break
+    steps = math.ceil(len(train.gold) / settings.batch_size)
+    count, seconds = max(settings.epochs, math.ceil(settings.min_steps / steps)), list[float]()
+    losses = _run_epochs(network, settings, train, count, seed, seconds)
+    if settings.keep_epoch == "average":
+        kept = _average(network, losses, count)
+    elif settings.keep_epoch == "dev" and dev is not None:
+        on_dev = (settings.dev_loss(logits(network, dev.texts), dev.gold) for _ in losses)
+        kept = _best(network, on_dev, settings.patience)
+    else:
+        kept = _best(network, losses, count)
     network.load_state_dict(kept)
     network.cpu()
     return seconds
+
+
+def _run_epochs(
+    network: Network,
+    settings: "NeuralClassifier",
+    train: Examples,
+    count: int,
+    seed: int,
+    seconds: list[float],
+) -> Iterator[float]:
+    """Train, and yield the training loss after each epoch."""
+    epochs, random = _epochs(network, settings), np.random.default_rng(seed)
+    clock = time.process_time if settings.device == "cpu" else time.perf_counter
+    for _ in progress(range(count), "epochs"):
+        start, order, rows = clock(), random.permutation(len(train.texts)), train
+        if settings.word_dropout:
+            rows = Examples(train.texts.thinned(settings.word_dropout, random), train.gold)
+        loss = epochs.run(rows, order, settings.batch_size, random)
+        seconds.append(clock() - start)
+        yield loss
+
+
+def _best(network: Network, losses: Iterable[float], patience: int) -> dict[str, Tensor]:
+    """The weights at the least loss. Training ends after `patience` epochs without a lesser one."""
+    best, best_epoch = np.inf, 0
+    kept: dict[str, Tensor] = {}
+    for epoch, loss in enumerate(losses):
+        if loss < best or not kept:
+            best, best_epoch = loss, epoch
+            kept = {name: values.clone() for name, values in network.state_dict().items()}
+        elif epoch - best_epoch >= patience:
+            break
+    return kept
+
+
+def _average(network: Network, losses: Iterable[float], count: int) -> dict[str, Tensor]:
+    """The mean of the weights at a few points in the later half of training."""
+    points = set(np.linspace(count // 2, count - 1, _AVERAGED_POINTS).round().tolist())
+    mean = {name: torch.zeros_like(values) for name, values in network.state_dict().items()}
+    for epoch, _ in enumerate(losses):
+        if epoch in points:
+            for name, values in network.state_dict().items():
+                mean[name].add_(values, alpha=1 / len(points))
+    return mean
 
 
 def _epochs(network: Network, settings: "NeuralClassifier") -> "TorchEpochs | CompiledEpochs":
