@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 .PHONY: example test test-slow test-cluster lint bench docs
 
 example: .venv/workflow
-	snakemake --cores $(CORES) --quiet rules host reason
+	fewlabel run --config config.yaml --out . --cores $(CORES)
 
 test: .venv/development
 	pytest --numprocesses $(CORES) --dist loadgroup

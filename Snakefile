@@ -16,7 +16,7 @@ from fewlabel.pipeline.fingerprint import fingerprint
 from fewlabel.pipeline.resources import scaled
 from fewlabel.pipeline.start import plan_run, point_to_last_results, show_results
 
-plan = plan_run(config, as_module=len(workflow.included_stack) > 1)
+plan = plan_run(config, workflow.resource_settings.cores, len(workflow.included_stack) > 1)
 layout = plan.layout
 
 
@@ -52,6 +52,7 @@ include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/curves.smk"
 include: "workflow/rules/predict.smk"
 include: "workflow/rules/review.smk"
+include: "workflow/rules/validate.smk"
 include: "workflow/rules/report.smk"
 
 

@@ -7,14 +7,15 @@ rule final_model:
         unpack(plan.final_model),
         summary=layout.data("summary.json"),
     output:
-        model=directory(layout.result("models/{dataset}")),
+        model=layout.data("final/model.safetensors"),
+        inner=layout.data("final/inner.safetensors"),
     log:
         layout.log("final_model/{dataset}"),
     benchmark:
         layout.benchmark("final_model/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
-    threads: 1
+    threads: plan.final_threads
     resources:
         mem_mb=scaled(1500, 12),
         runtime=scaled(45, 3),
@@ -22,6 +23,31 @@ rule final_model:
         job=plan.final_model_job,
     script:
         "../scripts/final_model.py"
+
+
+rule save_model:
+    """Write the model's folder, with its thresholds and its card."""
+    input:
+        unpack(plan.save_model),
+        model=layout.data("final/model.safetensors"),
+        thresholds=layout.data("thresholds.safetensors"),
+        summary=layout.data("summary.json"),
+    output:
+        model=directory(layout.result("models/{dataset}")),
+    log:
+        layout.log("save_model/{dataset}"),
+    benchmark:
+        layout.benchmark("save_model/{dataset}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(500, 3),
+        runtime=scaled(5, 0.01),
+    params:
+        job=plan.save_model_job,
+    script:
+        "../scripts/save_model.py"
 
 
 rule predict:

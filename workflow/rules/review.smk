@@ -14,6 +14,7 @@ rule review:
     output:
         **{name: layout.review(file) for name, file in FIXED_FILES.items()},
         **{name: layout.data(f"review/{file}") for name, file in EDITABLE_FILES.items()},
+        predicted=layout.data("predicted.json"),
     log:
         layout.log("review/{dataset}"),
     benchmark:

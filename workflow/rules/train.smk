@@ -10,7 +10,7 @@ rule train:
         layout.benchmark("train/{dataset}/{set}/{job}")
     conda:
         "../../envs/fewlabel.yaml"
-    threads: 1
+    threads: plan.train_threads
     resources:
         mem_mb=scaled(1200, 12),
         runtime=scaled(30, 2),

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel.evaluate.dataset import Evaluation
+from fewlabel.evaluate.heldout import read_predictions
 from fewlabel.pipeline.job import paths, running
 from fewlabel.split.labels import LabelTable
 from fewlabel.split.sets import Protocol
@@ -25,5 +26,6 @@ with running(snakemake):
     )
     labels = LabelTable.read(Path(snakemake.input.labels))
     counts = json.loads(Path(snakemake.input.counts).read_text())
-    for name, table in evaluation.tables(labels, paths(snakemake.input.heldout), counts).items():
+    pieces = read_predictions(paths(snakemake.input.heldout), labels.classes)
+    for name, table in evaluation.tables(labels, pieces, counts).items():
         tables.write(table, Path(snakemake.output[name]))

@@ -1,4 +1,4 @@
-"""Fit the selected model on all labelled data, and write its folder."""
+"""Fit the selected model on all labelled data."""
 
 import json
 from pathlib import Path
@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from fewlabel.evaluate.selection import read_fits, select
 from fewlabel.pipeline.job import paths, running
 from fewlabel.pipeline.workspace import open_workspace
-from fewlabel.predict.folder import save_model
 from fewlabel.predict.model import fit_model
 from fewlabel.storage import objects
+from fewlabel.validate.dataset import inner_predictions
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -22,4 +22,5 @@ with running(snakemake):
     context = open_workspace(snakemake.input, snakemake.input.stages).context
     columns = json.loads(Path(snakemake.input.summary).read_text())["columns"]
     model = fit_model(name, models[name], context, columns, objects.restore(job["cleaning"]))
-    save_model(model, Path(snakemake.output.model))
+    objects.save(model, Path(snakemake.output.model))
+    objects.save(inner_predictions(model), Path(snakemake.output.inner))

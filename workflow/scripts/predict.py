@@ -10,20 +10,16 @@ from fewlabel.ingest.userfile import stream_texts
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import preload_shards
 from fewlabel.predict.folder import load_model
-from fewlabel.predict.stream import write_predictions
+from fewlabel.predict.stream import Predictor
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
     preload_shards(snakemake.input.vectors)
-    model, source = load_model(Path(snakemake.input.model)), Path(snakemake.input.rows)
-    notes: list[str] = []
-    rows = (
-        read_blank(source)
-        if snakemake.params.blank_rows
-        else stream_texts(source, Columns(**model.columns), notes)
-    )
-    notes += write_predictions(model, rows, None, Path(snakemake.output.predictions))
-    for note in notes:
+    model, path = load_model(Path(snakemake.input.model)), Path(snakemake.input.rows)
+    source = model.source(path, Columns())
+    rows = read_blank(path) if snakemake.params.blank_rows else stream_texts(source)
+    written = Predictor(model).write(rows, Path(snakemake.output.predictions))
+    for note in source.notes + written:
         logging.getLogger("fewlabel").warning(note)

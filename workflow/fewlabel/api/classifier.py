@@ -133,7 +133,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the folder that `fewlabel.load` and `fewlabel predict` read."""
         check_is_fitted(self)
+        from fewlabel.report.card import write_card
+
         save_model(self.model_, Path(folder))
+        write_card(self.model_, Path(folder))
 
     def _flags(self, texts: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)

@@ -13,6 +13,10 @@ _READING = {
     "document": "rows are the sentences of the documents that this column names",
     "group": "rows with the same value here share a fold",
     "split": "a column of train, dev and test, in place of cross-validation",
+    "time": "a column of dates: train on the earlier rows, and test on the latest quarter",
+    "date_order": "dmy, mdy or ymd, where the dates do not show it",
+    "site": "a column of sites: test on each with models that never saw it",
+    "subgroup": "a column whose values each get scores; repeat for several",
     "positive": "the wanted one of two classes",
     "no_label": "the value that means labelled, with no class",
     "encoding": "the file's character encoding",
@@ -20,6 +24,8 @@ _READING = {
     "quoting": "standard, or none if quotation marks are ordinary characters",
     "sheet": "the sheet of a workbook",
 }
+_OF_VALIDATION = ("split", "time", "date_order", "site", "subgroup")
+_FILES: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "FILE"}
 _OF_TEXTS = ("text", "id", "document", "encoding", "delimiter", "quoting", "sheet")
 
 
@@ -46,9 +52,24 @@ def build_parser() -> ArgumentParser:
     predict.add_argument(
         "--level", choices=["document", "sentence"], help="give a row for each of these"
     )
+    predict.add_argument("--keep", action="store_true", help="carry the input's columns along")
+    predict.add_argument(
+        "--thresholds", action="store_true", help="give labels by the model's saved thresholds"
+    )
     _add_reading(predict, _OF_TEXTS)
+    _add_evaluate(command("evaluate", "Score a trained model on new labelled data."))
     _add_project_commands(command)
     return parser
+
+
+def _add_evaluate(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL_DIR", help="results/models/<dataset>")
+    add("file", type=Path, metavar="FILE", help="the labelled texts")
+    add("--out", type=Path, required=True, metavar="DIR", help="results go to DIR/results")
+    add("--no-quotes", action="store_true", help="keep all words of the texts out of the report")
+    unsuited = ("split", "time", "date_order", "site", "positive")
+    _add_reading(parser, tuple(key for key in _READING if key not in unsuited))
 
 
 def _add_label(parser: ArgumentParser) -> None:
@@ -64,7 +85,7 @@ def _add_label(parser: ArgumentParser) -> None:
     add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model, or none")
     add("--port", type=_whole, metavar="N", help="default: the first free one from 8765")
     add("--no-browser", action="store_true", help="only print the link")
-    _add_reading(parser, tuple(key for key in _READING if key != "split"))
+    _add_reading(parser, tuple(key for key in _READING if key not in _OF_VALIDATION))
 
 
 def _add_project_commands(command: Callable[[str, str], ArgumentParser]) -> None:
@@ -97,14 +118,18 @@ def _add_project_commands(command: Callable[[str, str], ArgumentParser]) -> None
     )
     add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model")
     add("--seed", type=_whole, default=0, metavar="N", help="chooses the first records")
-    _add_reading(simulate, tuple(key for key in _READING if key not in ("split", "group")))
+    _add_reading(simulate, tuple(key for key in _READING if key not in (*_OF_VALIDATION, "group")))
 
 
 def _add_reading(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
     group = parser.add_argument_group("column options, guessed where that is unambiguous")
     for key in keys:
-        action = "append" if key in ("text", "label") else "store"
+        action = "append" if key in ("text", "label", "subgroup") else "store"
         group.add_argument(f"--{key.replace('_', '-')}", action=action, help=_READING[key])
+    if "label" in keys:
+        group.add_argument(
+            "--label-map", **_pairs("VALUE=LABEL"), help="read a value as this label; none means unlabelled"
+        )
 
 
 def _add_dataset(parser: ArgumentParser) -> None:
@@ -118,17 +143,19 @@ def _add_dataset(parser: ArgumentParser) -> None:
         help="the included records; the rest of FILE is excluded",
     )
     add("--class", dest="classes", **_pairs("LABEL=FILE"), help="the records of one class")
-    add(
-        "--label-map",
-        **_pairs("VALUE=LABEL"),
-        help="read a value as this label; none means unlabelled",
-    )
+    add = parser.add_argument
+    add("--unlabelled", **_FILES, help="unlabelled text, to learn from and to rank")
+    add("--predict", **_FILES, help="a file to predict")
+    add("--lexicon", **_FILES, help="a list of terms and their concepts, as a further source")
+    add("--describe", **_pairs("CLASS=TEXT"), help="what a class is about")
+    add("--classes", dest="class_file", type=Path, metavar="FILE", help="classes and their descriptions, in two columns")
+    add("--name", help="the dataset's name (default: the file's)")
+    add("--config", type=Path, metavar="FILE", help="a config, laid over what the flags give")
 
 
 def _add_run(parser: ArgumentParser) -> None:
     parser.epilog = "Arguments after -- go to Snakemake."
     add = parser.add_argument
-    files: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "FILE"}
     add(
         "--out",
         type=Path,
@@ -136,9 +163,7 @@ def _add_run(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="the working directory; results go to DIR/results",
     )
-    add("--unlabelled", **files, help="unlabelled text, to learn from and to rank")
-    add("--predict", **files, help="a file to predict")
-    add("--reviewed", **files, help="a file from results/review, with labels filled in")
+    add("--reviewed", **_FILES, help="a file from results/review, with labels filled in")
     add(
         "--models",
         metavar="A,B",
@@ -150,32 +175,23 @@ def _add_run(parser: ArgumentParser) -> None:
         choices=["quick", "normal", "thorough"],
         help="how much the encoder is fine-tuned (default: normal); quick does none",
     )
-    add("--describe", **_pairs("CLASS=TEXT"), help="what a class is about")
-    add(
-        "--classes",
-        dest="class_file",
-        type=Path,
-        metavar="FILE",
-        help="classes and their descriptions, in two columns",
-    )
     add("--fast", action="store_true", help="save a student, which predicts without the encoder")
-    add("--name", help="the dataset's name (default: the file's)")
     add("--cores", type=_count, metavar="N", help="default: all that are free to use")
     add("--concepts", metavar="A,B", help="concept sources: clusters (default), wordnet, umls")
-    add("--lexicon", **files, help="a list of terms and their concepts, as a further source")
     add("--vectors", metavar="FILE", help="GloVe or word2vec vectors, or glove to download them")
     add(
         "--target-recall",
         type=float,
         metavar="SHARE",
-        help="for the screening threshold (default: 0.95)",
+        help="the recall that each label's threshold is to reach (default: 0.95)",
     )
     add(
         "--target-precision",
         type=float,
         metavar="SHARE",
-        help="set that threshold for a precision instead",
+        help="set the thresholds for a precision instead",
     )
+    add("--target-accuracy", type=float, metavar="SHARE", help="mark the predictions that can be accepted at this accuracy")
     add("--no-quotes", action="store_true", help="keep all words of the texts out of the report")
 
 
@@ -203,4 +219,7 @@ def _count(text: str) -> int:
 
 def column_options(options: Namespace) -> dict[str, Any]:
     """The column options that were given, as config keys."""
-    return {key: value for key in _READING if (value := getattr(options, key, None)) is not None}
+    given = {key: value for key in _READING if (value := getattr(options, key, None)) is not None}
+    if pairs := getattr(options, "label_map", None):
+        given["label_map"] = {value: label or None for value, label in pairs}
+    return given

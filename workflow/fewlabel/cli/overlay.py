@@ -1,6 +1,5 @@
 """From the command line's flags to a config."""
 
-import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -10,46 +9,94 @@ from fewlabel.core.errors import InputError
 from fewlabel.encoders.hub import encoder_settings
 from fewlabel.ingest.classes import read_classes
 from fewlabel.pipeline.config import DEFAULT_MODELS, DatasetSettings
-from fewlabel.pipeline.dataset_plan import bare_name
-from fewlabel.pipeline.loading import load_config
+from fewlabel.pipeline.dataset_plan import dataset_name
+from fewlabel.pipeline.loading import load_config, merge, read_overlay
 
+_TARGETS = ("target_recall", "target_precision", "target_accuracy")
+# The keys of a dataset that apply when a project holds the records.
+_OF_A_PROJECT = ("unlabelled", "predict", "descriptions", "time", "date_order", "site", "subgroup")
 _WITH_ENCODER = ("stack-encoder", "student", "encoder-svm")
 ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack", "stack-encoder"]
 
 
-def dataset_settings(options: Namespace) -> dict[str, Any]:
-    """The keys of a dataset that `check` and `run` share."""
-    if not (options.files or options.classes):
-        raise InputError("name the labelled FILE, or a file for each class with --class.")
+def check_overlay(options: Namespace, project: bool = False) -> dict[str, Any]:
+    """The config of the flags that bear on reading, which `check` and `run` share."""
     if len(dict(options.classes)) < len(options.classes):
         raise InputError("--class names a label twice. Give one file for each class.")
-    others = {
+    if not (options.files or options.classes or project):
+        raise InputError("name the labelled FILE, or a file for each class with --class.")
+    first = [*options.files, *(Path(file) for _, file in options.classes), getattr(options, "out", None)][0]
+    name = options.name or dataset_name(first)
+    descriptions = read_classes(options.class_file) if options.class_file else {}
+    given = {
         "path": [_existing(file) for file in options.files],
         "included": options.included and _existing(options.included),
         "classes": {label: _existing(Path(file)) for label, file in options.classes},
-        "label_map": {value: label or None for value, label in options.label_map},
+        "unlabelled": [_existing(file) for file in options.unlabelled],
+        "predict": [_existing(file) for file in options.predict],
+        "descriptions": descriptions | dict(options.describe),
     }
-    return {key: value for key, value in others.items() if value} | column_options(options)
-
-
-def dataset_name(options: Namespace) -> str:
-    """`--name`, or the first file's name with what cannot be in a dataset's name replaced."""
-    file = [*options.files, *(Path(file) for _, file in options.classes), options.out][0]
-    plain = re.sub(r"[^\w.+-]+", "_", bare_name(str(file.resolve() if file.is_dir() else file)))
-    name: str = options.name or plain.lstrip(".+-")[:80] or "data"
-    return name
-
-
-def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> dict[str, Any]:
-    """The config that `fewlabel run` gives to Snakemake, for files or for a project's settings."""
-    given, name = dataset_settings(options) if project is None else {}, dataset_name(options)
+    given = {key: value for key, value in given.items() if value} | column_options(options)
+    if project:  # it has read its files already
+        if unused := [key for key in given if key not in (*_OF_A_PROJECT, "path") and not options.files]:
+            raise InputError(
+                f"--{unused[0].replace('_', '-')} is for reading a file, and this run trains on the "
+                f"project in {options.out}. Leave it out."
+            )
+        given = {key: value for key, value in given.items() if key in _OF_A_PROJECT}
     # A file called like the bundled example must not inherit its settings.
     bundled = load_config({}).datasets.get(name)
     reset = bundled.model_fields_set if bundled else set()
     dataset = DatasetSettings.model_construct().model_dump(include=reset) | given
-    overlay: dict[str, Any] = {"run": [name], "datasets": {name: dataset}}
-    for key in ("unlabelled", "predict"):
-        dataset[key] = [_existing(file) for file in getattr(options, key)]
+    return {"run": [name], "datasets": {name: dataset}}
+
+
+def with_config(overlay: dict[str, Any], options: Namespace) -> dict[str, Any]:
+    """`--config` laid over the flags' config."""
+    if options.config is None:
+        return overlay
+    config = read_overlay(options.config)
+    named = config.get("datasets")
+    if overlay.get("run") and isinstance(named, dict) and "run" not in config:
+        for name in named.keys() - {*overlay["run"]}:
+            raise InputError(
+                f"{options.config}: `datasets.{name}` would not be used, since the dataset is "
+                f"called {overlay['run'][0]!r}. Rename it there, or add --name {name}."
+            )
+    return merge(overlay, config)
+
+
+def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The config that `fewlabel run` gives to Snakemake, for files or for a project's settings."""
+    if project is None and from_config(options):
+        overlay = with_config({}, options)
+        names = load_config(overlay).run
+        for name in names:
+            overlay = merge(_flags(options, {"run": names, "datasets": {name: {}}}, name, None), overlay)
+        return overlay
+    overlay = check_overlay(options, project is not None)
+    return with_config(_flags(options, overlay, overlay["run"][0], project), options)
+
+
+def from_config(options: Namespace) -> bool:
+    """Whether the config names the data, in place of the flags."""
+    if options.config is None or options.files or options.classes:
+        return False
+    if (config := read_overlay(options.config)).get("datasets") is None and "run" not in config:
+        return False
+    if given := [*column_options(options), *(key for key in _OF_A_PROJECT[:2] if getattr(options, key))]:
+        raise InputError(
+            f"--{given[0].replace('_', '-')} goes with a FILE. Put `{given[0]}:` into the dataset "
+            f"in {options.config}."
+        )
+    return True
+
+
+def _flags(
+    options: Namespace, overlay: dict[str, Any], name: str, project: dict[str, Any] | None
+) -> dict[str, Any]:
+    """Add the flags that bear on the models."""
+    dataset = overlay["datasets"][name]
     if options.models is not None:
         names = _listed(options.models)
         dataset["models"] = [
@@ -74,16 +121,13 @@ def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> di
     elif options.vectors:
         dataset["vectors"] = "given"
         overlay["vectors"] = {"given": {"source": "file", "path": _existing(Path(options.vectors))}}
-    targets = {key: getattr(options, key) for key in ("target_recall", "target_precision")}
+    targets = {key: getattr(options, key) for key in _TARGETS}
     overlay["review"] = {key: value for key, value in targets.items() if value is not None}
     return overlay | {"quote_text": not options.no_quotes}
 
 
 def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str, Any]) -> None:
     """The flags that bear on the models with an encoder."""
-    descriptions = read_classes(options.class_file) if options.class_file else {}
-    if descriptions := descriptions | dict(options.describe):
-        dataset["descriptions"] = descriptions
     if options.effort:
         overlay["effort"] = options.effort
     if options.fast:
@@ -93,8 +137,8 @@ def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str,
         overlay["models"] = {
             name: {"encoder": encoder_settings(options.encoder)} for name in _WITH_ENCODER
         }
-    given = options.encoder or options.effort or descriptions
-    if given and not set(_WITH_ENCODER) & set(dataset.get("models", DEFAULT_MODELS)):
+    given = options.encoder or options.effort or dataset.get("descriptions")
+    if given and options.config is None and not set(_WITH_ENCODER) & set(dataset.get("models", DEFAULT_MODELS)):
         raise InputError(
             "--encoder, --effort, --describe and --classes are for models with an encoder. Add "
             "stack-encoder to --models."

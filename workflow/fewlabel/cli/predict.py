@@ -7,10 +7,11 @@ from argparse import Namespace
 from fewlabel.cli.options import column_options
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import naming
+from fewlabel.export.fields import find_fields
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
 from fewlabel.predict.folder import load_model
-from fewlabel.predict.stream import write_predictions
+from fewlabel.predict.stream import Predictor
 
 
 def main(options: Namespace) -> int:
@@ -19,14 +20,16 @@ def main(options: Namespace) -> int:
         raise InputError(f"{options.out}: this is the input. Give --out another name.")
     logging.getLogger("fewlabel").addHandler(logging.StreamHandler())
     logging.getLogger("fewlabel").setLevel(logging.INFO)
-    model, given, notes = load_model(options.model), column_options(options), list[str]()
-    # The training file's options are hints. Once the user gives any, only theirs count.
-    strict = bool(given)
+    model = load_model(options.model)
     with naming("", Columns.model_fields):
-        columns = Columns(**(given if strict else model.columns))
-    rows = stream_texts(options.file, columns, notes, strict)
-    written = write_predictions(model, rows, options.level, options.out)
-    for note in notes + written:
+        given = Columns(**column_options(options))
+    predictor = Predictor(model, options.level, options.thresholds)
+    if options.keep:  # any record may bring a new field, so the file is read twice
+        rows = stream_texts(model.source(options.file, given))
+        predictor.kept = find_fields(row.fields or {} for row in rows)
+    source = model.source(options.file, given)
+    written = predictor.write(stream_texts(source), options.out)
+    for note in source.notes + written:
         print(f"warning: {note}", file=sys.stderr)
     print(f"Wrote {options.out}")
     return 0

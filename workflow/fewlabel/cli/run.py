@@ -19,16 +19,19 @@ import yaml
 from fewlabel import SNAKEFILE
 from fewlabel.api.project import Project
 from fewlabel.cli.options import column_options
-from fewlabel.cli.overlay import run_overlay
+from fewlabel.cli.overlay import from_config, run_overlay
 from fewlabel.core.errors import InputError
 from fewlabel.encoders import hub
 from fewlabel.evaluate.display import closing_text
+from fewlabel.ingest.dataset import DatasetFiles, read_dataset
 from fewlabel.labelling.store import FILE
 from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of, last_config
 from fewlabel.pipeline.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
 from fewlabel.pipeline.plan import Plan
 
 LOG = "fewlabel.log"
+# More sites than this share folds, since each fold is a fit of every model.
+MAX_SITE_FOLDS = 20
 _TAIL_LINES = 15
 
 
@@ -42,8 +45,10 @@ def main(options: Namespace) -> int:
     with _sole_run(out) as lock:
         with chdir(out):
             (plan := Plan(overlay)).check_files()
+            _fit_folds_to_sites(plan, overlay)
             _retry_missing_encoders(plan)
-        _take_in(overlay, options)
+        if len(plan.datasets) == 1 or options.reviewed:
+            _take_in(overlay, options)
         (out / CONFIG).write_text(
             yaml.safe_dump(overlay, sort_keys=False, allow_unicode=True), "utf-8"
         )
@@ -69,9 +74,19 @@ def main(options: Namespace) -> int:
             lines = _follow(process.stdout, log, echo=looking)
     if process.returncode:
         return _explain_failure(lines, out)
-    if not looking and (out / "results/tables/leaderboard.parquet").exists():
-        print(closing_text(out / "results"))
+    if not looking and (out / plan.layout.table("leaderboard")).exists():
+        print(closing_text(out / plan.layout.results))
     return 0
+
+
+def _fit_folds_to_sites(plan: Plan, overlay: dict[str, Any]) -> None:
+    """Give each site a fold. The workflow cannot, since it plans its jobs before it reads data."""
+    for name, dataset in plan.datasets.items():
+        if (settings := dataset.settings).site and settings.folds is None and settings.path:
+            files = DatasetFiles([Path(plan.path(file)) for file in settings.labelled_files()])
+            read = read_dataset(dataset.reader, settings, files, MAX_SITE_FOLDS, 0)
+            folds = len({*read.strata.site_folds.values()})
+            overlay["datasets"].setdefault(name, {})["folds"] = folds
 
 
 def _retry_missing_encoders(plan: Plan) -> None:
@@ -125,7 +140,7 @@ def _acquire(lock: IO[str]) -> bool:
 def _project_settings(options: Namespace) -> dict[str, Any] | None:
     """Those of the project in `--out`, if the run trains on one. Given files are added to it."""
     out, files = options.out, bool(options.files or options.classes)
-    if not (out / FILE).exists() and (files or last_config(out) is None):
+    if from_config(options) or (not (out / FILE).exists() and (files or last_config(out) is None)):
         return None
     with Project(out) as project:
         if files and "datasets" in project.settings:

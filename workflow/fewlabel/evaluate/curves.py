@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from fewlabel.core import metrics
-from fewlabel.core.labels import indicator, infer_task
+from fewlabel.core.labels import indicator
 from fewlabel.evaluate.heldout import read_predictions
 from fewlabel.evaluate.scoring import Rows
 from fewlabel.split.labels import LabelTable
@@ -36,9 +36,7 @@ def learning_curves(
     rows = []
     for level in labels.levels:
         names = labels.labels(level)
-        task = infer_task(
-            names, labels.positive, protocol.multi_label, protocol.select_by, labels.described
-        )
+        task = labels.task(level, protocol.multi_label, protocol.select_by)
         gold = indicator(names, classes)
         for piece, seed, whole in (point for point in found if point[0].fit["level"] == level):
             weights = np.ones((1, len(piece.rows)), np.float32)

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from fewlabel.core.corpus import Level
-from fewlabel.core.labels import indicator, infer_task
-from fewlabel.evaluate.heldout import heldout_table, read_predictions
+from fewlabel.core.labels import indicator
+from fewlabel.evaluate.heldout import FitPredictions, heldout_table
 from fewlabel.evaluate.schemas import DATASET_TABLES, RESAMPLES
 from fewlabel.evaluate.scoring import Rows, Scorer
 from fewlabel.evaluate.selection import reported, select
@@ -33,11 +32,10 @@ class Evaluation:
     save: str | None = None
 
     def tables(
-        self, labels: LabelTable, heldout: Sequence[Path], counts: dict[str, int]
+        self, labels: LabelTable, pieces: Sequence[FitPredictions], counts: dict[str, int]
     ) -> dict[str, pa.Table]:
         """The dataset's tables by name, among them `heldout` and `resamples`."""
         classes = labels.classes
-        pieces = read_predictions(heldout, classes)
         selected = select(
             headers := [piece.fit for piece in pieces], self.models, self.levels[0], self.save
         )
@@ -49,20 +47,9 @@ class Evaluation:
         scored = []
         for level in self.levels:
             ids, gold = labels.ids(level), labels.labels(level)
-            task = infer_task(
-                gold,
-                labels.positive,
-                self.protocol.multi_label,
-                self.protocol.select_by,
-                labels.described,
-            )
-            scorer = Scorer(
-                task,
-                indicator(gold, classes),
-                labels.documents(level),
-                self.draws,
-                self.protocol.seed,
-            )
+            task = labels.task(level, self.protocol.multi_label, self.protocol.select_by)
+            groups = labels.of_rows("group", level).astype(int)
+            scorer = Scorer(task, indicator(gold, classes), groups, self.draws, self.protocol.seed)
             scores = {}
             for model in reported(headers, self.models):
                 fits = [
@@ -83,9 +70,8 @@ class Evaluation:
                 add("k_sweep", scorer.k_sweep(fits), **where)
                 add("facts", scorer.facts(chosen), **where)
                 resamples = [
-                    {"metric": name, "scores": values}
-                    for name, values in scores[model].items()
-                    if values.ndim == 1
+                    {"metric": name, "scores": scores[model].scores[name]}
+                    for name in scores[model].metrics
                 ]
                 add("resamples", resamples, **where)
                 scored += [heldout_table(piece, ids, gold, classes) for piece in chosen]

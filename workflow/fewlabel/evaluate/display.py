@@ -2,10 +2,12 @@
 
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from fewlabel.core.limits import FEW_POSITIVES
 from fewlabel.storage import tables
 
+_SHOWN_CLASSES = 10
 METRIC_NAMES = {
     "accuracy": "accuracy",
     "micro_f1": "micro-F1",
@@ -17,6 +19,9 @@ METRIC_NAMES = {
     "sensitivity": "sensitivity",
     "specificity": "specificity",
     "work_saved_95": "work saved at 95% recall",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "accepted": "share accepted",
     "calibration_error": "calibration error",
 }
 
@@ -41,8 +46,7 @@ def leaderboard_text(folder: Path) -> str:
         width = max(len(row["model"]) for row in rows)
         lines += ["", f"{dataset}, {level}s: {METRIC_NAMES[metric]} (95% interval)"]
         lines += [
-            f"  {'*' if row['selected'] else ' '} {row['model']:<{width}}  {row['value']:5.1f}  "
-            f"({row['ci_low']:.1f} to {row['ci_high']:.1f})"
+            f"  {'*' if row['selected'] else ' '} {row['model']:<{width}}  {_with_interval(row)}"
             for row in rows
         ]
         rarest = min(row["support"] for row in labels if row["dataset"] == dataset)
@@ -67,4 +71,30 @@ def closing_text(results: Path) -> str:
         for name, what in places.items()
         if (results / name).exists()
     ]
-    return "\n".join([leaderboard_text(results / "tables"), "", "Results:", *lines])
+    found = [leaderboard_text(results / "tables"), *_validation_lines(results / "tables")]
+    return "\n".join([*found, "", "Results:", *lines])
+
+
+def _validation_lines(folder: Path) -> list[str]:
+    """The answers to `--target-accuracy`, and the prevalences."""
+    points, shares = (
+        tables.read(path).to_pylist() if (path := folder / f"{name}.parquet").exists() else []
+        for name in ("operating_points", "prevalence")
+    )
+    lines = [
+        f"{row['dataset']}: at {row['target_value']:g}% accuracy, {row['value']:.0f}% of the test "
+        f"{row['level']}s are accepted without a check."
+        for row in points
+        if row["metric"] == "accepted"
+    ]
+    for dataset, group in groupby(shares, lambda row: row["dataset"]):
+        rows = sorted(group, key=lambda row: -row["value"])[:_SHOWN_CLASSES]
+        width = max(len(row["label"]) for row in rows)
+        lines += [""] * bool(lines)
+        lines.append(f"{dataset}: percent of the unlabelled documents (95% interval)")
+        lines += [f"    {row['label']:<{width}}  {_with_interval(row)}" for row in rows]
+    return ["", *lines] if lines else []
+
+
+def _with_interval(row: dict[str, Any]) -> str:
+    return f"{row['value']:5.1f}  ({row['ci_low']:.1f} to {row['ci_high']:.1f})"

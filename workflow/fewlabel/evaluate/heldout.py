@@ -12,6 +12,9 @@ from fewlabel.core.metrics import Prediction
 from fewlabel.evaluate.selection import Fit, read_fits
 from fewlabel.storage import tables
 
+# The `row` of a prediction for a training row.
+INNER = -1
+
 
 @dataclass
 class FitPredictions:
@@ -21,6 +24,8 @@ class FitPredictions:
     rows: np.ndarray
     prediction: Prediction
     evidence: pa.ChunkedArray
+    # What its inner folds predicted for training rows, and their classes.
+    inner: tuple[Prediction, np.ndarray] | None = None
 
 
 def read_predictions(paths: Sequence[Path], classes: list[str]) -> list[FitPredictions]:
@@ -32,15 +37,33 @@ def read_predictions(paths: Sequence[Path], classes: list[str]) -> list[FitPredi
         bounds = table["fit"].to_numpy().searchsorted(np.arange(len(fits) + 1))
         for fit, first, end in zip(fits, bounds, bounds[1:], strict=False):
             rows = table[first:end]
-            columns = [classes.index(name) for name in fit["classes"]]
-            prediction = Prediction(
-                np.zeros((len(rows), len(classes))), np.zeros((len(rows), len(classes)), bool)
+            numbers = rows["row"].to_numpy()
+            both = Prediction(*(_matrix(rows[name]) for name in ("probabilities", "labels")))
+            both, tested = widened(both, fit["classes"], classes), int((numbers != INNER).sum())
+            test, inner = (
+                Prediction(both.probabilities[part], both.labels[part])
+                for part in (slice(tested), slice(tested, None))
             )
-            for name, matrix in vars(prediction).items():
-                values = rows[name].combine_chunks().flatten().to_numpy(zero_copy_only=False)
-                matrix[:, columns] = values.reshape(len(rows), -1)
-            pieces.append(FitPredictions(fit, rows["row"].to_numpy(), prediction, rows["evidence"]))
+            piece = FitPredictions(fit, numbers[:tested], test, rows["evidence"][:tested])
+            if tested < len(rows):
+                piece.inner = inner, _widened(_matrix(rows["gold"][tested:]), fit["classes"], classes)
+            pieces.append(piece)
     return pieces
+
+
+def _matrix(lists: pa.ChunkedArray) -> np.ndarray:
+    return lists.combine_chunks().flatten().to_numpy(zero_copy_only=False).reshape(len(lists), -1)
+
+
+def widened(prediction: Prediction, own: list[str], classes: list[str]) -> Prediction:
+    """A prediction of a model's `own` classes, with a column for each of `classes`."""
+    return Prediction(*(_widened(matrix, own, classes) for matrix in vars(prediction).values()))
+
+
+def _widened(matrix: np.ndarray, own: list[str], classes: list[str]) -> np.ndarray:
+    wide = np.zeros((len(matrix), len(classes)), matrix.dtype)
+    wide[:, [classes.index(name) for name in own]] = matrix
+    return wide
 
 
 def pooled(pieces: Sequence[FitPredictions]) -> tuple[np.ndarray, Prediction]:

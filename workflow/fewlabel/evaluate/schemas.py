@@ -48,7 +48,25 @@ LEARNING_CURVE = pa.schema(
         *_schema("metric", value=_SCORE),
     ]
 )
-JOINED_TABLES = [*DATASET_TABLES, "learning_curve"]
+# These are about the selected model alone.
+VALIDATION_TABLES = {
+    "operating_points": _schema(
+        "dataset level model label metric",
+        value=_SCORE,
+        **_INTERVAL,
+        threshold=_SCORE,
+        target=pa.string(),
+        target_value=_SCORE,
+        promised=_FLAG,
+    ),
+    "subgroups": _schema(
+        "dataset level model column subgroup metric", value=_SCORE, **_INTERVAL, n=_COUNT, too_small=_FLAG
+    ),
+}
+PREVALENCE = _schema(
+    "dataset label", value=_SCORE, **_INTERVAL, naive=_SCORE, n_labelled=_COUNT, n_unlabelled=_COUNT
+)
+JOINED_TABLES = [*DATASET_TABLES, "learning_curve", *VALIDATION_TABLES, "prevalence"]
 # The score on all documents, then on each resample: what paired comparisons are made from.
 RESAMPLES = _schema("dataset level model metric", scores=pa.list_(_SCORE))
 REPRODUCTION = pa.schema(

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fewlabel.core.labels import indicator, infer_task
+from fewlabel.core.labels import indicator
 from fewlabel.core.metrics import Task
 from fewlabel.preprocess.files import read_corpus
 from fewlabel.split.labels import LabelTable
@@ -34,13 +34,7 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
         table = table.filter(pc.equal(table[column], value))
     table = table.take(np.argsort(table["row"].to_numpy()))
     rows, sentences = table["row"].to_pylist(), level == "sentence"
-    task = infer_task(
-        known.labels("sentence" if sentences else "document"),
-        known.positive,
-        False,
-        None,
-        known.described,
-    )
+    task = known.task("sentence" if sentences else "document")
     texts = read_corpus(tokens).row_texts("sentence" if sentences else "document")
     keys = known.columns["key"] if sentences else known.of_documents("key")
     return HeldOut(

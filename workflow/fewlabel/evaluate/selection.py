@@ -5,10 +5,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
+from fewlabel.core.metrics import Task
 from fewlabel.split.sets import parse_set_name
 from fewlabel.storage import tables
 
 Fit = dict[str, Any]
+# The models that are best on most data, in order.
+DEFAULTS = ("stack-encoder", "stack", "tfidf-svm")
 
 
 def read_fits(path: Path) -> list[Fit]:
@@ -17,13 +22,19 @@ def read_fits(path: Path) -> list[Fit]:
     return [fit | {"fold": fold, "repeat": repeat} for fit in tables.read_header(path)["fits"]]
 
 
-def dev_score(fits: Iterable[Fit], model: str, level: str) -> float:
-    """A model's mean dev score over the folds."""
-    return fmean(
-        fit["dev_score"]
-        for fit in fits
-        if (fit["model"], fit["level"], fit["k"]) == (model, level, None)
-    )
+def dev_size(task: Task, gold: np.ndarray) -> int:
+    """The number of rows that a dev score rests on: for a ranking, the positive ones."""
+    ranked = task.positive is not None and task.metric in ("average_precision", "roc_auc")
+    return int(gold[:, task.positive].sum() if ranked else gold.any(1).sum())
+
+
+def _dev_score(fits: Iterable[Fit], model: str, level: str) -> tuple[float, float]:
+    """A model's mean dev score over the folds, and a standard error of that."""
+    own = [fit for fit in fits if (fit["model"], fit["level"], fit["k"]) == (model, level, None)]
+    score, size = (fmean(fit[name] for fit in own) for name in ("dev_score", "dev_size"))
+    share = min(max(score / 100, 0), 1)
+    # Folds train on much the same rows, so their mean is hardly surer than one of them.
+    return score, 100 * ((share * (1 - share) + 1 / (size + 1)) / (size + 1)) ** 0.5
 
 
 def reported(fits: Sequence[Fit], models: Iterable[str]) -> list[str]:
@@ -35,8 +46,15 @@ def reported(fits: Sequence[Fit], models: Iterable[str]) -> list[str]:
 def select(fits: Sequence[Fit], models: Iterable[str], level: str, save: str | None) -> str:
     """The model to `save`, or else the best on the level of the input's rows.
 
-    A tie goes to the one listed first.
+    With few labels, the best score is mostly luck. So where one of `DEFAULTS` runs, a rival must
+    lead it by a standard error. A tie goes to the one listed first.
     """
     if save in (candidates := reported(fits, models)):
         return save
-    return max(candidates, key=lambda model: dev_score(fits, model, level))
+    default = next((name for name in DEFAULTS if name in candidates), None)
+
+    def merit(model: str) -> float:
+        score, error = _dev_score(fits, model, level)
+        return score if default in (None, model) else score - error
+
+    return max(candidates, key=merit)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import FEW_POSITIVES
@@ -33,7 +34,7 @@ def refuse_unlearnable(documents: Documents, source: str) -> None:
         )
 
 
-def warnings(documents: Documents, folds: int | None, positive: str | None) -> list[str]:
+def warnings(documents: Documents, folds: int | None, positive: str | None, purged: bool = False) -> list[str]:
     """Empty texts, repeated ids, duplicates and rare classes. No row is dropped for these."""
     rows = [row for document in documents for row in document]
     found = []
@@ -43,7 +44,7 @@ def warnings(documents: Documents, folds: int | None, positive: str | None) -> l
         found.append(
             f"{len(repeated)} ids are repeated, and each of their rows is kept: {_some(repeated)}."
         )
-    found += _duplicates(documents)
+    found += _duplicates(documents, purged)
     if folds and (rare := [name for name, n in label_counts(documents).items() if n < folds]):
         found.append(
             f"Too rare to be in each of the {folds} folds: {_some(rare)}. Their documents are "
@@ -56,6 +57,28 @@ def warnings(documents: Documents, folds: int | None, positive: str | None) -> l
             "the scores are mostly luck. Label from the top of the ranking to find more."
         )
     return found
+
+
+def check_test_part(
+    documents: Documents, tested: Sequence[bool], left_out: Sequence[bool], part: str, source: str
+) -> list[str]:
+    """Refuse a test set that leaves nothing to learn from, and note what training lacks."""
+    trained = [
+        rows for rows, *out in zip(documents, tested, left_out, strict=True) if not any(out)
+    ]
+    refuse_unlearnable(trained, f"{source}, without {part}")
+    known, notes = label_counts(trained), []
+    if new := [name for name in label_counts([*compress(documents, tested)]) if name not in known]:
+        notes.append(
+            f"{_some(map(repr, new))} occurs only in {part}, so the models that are tested there "
+            "have no example of it."
+        )
+    if count := sum(left_out):
+        notes.append(
+            f"For the test on {part}, {count} documents that duplicate a test document or share its "
+            "group are left out of training."
+        )
+    return notes
 
 
 def check_descriptions(
@@ -74,12 +97,14 @@ def check_descriptions(
     return [note] * bool(new)
 
 
-def _duplicates(documents: Documents) -> list[str]:
+def _duplicates(documents: Documents, purged: bool) -> list[str]:
     sets = [[documents[place] for place in same] for same in duplicate_sets(documents)]
     if not sets:
         return []
     found = [f"{sum(map(len, sets))} documents are duplicates, of {len(sets)} distinct ones."]
-    if documents[0][0].split is None:
+    if purged:
+        found[0] += " No fold trains on a copy of its test documents."
+    elif documents[0][0].split is None:
         found[0] += " Duplicates share a fold."
     elif across := [same for same in sets if len({rows[0].split for rows in same}) > 1]:
         found[0] += f" {len(across)} of these are in more than one split, which stays as it is."

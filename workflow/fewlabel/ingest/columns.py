@@ -5,7 +5,7 @@ from statistics import fmean
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest import headings
-from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, option, quoted
 
@@ -16,27 +16,37 @@ _MAX_GUESSED_CLASSES = 50
 class ColumnFinder:
     """Matches a source's options to its columns, judging by their names and by some records."""
 
-    def __init__(self, source: InputFile, names: Sequence[str], sample: Sequence[Record]) -> None:
-        self.source = source
+    def __init__(self, source: InputFile, table: Table, sample: Sequence[Record]) -> None:
+        self.source, self.headed = source, table.headed
         self.sample = sample
-        self.names = list(dict.fromkeys([*names, *(n for each in sample for n in each.cells)]))
+        self.names = list(dict.fromkeys([*table.names, *(n for each in sample for n in each.cells)]))
 
     def for_labelled(self, need_labels: bool) -> Columns:
         """Complete the options, with every column spelled as in the file."""
         given = self.source.columns
         keys = {role: self._named(role) for role in ("document", "group", "split", "id")}
+        strata = {role: self._named(role) for role in ("time", "site")}
+        subgroup = [
+            self._require("subgroup", name)
+            for name in given.subgroup
+            if self.source.strict or self._find("subgroup", name)
+        ]
+        keyed = [*keys.values(), *strata.values(), *subgroup]
         fit = self.source.strict or all(self._find("label", name) for name in given.label)
         label = list(dict.fromkeys(self._require("label", name) for name in given.label if fit))
-        text = self._text(taken=[*label, *keys.values()])
+        if not label and (trained_on := self.source.trained_on):
+            known = [self._find("label", name) for name in trained_on.label]
+            label = list(filter(None, known)) if all(known) else []
+        text = self._text(taken=[*label, *keyed])
         if shared := set(text) & set(label):
             raise self.source.error(
                 f"{quoted(shared)} is both text and label. Change {option('text')}."
             )
         keys["id"] = keys["id"] or self._guess_id(taken=[*text, *label, *keys.values()])
-        label = label or self._guess_label([*text, *keys.values()], need_labels)
+        label = label or self._guess_label([*text, *keyed, keys["id"]], need_labels)
         if not given.split and (unused := self.called(["split"])):
             self.source.note(f"{quoted(unused)} is not used unless {option('split')} names it")
-        return given.model_copy(update={"text": text, "label": label, **keys})
+        return given.model_copy(update={"text": text, "label": label, "subgroup": subgroup, **keys, **strata})
 
     def for_texts(self) -> Columns:
         """Find only the text, id and document columns."""
@@ -68,10 +78,12 @@ class ColumnFinder:
 
     def _named(self, role: str) -> str | None:
         name = getattr(self.source.columns, role)
+        if name is None and self.source.trained_on and role in ("id", "document"):
+            name = getattr(self.source.trained_on, role)
+        elif name is not None and self.source.strict:
+            return self._require(role, name)
         if name is None:
             return None
-        if self.source.strict:
-            return self._require(role, name)
         found = self._find(role, name)
         if found is None:
             instead = ", so rows are whole documents" if role == "document" else ""
@@ -82,6 +94,8 @@ class ColumnFinder:
         given = self.source.columns.text
         if given and self.source.strict:
             return [self._require("text", name) for name in given]
+        if (trained_on := self.source.trained_on) and trained_on.text:
+            return self._text_as_in_training(trained_on.text, taken)
         found = [match for name in given if (match := self._find("text", name))]
         if given and len(found) == len(given):
             return found
@@ -94,6 +108,25 @@ class ColumnFinder:
         if given:
             self.source.note(f"the text was read from {quoted(text)} in place of {quoted(given)}")
         return text
+
+    def _text_as_in_training(self, names: list[str], taken: Collection[str | None]) -> list[str]:
+        """Those columns, or the same ones as another database calls them."""
+        found = [self._find("text", name) or self._alias(name, taken) for name in names]
+        if all(found):
+            return list(filter(None, found))
+        if self.headed:
+            raise self.source.error(
+                f"the model reads its text from {quoted(names)}, and the columns are "
+                f"{quoted(self.names, 40)}. Name the text with --text in `fewlabel predict` or "
+                "`fewlabel evaluate`, or rename the column."
+            )
+        return self._guess_text(taken)
+
+    def _alias(self, name: str, taken: Collection[str | None]) -> str | None:
+        for usual in (headings.TITLE, headings.ABSTRACT):
+            if headings.meaning(name) in usual and len(matches := self.called(usual, taken)) == 1:
+                return matches[0]
+        return None
 
     def _guess_text(self, taken: Collection[str | None]) -> list[str]:
         titles = self.called(headings.TITLE, taken)

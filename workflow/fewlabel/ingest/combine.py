@@ -14,11 +14,11 @@ from fewlabel.ingest.userfile import read_labelled, stream_texts
 def read_several(paths: Sequence[Path], columns: Columns, need_labels: bool = True) -> ParsedRows:
     """The rows of labelled files. The options are for the first, and hints for the others."""
     if len(paths) == 1:
-        return read_labelled(paths[0], columns, need_labels=need_labels)
+        return read_labelled(InputFile(paths[0], columns), need_labels)
     undecided = {"positive": None}
-    whole = read_labelled(paths[0], columns.model_copy(update=undecided), True, need_labels)
+    whole = read_labelled(InputFile(paths[0], columns.model_copy(update=undecided)), need_labels)
     for path in paths[1:]:
-        more = read_labelled(path, whole.columns.model_copy(update=undecided), False, need_labels)
+        more = read_labelled(InputFile(path, whole.columns.model_copy(update=undecided), strict=False), need_labels)
         whole.notes += more.notes
         _append(whole, more.rows, path)
     return _settled(whole, paths[0], columns.positive)
@@ -41,11 +41,11 @@ def read_by_class(
         )
     whole = ParsedRows([], columns)
     for path in everything:
-        _append(whole, list(stream_texts(path, columns, whole.notes)), path)
+        _append(whole, list(stream_texts(InputFile(path, columns, whole.notes, strict=False))), path)
     known, matched = Duplicates(([row], row) for row in whole.rows), set()
     for label, path in files:
         new = []
-        for row in stream_texts(path, columns, whole.notes):
+        for row in stream_texts(InputFile(path, columns, whole.notes, strict=False)):
             same = known.of([row])
             new += [] if same else [row]
             for each in same or [row]:

@@ -2,20 +2,21 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, field
+from itertools import chain, compress
 from pathlib import Path
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest import audit, pool
 from fewlabel.ingest.documents import gather_rows
-from fewlabel.ingest.identity import duplicate_sets, link, record_key
+from fewlabel.ingest.groups import MIN_GROUPS, Groups, group_notes, link_groups, tied_to
+from fewlabel.ingest.identity import record_key
 from fewlabel.ingest.reader import Reader
 from fewlabel.ingest.reviewed import Audit, ProjectReader, Snapshot, merge
-from fewlabel.ingest.rows import Columns, Row
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
+from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.ingest.source_settings import SourceSettings
-
-MIN_GROUPS = 4
+from fewlabel.ingest.strata import Strata, read_strata
 
 
 @dataclass
@@ -23,8 +24,8 @@ class Dataset:
     """Each document is the list of its rows."""
 
     labelled: list[list[Row]]
-    # For each labelled document, a number that it shares with those that must share its fold.
-    groups: list[int]
+    groups: Groups
+    strata: Strata
     # The rows of the documents without labels, in the file's order and not yet cleaned.
     blank: list[Row]
     columns: Columns
@@ -32,10 +33,32 @@ class Dataset:
     # Each labelled document's `record_key`, from before it was cleaned.
     keys: list[str]
     file: Path
-    unlabelled: Sequence[Path]
+    unlabelled: Sequence[Path] = ()
     # The keys of the records that came back from review with labels.
-    reviewed: set[str]
-    audit: Audit | None
+    reviewed: set[str] = field(default_factory=set)
+    audit: Audit | None = None
+
+    @property
+    def purged(self) -> bool:
+        """Whether a fold leaves out of training what is tied to its test documents."""
+        return bool(self.groups.loose or self.strata.site or self.strata.time)
+
+    def tested_parts(self) -> dict[str, list[bool]]:
+        """Which documents each test set holds, by a name for it, where the data decides that."""
+        if (site := self.strata.site) is None:
+            name = "the later rows" if self.strata.time else "the test split"
+            return {name: [rows[0].split == "test" for rows in self.labelled]}
+        sites = self.strata.values[site]
+        folds = self.strata.folds()
+        return {
+            quoted(dict.fromkeys(compress(sites, tested)), 3): tested
+            for tested in ([own == fold for own in folds] for fold in sorted({*self.strata.site_folds.values()}))
+        }
+
+    def left_out(self, tested: Sequence[bool]) -> list[bool]:
+        """Which other documents a test set keeps out of training."""
+        ties = (self.groups.copies, self.groups.named) if self.purged else ()
+        return tied_to(tested, ties)
 
     def stream(self, path: Path) -> Iterator[list[Row]]:
         """The documents of an unlabelled file that are still unlabelled."""
@@ -66,64 +89,70 @@ def read_dataset(
     if snapshot.rows and not isinstance(reader, ProjectReader):
         pools = (pool.stream_documents(path, parsed.columns, []) for path in files.unlabelled)
         merge(snapshot, parsed, chain.from_iterable(pools), paths[0])
+    given_split = settings.use_split and reader.gives_split(columns, len(paths))
+    for row in parsed.rows:
+        row.split = row.split if given_split else None
+
     moved = {record_key([row]) for row in parsed.rows[n_read:]}
-    fixed = settings.use_split and reader.gives_split(columns, len(paths))
-    notes = list(parsed.notes)
-    cleaning = settings.cleaning()
+    dataset = prepare(parsed, settings, Path(source), folds, seed)
+    dataset.file, dataset.unlabelled = paths[0], files.unlabelled
+    dataset.reviewed, dataset.audit = moved, snapshot.audit
+    dataset.notes += _check(dataset, source, given_split, folds)
+    dataset.notes += audit.check_descriptions(
+        dataset.labelled, settings.descriptions, parsed.columns.positive, source
+    )
+    return dataset
+
+
+def prepare(
+    parsed: ParsedRows, settings: SourceSettings, source: Path, folds: int, seed: int
+) -> Dataset:
+    """Sort rows into labelled documents, which are cleaned, and the rest."""
+    notes, cleaning = list(parsed.notes), settings.cleaning()
     if cleaning.sections:
         whole = sum(not cleaning.chosen_sections(row.text) for row in parsed.rows)
         notes += [f"{whole} texts have none of the chosen sections, and stay whole."] * bool(whole)
-
     labelled = [
         rows for rows in gather_rows(parsed.rows) if any(row.labels is not None for row in rows)
     ]
+    if not labelled:
+        raise InputError(
+            f"{source}: no row has a label. Fill in the label column, or name another with "
+            "`label:` or --label. To start labelling, use `fewlabel label`."
+        )
     if settings.label_sample is not None and settings.label_sample < len(labelled):
         chosen = random.Random(seed).sample(range(len(labelled)), settings.label_sample)
         notes.append(f"Labels are kept for a sample of {len(chosen)} of {len(labelled)} documents.")
         labelled = [labelled[index] for index in sorted(chosen)]
-    kept = {id(row) for rows in labelled for row in rows}
-    keys = [record_key(rows) for rows in labelled]
-    for row in parsed.rows:
-        row.text = cleaning.transform(row.text) if id(row) in kept else row.text
-        row.split = row.split if fixed else None
-
-    groups = link_groups(labelled)
-    if fixed:
-        notes += _check_split(labelled, source)
-    audit.refuse_unlearnable([rows for rows in labelled if rows[0].split != "test"], source)
-    if not fixed and len(set(groups)) < max(folds, MIN_GROUPS):
-        raise InputError(
-            f"{source}: {len(set(groups))} separate labelled documents or groups are too few for "
-            f"{folds} folds; at least {max(folds, MIN_GROUPS)} are needed. Label more, or check "
-            "`group:` and `folds:`."
-        )
-    notes += audit.warnings(labelled, None if fixed else folds, parsed.columns.positive)
-    notes += audit.check_descriptions(
-        labelled, settings.descriptions, parsed.columns.positive, source
-    )
+    kept, keys = {id(row) for rows in labelled for row in rows}, list(map(record_key, labelled))
+    for row in chain.from_iterable(labelled):
+        row.text = cleaning.transform(row.text)
     blank = [row for row in parsed.rows if id(row) not in kept]
-    return Dataset(
-        labelled,
-        groups,
-        blank,
-        parsed.columns,
-        notes,
-        keys,
-        paths[0],
-        files.unlabelled,
-        moved,
-        snapshot.audit,
+    strata = read_strata(InputFile(source, settings.columns(), notes), labelled, blank, folds)
+    groups = link_groups(labelled, max(folds, MIN_GROUPS))
+    return Dataset(labelled, groups, strata, blank, parsed.columns, notes, keys, source)
+
+
+def _check(dataset: Dataset, source: str, given_split: bool, folds: int) -> list[str]:
+    """Refuse labelled documents that cannot be divided into training and test sets."""
+    labelled, strata = dataset.labelled, dataset.strata
+    notes = _check_split(labelled, source) if given_split else []
+    audit.refuse_unlearnable([rows for rows in labelled if rows[0].split != "test"], source)
+    stratified = not (given_split or strata.time or strata.site)
+    if stratified and (count := len(set(dataset.groups.together))) < max(folds, MIN_GROUPS):
+        raise InputError(
+            f"{source}: {count} separate labelled documents or groups are too few for "
+            f"{folds} folds; at least {max(folds, MIN_GROUPS)} are needed. Label more, or check "
+            "`group:` and `folds:`. To leave out a few sites in turn, use `site:` or --site."
+        )
+    notes += audit.warnings(
+        labelled, folds if stratified else None, dataset.columns.positive, dataset.purged
     )
-
-
-def link_groups(documents: Sequence[Sequence[Row]]) -> list[int]:
-    """Number documents by the first that they are tied to, as duplicates or by a group."""
-    named: dict[str, list[int]] = {}
-    for place, rows in enumerate(documents):
-        for row in rows:
-            if row.group:
-                named.setdefault(row.group, []).append(place)
-    return link(len(documents), [*duplicate_sets(documents), *named.values()])
+    if stratified:
+        return notes + group_notes(dataset.groups, folds)
+    for part, tested in dataset.tested_parts().items():
+        notes += audit.check_test_part(labelled, tested, dataset.left_out(tested), part, source)
+    return notes
 
 
 def _check_split(documents: Sequence[Sequence[Row]], source: str) -> list[str]:

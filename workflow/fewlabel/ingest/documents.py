@@ -21,6 +21,11 @@ SCHEMA = pa.schema(
 TEST_SPLIT = -1
 
 
+def tested_in(fold: int) -> int:
+    """The "group" of unlabelled documents from a site that this fold tests."""
+    return TEST_SPLIT - 1 - fold
+
+
 @dataclass
 class Document:
     """A text, with the character at which each sentence starts if the input says so."""

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,7 @@ import pyarrow as pa
 from fewlabel.ingest import audit, pool
 from fewlabel.ingest.candidates import Candidates
 from fewlabel.ingest.dataset import Dataset
-from fewlabel.ingest.documents import TEST_SPLIT, gather_rows, to_document, write_documents
+from fewlabel.ingest.documents import TEST_SPLIT, gather_rows, tested_in, to_document, write_documents
 from fewlabel.ingest.identity import Duplicates
 from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source_settings import SourceSettings
@@ -28,6 +29,12 @@ LABELS = pa.schema(
         "labels": tables.STRINGS,
         "group": pa.int32(),
         "split": pa.string(),
+        # As in `Groups`, `Strata` and `Row`. `strata` has a value for each column in the header.
+        "copy": pa.int32(),
+        "named": pa.int32(),
+        "fold": pa.int32(),
+        "strata": tables.STRINGS,
+        "sampling": pa.string(),
     }
 )
 BLANK = pa.schema(
@@ -60,6 +67,8 @@ def write_dataset(
 ) -> list[str]:
     """Write a dataset with samples of its unlabelled text, and return the notes on it."""
     write_documents([to_document(rows) for rows in dataset.labelled], out.documents)
+    groups, strata = dataset.groups, dataset.strata
+    folds = strata.folds() if strata.site else [None] * len(dataset.labelled)
     labels: list[dict[str, Any]] = [
         {
             "document": place,
@@ -67,8 +76,13 @@ def write_dataset(
             "id": row.id,
             "key": dataset.keys[place],
             "labels": list(row.labels or ()),
-            "group": dataset.groups[place],
+            "group": groups.together[place],
             "split": row.split,
+            "copy": groups.copies[place],
+            "named": groups.named[place],
+            "fold": folds[place],
+            "strata": [values[place] for values in strata.values.values()],
+            "sampling": rows[0].sampling,
         }
         for place, rows in enumerate(dataset.labelled)
         for row in rows
@@ -81,6 +95,8 @@ def write_dataset(
         sentences=sentences,
         positive=dataset.columns.positive,
         described=list(settings.descriptions),
+        strata=list(strata.values),
+        purged=dataset.purged,
     )
     blank = [{name: getattr(row, name) for name in BLANK.names} for row in dataset.blank]
     tables.write_rows(blank, BLANK, out.blank)
@@ -88,7 +104,10 @@ def write_dataset(
         "documents": len(dataset.labelled),
         "rows": len(labels),
         "sentences": sentences,
-        "groups": len(set(dataset.groups)),
+        "groups": len(set(groups.together)),
+        "site": strata.site,
+        "time": strata.time,
+        "first_tested": strata.first_tested and strata.first_tested.isoformat(),
         "splits": Counter(rows[0].split for rows in dataset.labelled if rows[0].split),
         "documents_by_label": audit.label_counts(dataset.labelled),
         "rows_by_label": Counter(label for row in labels for label in row["labels"]),
@@ -105,8 +124,8 @@ def _write_unlabelled(
     dataset: Dataset, settings: SourceSettings, seed: int, out: IngestFiles
 ) -> dict[str, int]:
     notes, candidates = dataset.notes, Candidates(settings.max_ranked, seed)
-    streams = [candidates.watch(gather_rows(dataset.blank), dataset.file.name)]
-    streams += [candidates.watch(dataset.stream(path), path.name) for path in dataset.unlabelled]
+    sources = [(gather_rows(dataset.blank), dataset.file), *zip(map(dataset.stream, dataset.unlabelled), dataset.unlabelled, strict=True)]
+    streams = [candidates.watch(_with_sites(dataset, rows), path.name) for rows, path in sources]
     sample = pool.sample(chain.from_iterable(streams), settings.max_unlabelled_words, seed)
     if len(sample.documents) < sample.offered:
         notes.append(
@@ -133,16 +152,24 @@ def _write_unlabelled(
     }
 
 
+def _with_sites(dataset: Dataset, documents: Iterable[list[Row]]) -> Iterator[list[Row]]:
+    """Note the fold that tests each document's site, before its fields are let go."""
+    for rows in documents:
+        rows[0].fold = dataset.strata.fold_of(rows[0])
+        yield rows
+
+
 def _ties(dataset: Dataset, unlabelled: list[list[Row]]) -> list[dict[str, int]]:
     if not unlabelled:
         return []
-    pairs = list(zip(dataset.labelled, dataset.groups, strict=True))
+    pairs = list(zip(dataset.labelled, dataset.groups.together, strict=True))
     duplicates = Duplicates(pairs)
     named = {row.group: group for rows, group in pairs for row in rows if row.group}
     ties = []
     for place, rows in enumerate(unlabelled):
         groups = {*duplicates.of(rows), *(named[row.group] for row in rows if row.group in named)}
         groups |= {TEST_SPLIT for row in rows if row.split == "test"}
+        groups |= {tested_in(row.fold) for row in rows if row.fold is not None}
         ties += [{"document": place, "group": group} for group in sorted(groups)]
     return ties
 

@@ -62,10 +62,15 @@ def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
 
 
+def text_digest(text: str) -> str:
+    """Sixteen hexadecimal digits for a text, whatever its case and spacing."""
+    return _digest(" ".join(text.casefold().split()))
+
+
 def marks(rows: Sequence[Row]) -> list[str]:
     """All that a document's duplicates may share with it. An empty text is no such thing."""
-    text = " ".join(" ".join(row.text for row in rows).casefold().split())
-    return [*rows[0].identifiers, *([f"text:{_digest(text)}"] if text else [])]
+    text = " ".join(row.text for row in rows)
+    return [*rows[0].identifiers, *([f"text:{text_digest(text)}"] if text.strip() else [])]
 
 
 def is_short(rows: Sequence[Row]) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from fewlabel.ingest.corpora import pubtator, wikipedia
 from fewlabel.ingest.documents import consecutive
 from fewlabel.ingest.rows import Columns, Row
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import stream_texts
 from fewlabel.storage.files import open_bytes, read_lines
 
@@ -36,7 +37,7 @@ def _rows(path: Path, columns: Columns, notes: list[str]) -> Iterator[Row]:
     elif pubtator.TEXT_LINE.match(head.decode("latin-1")):
         yield from pubtator.read_abstracts(read_lines(path))
     else:
-        yield from stream_texts(path, columns, notes)
+        yield from stream_texts(InputFile(path, columns, notes, strict=False))
 
 
 @dataclass

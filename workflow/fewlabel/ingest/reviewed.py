@@ -25,7 +25,7 @@ DRAW, POOL, FOUND = "fewlabel_draw", "fewlabel_pool", "fewlabel_found"
 
 # `labels` is null for a record without a decision, or with an unsettled conflict.
 SCHEMA = pa.schema(
-    dict.fromkeys(["id", "document", "group"], pa.string())
+    dict.fromkeys(["id", "document", "group", "sampling"], pa.string())
     | dict.fromkeys(["text", "fields"], pa.large_string())
     | dict.fromkeys(["labels", "keywords", "identifiers"], tables.STRINGS)
     | {"first": pa.int32()}
@@ -103,6 +103,7 @@ def merge(
         if number is not None:
             used.add(number)
             decided = snapshot.rows[number].labels
+            row.sampling = snapshot.rows[number].sampling
             row.labels = as_known(source, decided, classes, parsed.columns.positive, f"id {row.id}")
             row.split = row.split or "train"
         return number is not None

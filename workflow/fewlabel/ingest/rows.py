@@ -9,6 +9,8 @@ from fewlabel.core.settings import OneOrMore, Settings
 from fewlabel.ingest.formats.table import Cell
 
 Split = Literal["train", "dev", "test"]
+# Drawn at random, or else chosen by a model or by hand: before or after the first random draw.
+Sampling = Literal["random", "chosen", "chosen later"]
 
 
 class Columns(Settings):
@@ -26,6 +28,14 @@ class Columns(Settings):
     """Rows with the same value in this column share a fold."""
     split: str | None = None
     """A column of train, dev and test, used in place of cross-validation."""
+    time: str | None = None
+    """A column of dates. Models train on the earlier rows, and are tested on the latest quarter."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year in that column, where the dates do not show it."""
+    site: str | None = None
+    """A column of sites. Each is tested by models that never saw it."""
+    subgroup: OneOrMore[str] = Field(default=[])
+    """Columns whose values each get scores of their own."""
     positive: str | None = None
     """The wanted one of two classes. Guessed from 1, yes, true and include."""
     no_label: str | None = None
@@ -49,8 +59,8 @@ class Columns(Settings):
 
     def named(self) -> list[str]:
         """List every column that an option names."""
-        keys = (self.id, self.document, self.group, self.split)
-        return [*self.text, *self.label, *filter(None, keys)]
+        keys = (self.id, self.document, self.group, self.split, self.time, self.site)
+        return [*self.text, *self.label, *self.subgroup, *filter(None, keys)]
 
 
 @dataclass(slots=True)
@@ -64,11 +74,17 @@ class Row:
     document: str | None = None
     group: str | None = None
     split: Split | None = None
+    # The fold that tests its site.
+    fold: int | None = field(default=None, kw_only=True)
     # Indexing terms that came with the record, such as MeSH headings and chemicals.
     keywords: tuple[str, ...] = ()
     # The record as its file has it, and its DOI, PMID and title in their normal forms.
     fields: dict[str, Cell] | None = field(default=None, compare=False, repr=False)
     identifiers: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # Where the user can find it: "line 3".
+    place: str = field(default="", compare=False, repr=False)
+    # How it came to be labelled, if not by the input.
+    sampling: Sampling | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass

@@ -35,6 +35,9 @@ class InputFile:
     notes: list[str] = field(default_factory=list)
     # False when the options were meant for another file, and so are only hints.
     strict: bool = True
+    # Options from another file, for what `columns` leaves open. Its text columns may not be
+    # replaced by others, since a model has learned from those.
+    trained_on: Columns | None = None
     # Set when the file is first opened as text.
     encoding: str | None = field(default=None, init=False)
     _noted: set[str] = field(default_factory=set, init=False)

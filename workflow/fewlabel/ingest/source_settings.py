@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import OneOrMore, naming, suggest
@@ -45,6 +45,15 @@ class SourceSettings(Columns):
     """Keep only the text under these headings, such as `[findings, impression]`."""
     scrub: bool = False
     """Mask names, addresses, ages, dates and gender. This is no certified de-identification."""
+
+    @model_validator(mode="after")
+    def _one_way_to_test(self) -> Self:
+        if len(given := [key for key in ("split", "time", "site") if getattr(self, key)]) > 1:
+            raise InputError(
+                f"`{given[0]}` and `{given[1]}` each decide what is tested. Give one of them, and "
+                "name a column of sites with `subgroup:` or --subgroup if you want scores for each."
+            )
+        return self
 
     def class_files(self) -> dict[str, str]:
         """The files that hold one class each, by label."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 
 from fewlabel.core.limits import MAX_TEXT_CHARACTERS
 from fewlabel.ingest import headings, rayyan
@@ -18,9 +17,7 @@ from fewlabel.ingest.source import InputFile, option, quoted
 _SAMPLE_RECORDS = 200
 
 
-def read_labelled(
-    path: Path, columns: Columns, strict: bool = True, need_labels: bool = True
-) -> ParsedRows:
+def read_labelled(source: InputFile, need_labels: bool = True) -> ParsedRows:
     """Read a file of texts and labels into a row for each record, in order.
 
     Options that are not `strict` are followed where they fit the file. Without `need_labels`, a
@@ -29,8 +26,7 @@ def read_labelled(
     Raises:
         InputError: The file is unreadable, empty or ambiguous, or does not suit the options.
     """
-    source = InputFile(path, columns, strict=strict)
-    table = read_table(source)
+    table, columns, strict = read_table(source), source.columns, source.strict
     records = list(table.records)
     if not records:
         raise source.error("there are no records. Check that this is the right file.")
@@ -39,7 +35,7 @@ def read_labelled(
     if wanted and (voted := rayyan.with_decisions(source, records)):
         records, table.names = voted, [*table.names, rayyan.COLUMN]
         source.columns = columns.model_copy(update={"label": [rayyan.COLUMN] if given else []})
-    finder = ColumnFinder(source, table.names, records)
+    finder = ColumnFinder(source, table, records)
     found = finder.for_labelled(need_labels)
     labels = read_labels(source, found.label, records)
     rows = list(_rows(source, found, finder.called(headings.KEYWORDS, found.label), records))
@@ -52,29 +48,19 @@ def read_labelled(
     return ParsedRows(rows, found.model_copy(update={"positive": positive}), source.notes)
 
 
-def stream_texts(
-    path: Path, columns: Columns, notes: list[str] | None = None, strict: bool = False
-) -> Iterator[Row]:
+def stream_texts(source: InputFile) -> Iterator[Row]:
     """Yield an unlabelled row for each record, in order, without holding the file in memory.
-
-    Args:
-        path: A file or folder in any format.
-        columns: Options, of which those about labels, groups and splits are ignored.
-        notes: Gains remarks for the user as the rows are read.
-        strict: Whether the options are meant for this very file. If not, they are followed where
-            they fit it, and the rest is guessed.
 
     Raises:
         InputError: The file is unreadable or ambiguous, or does not suit strict options.
     """
-    source = InputFile(path, columns, [] if notes is None else notes, strict)
     table = read_table(source)
     sample = list(islice(table.records, _SAMPLE_RECORDS))
     if not sample:
         source.note("there are no records")
         return
-    finder = ColumnFinder(source, table.names, sample)
-    keywords = finder.called(headings.KEYWORDS, columns.label)
+    finder = ColumnFinder(source, table, sample)
+    keywords = finder.called(headings.KEYWORDS, (source.trained_on or source.columns).label)
     yield from _rows(source, finder.for_texts(), keywords, chain(sample, table.records))
 
 
@@ -91,6 +77,7 @@ def _rows(
             keywords=_keywords(record, keywords) if keywords else (),
             fields=record.fields,
             identifiers=identifiers(record.fields),
+            place=record.place,
         )
 
 

@@ -47,9 +47,7 @@ class Classifier(Fittable):
         self.learn(context)
         # The data's own dev split, where there is one, is what all models are compared on.
         if (dev := context.training.given_dev) is not None:
-            self.dev_score_ = metrics.score(
-                self.task_, dev.targets[level], self.predict(dev.corpus)
-            )
+            self._score(self.predict(dev.corpus), dev.targets[level])
         return self
 
     def learn(self, context: FitContext) -> None:
@@ -71,7 +69,15 @@ class Classifier(Fittable):
     def calibrate(self, calibrator: Calibrator, scores: np.ndarray, gold: np.ndarray) -> None:
         """Fit `decision` on scores of rows that were not trained on, and note how good they are."""
         self.calibrator_ = calibrator.fit(self.task_, scores, gold)
-        self.dev_score_ = metrics.score(self.task_, gold, self.calibrator_.predict(scores))
+        self._score(self.calibrator_.predict(scores), gold)
+
+    def _score(self, prediction: Prediction, gold: np.ndarray) -> None:
+        self.dev_score_, self._inner = metrics.score(self.task_, gold, prediction), (prediction, gold)
+
+    @property
+    def inner(self) -> tuple[Prediction, np.ndarray]:
+        """The predictions behind `dev_score_`, and their rows' classes. They are not saved."""
+        return self._inner
 
     def predict(self, corpus: Corpus) -> Prediction:
         """Probabilities and labels for each row."""

@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from fewlabel.core import metrics
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.features.occurrences import binarise
@@ -44,7 +43,7 @@ class DistanceClassifier(EmbeddingClassifier, tag="family/distance"):
                 for column, wanted in zip(probabilities.T, gold.T, strict=True)
             ]
             self.calibrator_.thresholds_ = np.array(cuts)
-            self.dev_score_ = metrics.score(self.task_, gold, self.calibrator_.predict(scores))
+            self._score(self.calibrator_.predict(scores), gold)
 
     def scores(self, corpus: Corpus) -> np.ndarray:
         return (self._nearness(corpus) - self.centre_) / self.spread_

@@ -1,7 +1,9 @@
 """What is to be done for one dataset."""
 
+import re
 from collections.abc import Mapping
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Any
 
 from fewlabel.core.corpus import Level
 from fewlabel.core.errors import InputError
@@ -27,6 +29,12 @@ def bare_name(path: str) -> str:
     ):
         name = name.removesuffix(suffix)
     return name
+
+
+def dataset_name(file: Path) -> str:
+    """A file's name, with what cannot be in a dataset's name replaced."""
+    plain = re.sub(r"[^\w.+-]+", "_", bare_name(str(file.resolve() if file.is_dir() else file)))
+    return plain.lstrip(".+-")[:80] or "data"
 
 
 class DatasetPlan:
@@ -56,9 +64,8 @@ class DatasetPlan:
                 "Name the column that ties sentences together in `document:`."
             )
 
-        self.fixed_split = settings.use_split and self.reader.gives_split(
-            columns, len(settings.path)
-        )
+        given_split = settings.use_split and self.reader.gives_split(columns, len(settings.path))
+        self.fixed_split = given_split or settings.time is not None
         self.protocol = Protocol(
             folds=1 if self.fixed_split else settings.folds or config.folds,
             inner_folds=config.inner_folds,
@@ -131,6 +138,11 @@ class DatasetPlan:
                 f"In the config, the predictions for `{self.key}.predict` would collide: "
                 f"its files need different names, none of them {BLANK_ROWS!r}. Rename one."
             )
+
+    def described_protocol(self) -> dict[str, Any]:
+        """How the models are tested and chosen, for the report and the model card."""
+        own = {"fixed_split": self.fixed_split, "save": self.settings.save, "external": False}
+        return self.protocol.model_dump() | own
 
     def files(self) -> list[str]:
         """Every file that the dataset and its models read, as the config names it."""

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.corpus import Level
 from fewlabel.core.fitting import FitContext
+from fewlabel.core.metrics import Prediction
 from fewlabel.encoders.encoder import Encoder
+from fewlabel.evaluate.heldout import INNER
+from fewlabel.evaluate.selection import dev_size
 from fewlabel.models.classifier import Classifier
 from fewlabel.models.evidence import find_evidence
 from fewlabel.pipeline.workspace import Workspace
@@ -21,6 +24,7 @@ log = logging.getLogger("fewlabel")
 
 # A row for each test row of each fit. `fit` is a place in the header's list of fits, `row` one
 # among the dataset's rows of the level, and both lists have an entry for each of the fit's classes.
+# Rows whose `row` is INNER follow. They are training rows, predicted by inner folds, with `gold`.
 SCHEMA = pa.schema(
     {
         "fit": pa.int32(),
@@ -28,6 +32,7 @@ SCHEMA = pa.schema(
         "probabilities": pa.list_(pa.float64()),
         "labels": pa.list_(pa.bool_()),
         "evidence": tables.STRINGS,
+        "gold": pa.list_(pa.bool_()),
     }
 )
 
@@ -44,8 +49,9 @@ def write_heldout(
     test = workspace.corpus.take(workspace.test_documents)
     fits: list[dict[str, Any]] = []
     pieces = [SCHEMA.empty_table()]
+    # A fold has no test documents if there are fewer sites than folds.
     for context, (name, model) in (
-        (context, item) for context in contexts for item in models.items()
+        (context, item) for context in contexts if len(test) for item in models.items()
     ):
         for level in levels:
             start, earlier = time.process_time(), dict(context.seconds)
@@ -68,12 +74,19 @@ def write_heldout(
             log.debug("%s on %ss: %s, dev %.1f", name, level, fitted.choices_, fitted.dev_score_)
             rows = workspace.corpus.rows_of(workspace.test_documents, level)
             for k, candidate in [(None, fitted), *fitted.candidates().items()]:
-                pieces.append(_predict(candidate, test, rows, len(fits), explain and k is None))
+                prediction, evidence = candidate.predict(test), None
+                if detailed := explain and k is None:
+                    evidence = find_evidence(candidate, test, prediction)
+                pieces.append(_table(len(fits), rows, prediction, evidence))
+                inner, gold = candidate.inner
+                if detailed:
+                    pieces.append(_table(len(fits), np.full(len(gold), INNER), inner, None, gold))
                 fits.append(
                     fit
                     | {
                         "k": k,
                         "dev_score": candidate.dev_score_,
+                        "dev_size": dev_size(candidate.task_, gold),
                         "choices": candidate.choices_,
                         "facts": candidate.facts_,
                     }
@@ -81,17 +94,21 @@ def write_heldout(
     tables.write(pa.concat_tables(pieces), out, fits=fits)
 
 
-def _predict(
-    classifier: Classifier, test: Corpus, rows: np.ndarray, fit: int, explain: bool
+def _table(
+    fit: int,
+    rows: np.ndarray,
+    prediction: Prediction,
+    evidence: list[list[str]] | None,
+    gold: np.ndarray | None = None,
 ) -> pa.Table:
-    prediction = classifier.predict(test)
     bounds = np.arange(len(rows) + 1, dtype=np.int32) * prediction.labels.shape[1]
     columns = [
         np.full(len(rows), fit, np.int32),
         rows.astype(np.int32),
         pa.ListArray.from_arrays(bounds, prediction.probabilities.ravel()),
         pa.ListArray.from_arrays(bounds, prediction.labels.ravel()),
-        find_evidence(classifier, test, prediction) if explain else [None] * len(rows),
+        pa.nulls(len(rows), tables.STRINGS) if evidence is None else evidence,
+        pa.nulls(len(rows), SCHEMA.field("gold").type) if gold is None else pa.ListArray.from_arrays(bounds, gold.ravel()),
     ]
     return pa.table(columns, schema=SCHEMA)
 

@@ -1,6 +1,8 @@
 """Merge an overlay over the defaults, and check the result with messages that name the key."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -9,6 +11,8 @@ from fewlabel.core import bundle
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import naming, suggest
 from fewlabel.pipeline.config import SECTIONS, Config
+
+_PATH_KEYS = ("path", "included", "classes", "unlabelled", "predict", "reviewed", "folder")
 
 
 def read_yaml(path: Any) -> dict[str, Any]:
@@ -46,3 +50,32 @@ def look_up(table: Mapping[str, Any], name: Any, key: str) -> Any:
             + suggest(str(name), table)
         )
     return table[name]
+
+
+def read_overlay(path: Path) -> dict[str, Any]:
+    """A user's config. Its relative paths start from its own folder, or else from the current one."""
+    try:
+        config = yaml.safe_load(path.read_bytes()) or {}
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(f"{path}{place}: this is not valid YAML ({problem}). Correct it.") from error
+    if not isinstance(config, dict):
+        raise InputError(f"{path}: a config is a list of `key: value` lines. Correct it.")
+    anchored: dict[str, Any] = _anchored(config, path.parent, False)
+    return anchored
+
+
+def _anchored(value: Any, folder: Path, is_path: bool) -> Any:
+    if isinstance(value, dict):
+        of_files = is_path and not any(isinstance(item, dict) for item in value.values()) and "path" not in value
+        return {key: _anchored(item, folder, of_files or key in _PATH_KEYS) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_anchored(item, folder, is_path) for item in value]
+    if is_path and isinstance(value, str):
+        found = (own for own in (folder / value, Path(value)) if os.path.exists(own))  # noqa: PTH110
+        return next((str(own.absolute()) for own in found), value)
+    return value

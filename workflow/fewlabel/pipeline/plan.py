@@ -10,7 +10,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import Fittable, LayerStage, Stage
 from fewlabel.encoders.encoder import Encoder
 from fewlabel.encoders.sample import MAX_TAUGHT, MAX_UNLABELLED
-from fewlabel.evaluate.schemas import JOINED_TABLES
+from fewlabel.evaluate.schemas import JOINED_TABLES, VALIDATION_TABLES
 from fewlabel.fetch.sources import BUNDLED, RESOURCE
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.pipeline.dataset_plan import BLANK_ROWS, DatasetPlan
@@ -26,13 +26,15 @@ from fewlabel.storage.files import sha256
 # Snakemake's wildcards, and what a rule's `unpack` or `params` takes.
 Wildcards = Any
 Named = dict[str, Any]
+# A batch is too small to keep more threads busy.
+MAX_THREADS = 8
 
 
 class Plan:
     """A method named after a rule gives its inputs; one ending in `_job`, its parameters."""
 
-    def __init__(self, overlay: Mapping[str, Any]) -> None:
-        self.config = load_config(overlay)
+    def __init__(self, overlay: Mapping[str, Any], cores: int = 1) -> None:
+        self.config, self.cores = load_config(overlay), cores
         self.layout = Layout(self.config.work_dir.rstrip("/"), self.config.results_dir.rstrip("/"))
         self.datasets = {name: DatasetPlan(self.config, name) for name in self.config.run}
         self.stages = {
@@ -235,6 +237,25 @@ class Plan:
             "code": fingerprint("train", *models.values()),
         }
 
+    def train_threads(self, wildcards: Wildcards) -> int:
+        """A share of the cores, if there are fewer fits that can use several than there are cores."""
+        jobs = [
+            (dataset.name, job)
+            for dataset in self.datasets.values()
+            for job, models in dataset.jobs.items()
+            for _ in dataset.sets_of[job]
+            if any(map(_threaded, models.values()))
+        ]
+        return self._threads(len(jobs)) if (wildcards.dataset, wildcards.job) in jobs else 1
+
+    def final_threads(self, wildcards: Wildcards) -> int:
+        """The same for the final fit."""
+        models = self.datasets[wildcards.dataset].models.values()
+        return self._threads(len(self.datasets)) if any(map(_threaded, models)) else 1
+
+    def _threads(self, jobs: int) -> int:
+        return min(max(self.cores // jobs, 1), MAX_THREADS)
+
     def gpus(self, wildcards: Wildcards) -> int:
         """What a training job asks a cluster for."""
         models = self.datasets[wildcards.dataset].jobs[wildcards.job].values()
@@ -280,6 +301,59 @@ class Plan:
             "save": dataset.settings.save,
             "cleaning": objects.describe(dataset.settings.cleaning()),
             "code": fingerprint("final_model", *dataset.models.values()),
+        }
+
+    def validate(self, wildcards: Wildcards) -> Named:
+        inner = self.layout.data("final/inner.safetensors", wildcards.dataset)
+        return {"inner": inner if self.config.final_model else []}
+
+    def validate_job(self, wildcards: Wildcards) -> Named:
+        dataset = self.datasets[wildcards.dataset]
+        return {
+            "models": list(dataset.models),
+            "level": dataset.levels[0],
+            "save": dataset.settings.save,
+            "multi_label": dataset.protocol.multi_label,
+            "by_site": dataset.settings.site is not None,
+            "review": self.config.review.model_dump(exclude={"label_next", "audit"}),
+            "draws": self.config.bootstrap,
+            "seed": self.config.seed,
+            "code": fingerprint("validate"),
+        }
+
+    def save_model(self, wildcards: Wildcards) -> Named:
+        files = self.ingest(wildcards)
+        return {
+            "data": [*files["labelled"], *files["unlabelled"]],
+            "tables": [
+                self.layout.data(f"tables/{name}.parquet", wildcards.dataset)
+                for name in ("leaderboard", *VALIDATION_TABLES)
+            ],
+        }
+
+    def save_model_job(self, wildcards: Wildcards) -> Named:
+        protocol = self.datasets[wildcards.dataset].described_protocol()
+        return {"protocol": protocol, "code": fingerprint("save_model")}
+
+    def prevalence(self, wildcards: Wildcards) -> Named:
+        if not self.config.final_model:
+            return {}
+        dataset = self.datasets[wildcards.dataset]
+        stages = _shared_stages(dataset.models.values())
+        encoders = [stage for stage in stages if isinstance(stage, Encoder)]
+        encoded = self._texts_to_encode(dataset)["records"]
+        files = ("labels.parquet", "tokens.parquet", "candidates.parquet", "predicted.json")
+        return {Path(file).stem: self.layout.data(file, dataset.name) for file in files} | {
+            "model": self.layout.result(f"models/{dataset.name}"),
+            "encoders": self._stored([*encoders[:encoded]], f"datasets/{dataset.name}"),
+            "vectors": self.record_vectors(wildcards),
+        }
+
+    def prevalence_job(self, wildcards: Wildcards) -> Named:
+        return {
+            "by_class": bool(self.datasets[wildcards.dataset].settings.classes),
+            "seed": self.config.seed,
+            "code": fingerprint("prevalence"),
         }
 
     def to_predict(self, wildcards: Wildcards) -> str:
@@ -341,6 +415,8 @@ class Plan:
             "labels": self.each("labels.parquet"),
             "tokens": self.each("tokens.parquet"),
             "summary": self.each("summary.json"),
+            "shortcuts": self.each("shortcuts.json"),
+            "prevalence": self.each("tables/prevalence.parquet"),
             "encoders": [file for name in self.datasets for file in self.encoders(name)],
             **{
                 name: [layout.review(REVIEW_FILES[name], dataset) for dataset in reviewed]
@@ -350,11 +426,7 @@ class Plan:
 
     def report_job(self, wildcards: Wildcards) -> Named:
         return {
-            "datasets": {
-                name: dataset.protocol.model_dump()
-                | {"fixed_split": dataset.fixed_split, "save": dataset.settings.save}
-                for name, dataset in self.datasets.items()
-            },
+            "datasets": {name: own.described_protocol() for name, own in self.datasets.items()},
             "settings": self.config.model_dump(include={"quote_text", "bootstrap", "repeats"}),
             "code": fingerprint("report"),
         }
@@ -408,6 +480,11 @@ class Plan:
             for key in dict.fromkeys(stage.key for stage in stages if isinstance(stage, Encoder))
             for shard in range(self.config.encode_shards)
         ]
+
+
+def _threaded(model: Fittable) -> bool:
+    """Networks and encoders, which are all that have a device, can use several threads."""
+    return any("device" in user.parameters() for user in (model, *model.all_needs()))
 
 
 def _on_gpu(estimator: Fittable) -> bool:

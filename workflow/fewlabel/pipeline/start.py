@@ -15,7 +15,7 @@ from fewlabel.pipeline.job import BAD_INPUT, WARNING
 from fewlabel.pipeline.plan import Plan
 
 
-def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
+def plan_run(config: Mapping[str, Any], cores: int | None, as_module: bool) -> Plan:
     """The plan, or a plain message and exit status 2."""
     if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
         search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
@@ -23,7 +23,7 @@ def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
     if Path(sys.executable).exists():  # Snakemake puts it into shell commands unquoted
         sys.executable = shlex.quote(sys.executable)
     try:
-        plan = Plan(config)
+        plan = Plan(config, cores or 1)
         if not as_module:  # there, other rules may be about to make the files
             plan.check_files()
         return plan

@@ -25,6 +25,10 @@ def save_model(model: Model, folder: Path) -> None:
         "levels": list(model.classifiers),
         "choices": {level: classifier.choices_ for level, classifier in model.classifiers.items()},
         "encoder": model.encoder,
+        "thresholds": {
+            level: {label: threshold.cut for label, threshold in points.by_label.items()}
+            for level, points in model.operating_points.items()
+        },
         "versions": versions(),
         "sha256": sha256(folder / CONTENT),
     }

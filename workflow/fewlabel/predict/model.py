@@ -1,8 +1,9 @@
 """A whole model: a fitted classifier for each level, and how its texts were read."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,11 @@ from fewlabel.core.stored import Stored
 from fewlabel.encoders.encoder import Encoder
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.documents import Document
-from fewlabel.ingest.source import quoted
+from fewlabel.ingest.rows import Columns
+from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.models.classifier import Classifier
+from fewlabel.predict.familiarity import Familiarity
+from fewlabel.predict.thresholds import OperatingPoints
 from fewlabel.preprocess.tokens import tokenise
 
 BATCH_DOCUMENTS = 2000
@@ -35,17 +39,26 @@ class Model(Stored, tag="model"):
     english: bool
     # The name, revision and licence of the encoder that it was trained with.
     encoder: dict[str, str | None] | None
+    # The number of labelled documents with each class, and what their text was like. A model of
+    # format 1 or 2 has neither.
+    class_counts: dict[str, int] | None
+    familiarity: Familiarity | None
+    operating_points: dict[Level, OperatingPoints] = field(default_factory=dict)
 
     @property
     def classes_(self) -> list[str]:
         """The labels, in the order of `predict_proba`'s columns."""
         return list(self.classifiers["document"].task_.classes)
 
-    def predict(self, texts: Iterable[str]) -> list[list[str]]:
-        """The labels of each text, which is a whole document. A text without words gets none."""
+    def predict(self, texts: Iterable[str], thresholds: bool = False) -> list[list[str]]:
+        """The labels of each text, which is a whole document. A text without words gets none.
+
+        With `thresholds`, a text gets each label whose saved threshold it reaches.
+        """
+        self.points("document", thresholds)
         return [
             labels
-            for found in self._batches(texts)
+            for found in self._batches(texts, thresholds)
             for labels in label_lists(found.labels, self.classes_)
         ]
 
@@ -54,11 +67,32 @@ class Model(Stored, tag="model"):
         found = [batch.probabilities for batch in self._batches(texts)]
         return np.vstack(found) if found else np.empty((0, len(self.classes_)))
 
-    def classify(self, corpus: Corpus, level: Level) -> Prediction:
+    def points(self, level: Level, needed: bool) -> OperatingPoints | None:
+        """The thresholds of a level."""
+        if needed and level not in self.operating_points:
+            raise InputError(
+                "This model has no saved thresholds. Train it again with `fewlabel run`, or "
+                "predict without them."
+            )
+        return self.operating_points.get(level)
+
+    def classify(self, corpus: Corpus, level: Level, thresholds: bool = False) -> Prediction:
         """The prediction for each row. A row without words is not given a label by guessing."""
         prediction = self.classifiers[level].predict(corpus)
+        if thresholds:
+            prediction = self.operating_points[level].relabel(self.classifiers[level].task_, prediction)
         prediction.labels[~corpus.has_words(level)] = False
         return prediction
+
+    def source(self, path: Path, given: Columns) -> InputFile:
+        """A file to read with the `given` options, and otherwise as the training file was."""
+        trained_on = Columns(**self.columns)
+        inherited = {
+            name: getattr(trained_on, name)
+            for name in ("no_label", "label_map")
+            if name not in given.model_fields_set and not given.label
+        }
+        return InputFile(path, given.model_copy(update=inherited), trained_on=trained_on)
 
     def corpora(self, texts: Iterable[str]) -> Iterator[Corpus]:
         """The texts in batches, cleaned and tokenised as the training texts were."""
@@ -68,8 +102,8 @@ class Model(Stored, tag="model"):
                 [Document(self.cleaning.transform(text)) for text in batch], self.english
             )
 
-    def _batches(self, texts: Iterable[str]) -> Iterator[Prediction]:
-        return (self.classify(corpus, "document") for corpus in self.corpora(texts))
+    def _batches(self, texts: Iterable[str], thresholds: bool = False) -> Iterator[Prediction]:
+        return (self.classify(corpus, "document", thresholds) for corpus in self.corpora(texts))
 
 
 def strings_of(texts: Any, columns: Sequence[str]) -> Iterator[str]:
@@ -105,9 +139,21 @@ def fit_model(
     cleaning: Cleaning,
 ) -> Model:
     """Fit a classifier on every level that has labels."""
+    context.asked = set()
     fitted = {level: classifier.clone().fit(context, level) for level in context.training.tasks}
     encoders = [context.fitted(stage) for stage in classifier.needs() if isinstance(stage, Encoder)]
     card = next((encoder.card_ for encoder in encoders if not encoder.missing_), None)
+    training, labelled = context.training, context.training.labelled
+    counts = labelled.targets["document"].sum(0).tolist()
+    with_unlabelled = any(context.stages[key].uses_training_set() for key in context.asked)
+    text = training.text_sample if with_unlabelled else labelled.corpus
     return Model(
-        name, fitted, columns, cleaning, context.training.labelled.corpus.words.english, card
+        name,
+        fitted,
+        columns,
+        cleaning,
+        labelled.corpus.words.english,
+        card,
+        dict(zip(training.tasks["document"].classes, counts, strict=True)),
+        Familiarity().fit(text, labelled.corpus.texts),
     )

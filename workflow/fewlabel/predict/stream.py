@@ -1,61 +1,139 @@
 """Predict a file of any size, batch by batch."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from fewlabel.core import ragged
-from fewlabel.core.corpus import Level
+from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.errors import InputError
 from fewlabel.core.labels import label_lists
 from fewlabel.core.progress import progress
+from fewlabel.export.fields import field_columns, field_types
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.documents import consecutive, to_document
 from fewlabel.ingest.rows import Row
 from fewlabel.models.evidence import find_evidence
+from fewlabel.predict.familiarity import Drift
 from fewlabel.predict.model import BATCH_DOCUMENTS, Model
 from fewlabel.preprocess.tokens import tokenise
 from fewlabel.storage import tables
 
-NO_TEXT = "no text"
+NO_TEXT, UNKNOWN_WORDS = "no text", "unknown words"
+ACCEPT, CHECK = "accept", "check by hand"
 _BATCH_CHARACTERS = 4_000_000
 
 
-def write_predictions(
-    model: Model, rows: Iterable[Row], level: Level | None, out: Path
-) -> list[str]:
-    """Write a row for each input row or, with a `level`, each of its rows. Returns notes."""
-    if level is not None and level not in model.classifiers:
-        raise InputError(
-            "This model was trained without sentence labels. Leave out --level sentence."
+@dataclass
+class Predictor:
+    """Writes a row for each input row or, with a `level`, for each of its rows."""
+
+    model: Model
+    level: Level | None = None
+    # Whether the labels follow the model's saved thresholds.
+    thresholds: bool = False
+    # The input's columns to carry along, each with whether it holds lists.
+    kept: Mapping[str, bool] = field(default_factory=dict)
+
+    def write(self, rows: Iterable[Row], out: Path) -> list[str]:
+        """Predict, and return what the user should be told."""
+        model = self.model
+        if self.level is not None and self.level not in model.classifiers:
+            raise InputError(
+                "This model was trained without sentence labels. Leave out --level sentence."
+            )
+        batches = _batches(consecutive(rows))
+        first = next(batches, [])
+        given: Level = "sentence" if first and first[0][0].document is not None else "document"
+        self._level = self.level or (given if given in model.classifiers else "document")
+        self._split = self._level == "sentence" and given == "document"
+        self._points = model.points(self._level, self.thresholds)
+        self._drift = model.familiarity and Drift(model.familiarity)
+        self._counts: Counter[str | None] = Counter()
+        schema = self._schema()
+        predicted = (
+            pa.record_batch(self._columns(documents), schema=schema)
+            for documents in progress(chain([first] if first else [], batches), "batches")
         )
-    batches = _batches(consecutive(rows))
-    first = next(batches, [])
-    given: Level = "sentence" if first and first[0][0].document is not None else "document"
-    level = level or (given if given in model.classifiers else "document")
-    split = level == "sentence" and given == "document"
-    schema = pa.schema(
-        {"id": pa.string()}
-        | ({"document": pa.string(), "text": pa.string()} if split else {})
-        | {"labels": tables.STRINGS}
-        | {f"p_{name}": pa.float64() for name in model.classes_}
-        | {"evidence": tables.STRINGS, "flag": pa.string()}
-    )
-    empty = 0
+        return write_table(predicted, schema, out) + self._notes(out)
 
-    def predicted() -> Iterator[pa.RecordBatch]:
-        nonlocal empty
-        for documents in progress(chain([first] if first else [], batches), "batches"):
-            batch = pa.record_batch(_columns(model, documents, level, split), schema=schema)
-            empty += len(batch) - batch["flag"].null_count
-            yield batch
+    def _schema(self) -> pa.Schema:
+        ours = (
+            {"id": pa.string()}
+            | ({"document": pa.string(), "text": pa.string()} if self._split else {})
+            | {"labels": tables.STRINGS}
+            | {f"p_{name}": pa.float64() for name in self.model.classes_}
+            | {"evidence": tables.STRINGS, "flag": pa.string()}
+            | ({"advice": pa.string()} if self._points and self._points.accept else {})
+        )
+        for name, kind in field_types(self.kept).items():
+            while name in ours:
+                name = f"original_{name}"
+            ours[name] = kind
+        return pa.schema(ours)
 
-    notes = write_table(predicted(), schema, out)
-    return notes + [f"{out}: {empty} rows have no text. They have no label, and a `flag`."] * bool(
-        empty
-    )
+    def _columns(self, documents: list[list[Row]]) -> list[Any]:
+        model, level = self.model, self._level
+        for row in chain.from_iterable(documents):
+            row.text = model.cleaning.transform(row.text)
+        corpus = tokenise([to_document(rows) for rows in documents], model.english)
+        prediction = model.classify(corpus, level, self.thresholds)
+        flags = np.full(corpus.size(level), None, object)
+        if self._drift:
+            self._drift.add(corpus)
+            flags[self._drift.familiarity.unknown(corpus, level)] = UNKNOWN_WORDS
+        flags[~corpus.has_words(level)] = NO_TEXT
+        marks = [flags.tolist()]
+        if self._points and self._points.accept:
+            accepted = self._points.accepted(model.classifiers[level].task_, prediction)
+            marks.append(np.where(accepted & ~flags.astype(bool), ACCEPT, CHECK).tolist())
+        self._counts.update(chain.from_iterable(marks))
+        sources = [row for rows in documents for row in rows]
+        if self._split or level == "document":
+            sources = [documents[number][0] for number in corpus.documents_of(level)]
+        return [
+            *self._names(sources, corpus),
+            label_lists(prediction.labels, model.classes_),
+            *prediction.probabilities.T,
+            find_evidence(model.classifiers[level], corpus, prediction),
+            *marks,
+            *field_columns(self.kept, [row.fields or {} for row in sources]).values(),
+        ]
+
+    def _names(self, sources: list[Row], corpus: Corpus) -> list[list[str]]:
+        """The leading columns, given the input row behind each output row."""
+        if self._level == "document":
+            return [[row.document or row.id for row in sources]]
+        if not self._split:
+            return [[row.id for row in sources]]
+        places = ragged.positions(corpus.document_bounds) + 1
+        return [
+            [f"{row.id}:{place}" for row, place in zip(sources, places, strict=True)],
+            [row.id for row in sources],
+            corpus.row_texts("sentence"),
+        ]
+
+    def _notes(self, out: Path) -> list[str]:
+        counts, notes = self._counts, self._drift.notes() if self._drift else []
+        if counts[NO_TEXT]:
+            notes.append(f"{counts[NO_TEXT]} rows have no text. They have no label, and a `flag`.")
+        if counts[UNKNOWN_WORDS]:
+            notes.append(
+                f"{counts[UNKNOWN_WORDS]} rows have few words or none that the training text has. "
+                "Their labels are guesses, and they have a `flag`."
+            )
+        if total := counts[ACCEPT] + counts[CHECK]:
+            notes.append(
+                f"{counts[ACCEPT]} of {total} predictions ({counts[ACCEPT] / total:.0%}) can be "
+                "accepted. `advice` marks the others for a check by hand."
+            )
+        return [f"{out}: {note}" for note in notes]
 
 
 def _batches(documents: Iterable[list[Row]]) -> Iterator[list[list[Row]]]:
@@ -68,28 +146,3 @@ def _batches(documents: Iterable[list[Row]]) -> Iterator[list[list[Row]]]:
             batch, characters = [], 0
     if batch:
         yield batch
-
-
-def _columns(model: Model, documents: list[list[Row]], level: Level, split: bool) -> list:
-    for row in chain.from_iterable(documents):
-        row.text = model.cleaning.transform(row.text)
-    corpus = tokenise([to_document(rows) for rows in documents], model.english)
-    prediction = model.classify(corpus, level)
-    names = [rows[0].document or rows[0].id for rows in documents]
-    if split:
-        owners = [names[document] for document in corpus.documents_of(level)]
-        places = ragged.positions(corpus.document_bounds) + 1
-        leading = [
-            [f"{name}:{place}" for name, place in zip(owners, places, strict=True)],
-            owners,
-            corpus.row_texts(level),
-        ]
-    else:
-        leading = [names if level == "document" else [row.id for rows in documents for row in rows]]
-    return [
-        *leading,
-        label_lists(prediction.labels, model.classes_),
-        *prediction.probabilities.T,
-        find_evidence(model.classifiers[level], corpus, prediction),
-        [None if words else NO_TEXT for words in corpus.has_words(level)],
-    ]

@@ -49,6 +49,18 @@ def recall_by_reading(held: HeldOut) -> str | None:
     return plots.recall_by_reading(held.probabilities[:, positive], held.gold[:, positive])
 
 
+def calibration(held: HeldOut) -> str:
+    """The calibration plot: of the positive class, the likeliest one, or all where rows have several."""
+    if (positive := held.task.positive) is not None:
+        name, columns = held.task.classes[positive], np.full((len(held.gold), 1), positive)
+    elif held.task.multi_label:
+        name, columns = "all labels", np.arange(held.gold.shape[1])[None]
+    else:
+        name, columns = "likeliest class", held.probabilities.argmax(1)[:, None]
+    pairs = (np.take_along_axis(own, columns, 1).ravel() for own in (held.probabilities, held.gold))
+    return plots.calibration(name, *pairs)
+
+
 def telling_words(held: HeldOut) -> Rows:
     """For each class, the commonest evidence of the rows that were rightly given it alone."""
     evidence, rows = held.table["evidence"].to_pylist(), []

@@ -1,6 +1,5 @@
 """`report.html`: one page that needs no other file, no network and no script."""
 
-import base64
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -8,12 +7,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from fewlabel.evaluate.display import METRIC_NAMES
+from fewlabel.evaluate.schemas import JOINED_TABLES
 from fewlabel.evaluate.scoring import Rows
 from fewlabel.evaluate.selected import read_heldout
 from fewlabel.report import examples
+from fewlabel.report.environment import environment
 from fewlabel.report.scores import Scores, where
 from fewlabel.storage import tables
 from fewlabel.storage.provenance import versions
@@ -28,8 +26,9 @@ def write_report(
     inputs: Inputs, datasets: Mapping[str, dict[str, Any]], settings: Mapping[str, Any], out: Path
 ) -> None:
     """`datasets` holds each one's protocol, and `settings` the config keys that the page uses."""
-    found = {path.stem: tables.read(path).to_pylist() for path in inputs["tables"]}
-    encoders = [json.loads(path.read_text()) for path in inputs["encoders"]]
+    found: dict[str, Rows] = {name: [] for name in JOINED_TABLES}
+    found |= {path.stem: tables.read(path).to_pylist() for path in inputs["tables"]}
+    encoders = [json.loads(path.read_text()) for path in inputs.get("encoders", ())]
     sections = [
         {"name": name, "protocol": protocol, "encoders": where(encoders, dataset=name)}
         | _dataset(
@@ -39,13 +38,14 @@ def write_report(
                 for kind, files in inputs.items()
                 if files and kind not in ("tables", "encoders")
             },
+            protocol["select_by"],
             settings["quote_text"],
         )
         for index, (name, protocol) in enumerate(datasets.items())
     ]
     figures = sorted(found.get("reproduction", []), key=lambda row: row["table"])
     page = (
-        _environment()
+        environment(autoescape=True)
         .get_template("page.html")
         .render(
             datasets=sections,
@@ -60,9 +60,9 @@ def write_report(
     out.write_text(_CONTROL.sub("\ufffd", page), "utf-8")
 
 
-def _dataset(found: Mapping[str, Rows], files: Mapping[str, Path], quote: bool) -> dict[str, Any]:
+def _dataset(found: Mapping[str, Rows], files: Mapping[str, Path], select_by: str | None, quote: bool) -> dict[str, Any]:
     levels = [
-        Scores({table: where(rows, level=level) for table, rows in found.items()})
+        Scores({table: where(rows, level=level) for table, rows in found.items() if table != "prevalence"}, select_by)
         for level in dict.fromkeys(row["level"] for row in found["leaderboard"])
     ]
     first = levels[0]
@@ -76,29 +76,15 @@ def _dataset(found: Mapping[str, Rows], files: Mapping[str, Path], quote: bool) 
         "confusion": examples.confusion(held),
         "precision_recall": examples.precision_recall(held),
         "recall_by_reading": examples.recall_by_reading(held),
-        "screening": json.loads(files["screening"].read_text()) if "screening" in files else None,
+        "calibration": examples.calibration(held),
+        "prevalence": found["prevalence"],
+        "prevalence_statement": "prevalence" in files and tables.read_header(files["prevalence"])["statement"],
         "words": examples.telling_words(held) if quote else [],
         "errors": examples.worst_errors(held) if quote else [],
     }
+    for name in ("screening", "shortcuts"):
+        section[name] = json.loads(files[name].read_text()) if name in files else None
     for name in ("label_next", "doubtful_labels"):
         path = files.get(f"{name}_parquet")
         section[name] = tables.read(path)[:REVIEW_ROWS].to_pylist() if path else []
     return section
-
-
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "score": lambda value: "" if value is None else f"{value:.1f}",
-        "figure": lambda value: "" if value is None else f"{value:,.1f}".removesuffix(".0"),
-        "signed": lambda value: f"{value:+.1f}".replace("-", "−"),
-        "metric": lambda name: METRIC_NAMES.get(name, name),
-        "image": lambda svg: "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode(),
-    }
-    return environment

@@ -14,6 +14,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from fewlabel.core.metrics import CALIBRATION_BINS
+from fewlabel.evaluate.bootstrap import wilson
 from fewlabel.evaluate.scoring import Rows
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -31,6 +33,7 @@ _STYLE: dict[Any, Any] = {
 }
 _CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
 _MAX_NAME = 40
+_ROWS_A_BAND = 40
 
 
 class Plot:
@@ -136,4 +139,18 @@ def recall_by_reading(scores: np.ndarray, wanted: np.ndarray) -> str:
         plot.line("likeliest first", 100 * np.append(0, read) / len(scores), recall)
         plot.line("in random order", [0, 100], [0, 100], color="#888888", linestyle=":")
         plot.axes.set(xlim=(0, 100), ylim=(0, 102))
+    return plot.svg
+
+
+def calibration(name: str, probabilities: np.ndarray, happened: np.ndarray) -> str:
+    """How often something was so, in each band of its predicted probability."""
+    bins = min(CALIBRATION_BINS, max(len(happened) // _ROWS_A_BAND, 3))
+    band = np.minimum(probabilities * bins, bins - 1).astype(int)
+    bands = [band == number for number in np.unique(band)]
+    predicted, observed = ([100 * values[own].mean() for own in bands] for values in (probabilities, happened))
+    low, high = 100 * np.array([wilson(happened[own].mean(), own.sum()) for own in bands]).T
+    with drawing("predicted probability (%)", "observed (%)") as plot:
+        plot.axes.vlines(predicted, low, high, plot.line(name, predicted, observed, marker="o"))
+        plot.line("perfect", [0, 100], [0, 100], color="#888888", linestyle=":")
+        plot.axes.set(xlim=(-1, 101), ylim=(-2, 102))
     return plot.svg

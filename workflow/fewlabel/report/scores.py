@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ _BESIDE = {
 }
 # A gain of fewer points from doubling the labels is called slight.
 NOTABLE_GAIN = 1.0
+# A loss of this many points at other sites, or later, is called large.
+NOTABLE_DROP = 5.0
 
 
 def where(rows: Rows, **wanted: object) -> Rows:
@@ -32,12 +35,16 @@ class Scores:
     """The rows of all tables that are about one level of one dataset."""
 
     tables: Mapping[str, Rows]
+    select_by: str | None
 
     def __post_init__(self) -> None:
         board = self.tables["leaderboard"]
         self.level: str = board[0]["level"]
         self.selected: str = where(board, selected=True)[0]["model"]
         self.metric = headline({row["metric"] for row in board})
+        # What `dev_score` measures. With one label a row, micro-F1 is accuracy.
+        chosen = where(board, metric=self.select_by)
+        self.tuned_metric = self.select_by if chosen else self.metric
         self.beside = _BESIDE[self.metric]
 
     def leaderboard(self) -> Rows:
@@ -71,6 +78,35 @@ class Scores:
         """The selected model's scores, the rarest class first."""
         rows = where(self.tables["per_label"], model=self.selected)
         return sorted(rows, key=lambda row: row["support"])
+
+    def transfer(self) -> dict[str, Any]:
+        """The selected model's test score beside its inner one, and whether it falls well short."""
+        row = where(self.tables["leaderboard"], model=self.selected, metric=self.tuned_metric)[0]
+        drop = row["dev_score"] - row["value"]
+        return row | {"drops": drop >= NOTABLE_DROP and row["dev_score"] > row["ci_high"]}
+
+    def operating_points(self) -> Rows:
+        """A row for each label, whose `scores` are by metric."""
+        rows = [row for row in self.tables["operating_points"] if row["label"] is not None]
+        by_label = (list(own) for _, own in groupby(rows, lambda row: row["label"]))
+        return [own[0] | {"scores": {row["metric"]: row for row in own}} for own in by_label]
+
+    def accepting(self) -> dict[str, dict[str, Any]]:
+        """The rows about the predictions to accept, by metric."""
+        return {row["metric"]: row for row in where(self.tables["operating_points"], label=None)}
+
+    def subgroups(self) -> dict[str, Rows]:
+        """For each column, a row for each of its values."""
+        found: dict[str, Rows] = {}
+        for (column, _), rows in groupby(
+            self.tables["subgroups"], lambda row: (row["column"], row["subgroup"])
+        ):
+            own = {row["metric"]: row for row in rows}
+            beside = [own[name]["value"] if name in own else None for name in self.beside]
+            found.setdefault(column, []).append(
+                next(iter(own.values())) | {"score": own.get(self.metric), "beside": beside}
+            )
+        return found
 
     def k_sweep(self) -> str | None:
         """The plot, if any model chose K."""

@@ -1,6 +1,7 @@
 """The files under `review/<dataset>/`."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,8 @@ class Review:
         self._audit()
         self._doubtful_labels()
         self.out["screening"].write_text(json.dumps(found, indent=1) + "\n")
+        counts = Counter(label for labels in self.predictions.labels for label in labels)
+        self.out["predicted"].write_text(json.dumps(counts))
         return self.notes + (found.get("warnings", []) if len(self.records) else [])
 
     def _both(self, name: str) -> list[Path]:
@@ -99,10 +102,7 @@ class Review:
         return found
 
     def _screening(self, scores: np.ndarray) -> dict[str, Any]:
-        positive = self.held.task.positive
-        threshold = screening.choose_threshold(
-            self.settings, self.held.probabilities[:, positive], self.held.gold[:, positive]
-        )
+        (threshold,) = self.records.model.operating_points["document"].by_label.values()
         to_read = ~self.predictions.usable | (scores >= (threshold.value or 0))
         some = np.random.default_rng(self.seed).permutation(len(scores))[:MAX_SIDE]
         shift = measure_shift(self.held.texts, self.records.corpus(some).texts, self.seed)

@@ -13,6 +13,7 @@ from fewlabel.core.corpus import Corpus
 from fewlabel.core.labels import label_lists
 from fewlabel.core.progress import progress
 from fewlabel.export.citations import citation, missing_columns
+from fewlabel.export.fields import field_columns, field_types, find_fields
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.documents import Document
 from fewlabel.ingest.reviewed import LABEL, PREFIX, RECORD
@@ -42,14 +43,8 @@ class Records:
         self.table, self.model = tables.read(path), model
         self.offered: int = tables.read_header(path)["offered"]
         # Each original column, and whether any record has a list there.
-        self.fields: dict[str, bool] = {}
-        for batch in self.table["fields"].chunks:
-            for fields in batch:
-                for name, cell in json.loads(fields.as_py()).items():
-                    self.fields[name] = self.fields.get(name, False) or isinstance(cell, list)
-        self.fields = {
-            name: listed for name, listed in self.fields.items() if not name.startswith(PREFIX)
-        }
+        fields = find_fields(json.loads(own.as_py()) for own in self.table["fields"])
+        self.fields = {name: listed for name, listed in fields.items() if not name.startswith(PREFIX)}
 
     @property
     def choices(self) -> dict[str, list[str]]:
@@ -109,10 +104,8 @@ class Records:
         ours = {PREFIX * (name in self.fields) + name: column for name, column in ours.items()}
         last = {f"{PREFIX}file": "file", RECORD: "key"}
         ours |= {name: self.table[stored].take(places) for name, stored in last.items()}
-        types = {
-            name: tables.STRINGS if listed else pa.string() for name, listed in self.fields.items()
-        }
-        types = {name: column.type for name, column in ours.items() if name not in last} | types
+        types = {name: column.type for name, column in ours.items() if name not in last}
+        types |= field_types(self.fields)
         cited = missing_columns(self.fields)
         schema = pa.schema(types | dict.fromkeys([*cited, *last], pa.string()))
 
@@ -120,9 +113,7 @@ class Records:
             for first in range(0, len(places), BATCH_DOCUMENTS):
                 rows = list(self.originals(places[first : first + BATCH_DOCUMENTS]))
                 columns = {name: column[first : first + len(rows)] for name, column in ours.items()}
-                for name, listed in self.fields.items():
-                    cells = [row.get(name) for row in rows]
-                    columns[name] = [_listed(cell) for cell in cells] if listed else cells
+                columns |= field_columns(self.fields, rows)
                 citations = [citation(row) for row in rows] if cited else []
                 columns |= {role: [found.get(role) for found in citations] for role in cited}
                 yield from pa.table(columns, schema).to_batches()
@@ -130,7 +121,3 @@ class Records:
         return [
             note for path in paths for note in write_table(batches(), schema, path, self.choices)
         ]
-
-
-def _listed(cell: str | list[str] | None) -> list[str] | None:
-    return [cell] * bool(cell) if isinstance(cell, str) else cell

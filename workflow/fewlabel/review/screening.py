@@ -7,16 +7,8 @@ import numpy as np
 
 from fewlabel.ingest.reviewed import Audit
 from fewlabel.review import bounds
-from fewlabel.review.bounds import Threshold
-from fewlabel.review.settings import ReviewSettings
+from fewlabel.predict.thresholds import Threshold
 from fewlabel.review.shift import Shift
-
-
-def choose_threshold(settings: ReviewSettings, scores: np.ndarray, wanted: np.ndarray) -> Threshold:
-    """The threshold for the configured target, from held-out scores."""
-    if settings.target_precision is not None:
-        return bounds.for_precision(scores, wanted, settings.target_precision, settings.confidence)
-    return bounds.for_recall(scores, wanted, settings.target_recall, settings.confidence)
 
 
 def findings(

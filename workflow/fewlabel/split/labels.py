@@ -1,13 +1,14 @@
 """The labels of a dataset's rows, as the ingest stage wrote them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fewlabel.core.corpus import Level
-from fewlabel.core.labels import classes_in
+from fewlabel.core.labels import classes_in, infer_task
+from fewlabel.core.metrics import Task
 from fewlabel.storage import tables
 
 
@@ -20,6 +21,10 @@ class LabelTable:
     positive: str | None
     # The classes that have a description, and perhaps no example.
     described: list[str]
+    # The columns of sites and subgroups.
+    strata: list[str] = field(default_factory=list)
+    # Whether a fold leaves out of training what is tied to its test documents.
+    purged: bool = False
 
     @classmethod
     def read(cls, path: Path) -> "LabelTable":
@@ -44,7 +49,15 @@ class LabelTable:
     def of_documents(self, name: str) -> np.ndarray:
         """A column that is the same for all rows of a document, once for each document."""
         _, first = np.unique(self.columns["document"], return_index=True)
-        return np.array(self.columns[name], object)[first]
+        return np.fromiter(self.columns[name], object)[first]
+
+    def of_rows(self, name: str, level: Level) -> np.ndarray:
+        """That column, for each row of a level."""
+        return self.of_documents(name)[self.documents(level)]
+
+    def task(self, level: Level, multi_label: bool = False, metric: str | None = None) -> Task:
+        """The task that all labels of a level set."""
+        return infer_task(self.labels(level), self.positive, multi_label, metric, self.described)
 
     def ids(self, level: Level) -> list[str]:
         """The id of each row of a level."""

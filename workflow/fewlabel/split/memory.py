@@ -9,8 +9,8 @@ from fewlabel.core.corpus import Corpus
 from fewlabel.core.labels import indicator
 from fewlabel.core.metrics import Task
 from fewlabel.core.training import MAX_SAMPLE, Labelled, TrainingSet
-from fewlabel.ingest.dataset import link_groups
 from fewlabel.ingest.documents import Document
+from fewlabel.ingest.groups import MIN_GROUPS, link_groups
 from fewlabel.ingest.rows import Row
 from fewlabel.preprocess.language import is_english
 from fewlabel.preprocess.tokens import tokenise
@@ -32,7 +32,7 @@ def training_set(rows: Sequence[Row], task: Task, seed: int) -> TrainingSet:
     labelled = Labelled(
         corpus_of(known),
         {"document": indicator([row.labels for row in known], task.classes)},
-        np.array(link_groups([[row] for row in known]), np.int64),
+        np.array(link_groups([[row] for row in known], MIN_GROUPS).together, np.int64),
     )
     return TrainingSet(
         labelled,

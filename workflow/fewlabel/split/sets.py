@@ -15,7 +15,8 @@ from fewlabel.core.metrics import Metric, Task
 from fewlabel.core.settings import Settings
 from fewlabel.core.stratify import stratified_folds
 from fewlabel.core.training import Labelled, TrainingSet
-from fewlabel.ingest.documents import TEST_SPLIT
+from fewlabel.ingest.documents import TEST_SPLIT, tested_in
+from fewlabel.ingest.groups import tied_to
 from fewlabel.preprocess.files import read_corpus
 from fewlabel.split.labels import LabelTable
 from fewlabel.storage import objects, tables
@@ -61,7 +62,9 @@ def assign_roles(table: LabelTable, protocol: Protocol, fold: int) -> np.ndarray
         return documents[stratified_folds(flags, groups[documents], parts, protocol.seed) == which]
 
     roles = np.full(len(splits), "train", object)
-    if fold >= 0 and splits[0] is None:
+    if fold >= 0 and any(own is not None for own in table.columns["fold"]):
+        roles[table.of_documents("fold") == fold] = "test"
+    elif fold >= 0 and splits[0] is None:
         roles[first_of(protocol.folds, np.arange(len(roles)), fold)] = "test"
     elif fold >= 0:
         roles = splits.copy()
@@ -72,6 +75,9 @@ def assign_roles(table: LabelTable, protocol: Protocol, fold: int) -> np.ndarray
             roles[
                 given if len(given) else first_of(_DEV_PARTS, np.flatnonzero(roles == "train"))
             ] = "test"
+    if table.purged:
+        ties = [table.of_documents(name).tolist() for name in ("copy", "named")]
+        roles[tied_to((roles == "test").tolist(), ties)] = "unused"
     return roles
 
 
@@ -98,6 +104,7 @@ def write_set(labels: Path, ties: Path, protocol: Protocol, name: str, out: Path
         for level in table.levels
     }
     barred = set(table.of_documents("group")[hidden]) | ({TEST_SPLIT} if hidden.any() else set())
+    barred |= {tested_in(fold)} if fold >= 0 else set()
     tied = tables.read(ties).to_pylist()
     columns = table.columns
     rows = [

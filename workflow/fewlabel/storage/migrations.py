@@ -60,6 +60,7 @@ _TAGS_OF_FORMAT_1 = {
 # whose plain default does that need no entry.
 _ADDED_IN_FORMAT_3: dict[str, Node] = {
     "family/multilevel": {"block_weights": {"dict": []}},
+    "model": {"class_counts": None, "familiarity": None, "operating_points": {"dict": []}},
 }
 
 

@@ -4,6 +4,7 @@ executor: cluster-generic
 cluster-generic-submit-cmd: >-
   qsub -V -l select=1:ncpus={threads}:mem={resources.mem_mb}mb -l walltime=0:{resources.runtime}:0
 jobs: 100
+max-threads: 1   # raise it to give long neural and encoder fits more cores
 retries: 2   # each with twice the memory and time
 latency-wait: 60
 rerun-incomplete: true

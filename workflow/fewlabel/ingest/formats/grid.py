@@ -62,7 +62,7 @@ def read_grid(source: InputFile, rows: Iterator[GridRow], *, aligned: bool = Fal
         source.note(f"the header is on {place}, and what is above it was passed over")
     names = _unique_names(source, header)
     body = _without_totals(source, _without_repeats(source, header, chain(below, rows)))
-    return Table(names, _records(source, names, body, aligned))
+    return Table(names, _records(source, names, body, aligned), any(header))
 
 
 def _is_data(source: InputFile, first: list[str], below: list[list[str]]) -> bool:

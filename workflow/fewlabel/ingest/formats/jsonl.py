@@ -29,7 +29,7 @@ def read(source: InputFile) -> Table:
     """Read the file twice, since any record may bring a new key."""
     records = _list_items if read_head(source).lstrip().startswith("[") else _lines
     names = dict.fromkeys(name for record in records(source) for name in record.cells)
-    return Table(list(names), records(source))
+    return Table(list(names), records(source), headed=True)
 
 
 def _lines(source: InputFile) -> Iterator[Record]:

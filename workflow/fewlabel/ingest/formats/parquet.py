@@ -18,7 +18,7 @@ def recognises(source: InputFile) -> bool:
 
 def read(source: InputFile) -> Table:
     """Read a record for each row."""
-    return Table([], _records(source))
+    return Table([], _records(source), headed=True)
 
 
 def _records(source: InputFile) -> Iterator[Record]:

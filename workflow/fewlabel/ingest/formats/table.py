@@ -24,8 +24,7 @@ class Record(NamedTuple):
 
     def text(self, column: str, separator: str = " ") -> str:
         """Give a cell as one string, without the space around it."""
-        cell = self.cells.get(column, "")
-        return (cell if isinstance(cell, str) else separator.join(cell)).strip()
+        return cell_text(self.cells.get(column, ""), separator)
 
 
 @dataclass
@@ -35,6 +34,13 @@ class Table:
     # The columns that are known beforehand. Records may bring more.
     names: list[str]
     records: Iterator[Record]
+    # Whether the names are the file's own, and not those that fewlabel gives the format.
+    headed: bool = False
+
+
+def cell_text(cell: Cell, separator: str = " ") -> str:
+    """A cell as one string, without the space around it."""
+    return (cell if isinstance(cell, str) else separator.join(cell)).strip()
 
 
 def to_cell(value: object) -> Cell:

@@ -30,7 +30,7 @@ def recognises(source: InputFile) -> bool:
 
 def read(source: InputFile) -> Table:
     """Read the rows below the header of the one sheet that holds the table."""
-    return Table([], _records(source))
+    return Table([], _records(source), headed=True)
 
 
 def _records(source: InputFile) -> Iterator[Record]:

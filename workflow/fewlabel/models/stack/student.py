@@ -52,7 +52,8 @@ class Student(Classifier, tag="family/student"):
         self.stack_ = Stack(concepts=self.concepts).fit_calibrated_on(
             context.with_training(enlarged), self.level_, known.corpus.size(self.level_)
         )
-        self.calibrator_, self.dev_score_ = self.stack_.calibrator_, self.stack_.dev_score_
+        self.calibrator_ = self.stack_.calibrator_
+        self._score(*self.stack_.inner)
         self.choices_ = self.stack_.choices_ | {"taught": len(pool)}
 
     def scores(self, corpus: Corpus) -> np.ndarray:

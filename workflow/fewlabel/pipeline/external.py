@@ -1,0 +1,152 @@
+"""External validation: a saved model on new labelled data, through the stages of a run."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.errors import InputError
+from fewlabel.core.settings import naming
+from fewlabel.evaluate.dataset import Evaluation
+from fewlabel.evaluate.heldout import FitPredictions, widened
+from fewlabel.evaluate.schemas import DATASET_TABLES, VALIDATION_TABLES
+from fewlabel.ingest.dataset import Dataset, prepare
+from fewlabel.ingest.documents import read_documents, to_document
+from fewlabel.ingest.files import IngestFiles, write_dataset
+from fewlabel.ingest.labels import as_known
+from fewlabel.ingest.rows import Columns
+from fewlabel.ingest.source import InputFile, quoted
+from fewlabel.ingest.source_settings import SourceSettings
+from fewlabel.ingest.userfile import read_labelled
+from fewlabel.models.evidence import find_evidence
+from fewlabel.pipeline.dataset_plan import dataset_name
+from fewlabel.pipeline.directory import CONFIG
+from fewlabel.pipeline.loading import load_config
+from fewlabel.predict.familiarity import Drift
+from fewlabel.predict.folder import load_model
+from fewlabel.predict.model import Model
+from fewlabel.preprocess.files import write_corpus
+from fewlabel.preprocess.tokens import tokenise
+from fewlabel.report.page import write_report
+from fewlabel.split.labels import LabelTable
+from fewlabel.split.sets import Protocol
+from fewlabel.storage import tables
+from fewlabel.validate.dataset import Validation
+
+TRAINED_ON = "seen in training"
+
+
+def evaluate_model(
+    folder: Path, file: Path, options: Mapping[str, Any], out: Path, quote_text: bool
+) -> list[str]:
+    """Write tables, predictions and a report under `out/results`, and return the warnings."""
+    results, name, config = out / "results", dataset_name(file), load_config({})
+    if (results / "models").exists() or (out / CONFIG).exists():
+        raise InputError(f"{out}: holds a run, whose results would be replaced. Give another --out.")
+    model = load_model(folder)
+    task = model.classifiers["document"].task_
+    dataset, settings = _read(model, file, options)
+    protocol = Protocol(
+        folds=1, inner_folds=0, seed=config.seed, score_on="test", multi_label=task.multi_label, select_by=None
+    )
+    with TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        files = IngestFiles(*(work / own.name for own in fields(IngestFiles)))
+        corpus = tokenise([to_document(rows) for rows in dataset.labelled], model.english)
+        _compare_with_training(model, dataset, corpus)
+        write_dataset(dataset, settings, config.seed, files)
+        write_corpus(corpus, work / "tokens")
+        labels = LabelTable.read(files.labels)
+        levels = [level for level in labels.levels if level in model.classifiers]
+        pieces = [_predict(model, corpus, level, labels.classes) for level in levels]
+        evaluation = Evaluation(name, [model.name], levels, protocol, config.bootstrap, model.name)
+        found = evaluation.tables(labels, pieces, {})
+        validation = Validation(
+            name, labels, pieces, task.multi_label, config.bootstrap, config.seed, model.operating_points
+        )
+        written = {table: results / "tables" / f"{table}.parquet" for table in (*DATASET_TABLES, *VALIDATION_TABLES)}
+        heldout = results / "heldout" / f"{name}.parquet"
+        for path in (heldout, written["leaderboard"]):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        tables.write(found["heldout"], heldout)
+        for table in DATASET_TABLES:
+            tables.write(found[table], written[table])
+        for table, rows in validation.tables().items():
+            tables.write_rows(rows, VALIDATION_TABLES[table], written[table])
+        inputs = {"heldout": heldout, "labels": files.labels, "tokens": work / "tokens", "summary": files.summary}
+        write_report(
+            {kind: [path] for kind, path in inputs.items()} | {"tables": [*written.values()]},
+            {name: protocol.model_dump() | {"external": True, "save": model.name}},
+            {"quote_text": quote_text, "bootstrap": config.bootstrap, "repeats": 1},
+            results / "report.html",
+        )
+    return dataset.notes
+
+
+def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset, SourceSettings]:
+    """The file as a dataset, with its labels spelled as the model's classes."""
+    task = model.classifiers["document"].task_
+    positive = None if task.positive is None else task.classes[task.positive]
+    with naming("", SourceSettings.model_fields):
+        settings = SourceSettings(
+            **options,
+            **model.cleaning.parameters(),
+            descriptions=dict.fromkeys(task.classes, ""),
+        )
+    parsed = read_labelled(model.source(file, Columns(**options)))
+    source = InputFile(file, parsed.columns, parsed.notes)
+    for row in parsed.rows:
+        row.labels = as_known(source, row.labels, task.classes, positive, row.place)
+    parsed.columns = parsed.columns.model_copy(update={"positive": positive})
+    dataset = prepare(parsed, settings, file, 1, 0)
+    given = {label for rows in dataset.labelled for row in rows for label in row.labels or ()}
+    if given and not given & {*task.classes}:
+        raise InputError(
+            f"{file}: its labels are {quoted(sorted(given))}, and the model's "
+            f"{quoted(task.classes)}. Name the right column with --label, or use --label-map."
+        )
+    if dataset.blank:
+        dataset.notes.append(f"{len(dataset.blank)} rows have no label, and are not scored.")
+        dataset.blank = []
+    return dataset, settings
+
+
+def _compare_with_training(model: Model, dataset: Dataset, corpus: Corpus) -> None:
+    """Note text that is unlike the training text, and score what was in it as a subgroup."""
+    if model.familiarity is None:
+        dataset.notes.append(
+            "This model is of an older format, and cannot tell which rows it was trained on."
+        )
+        return
+    (drift := Drift(model.familiarity)).add(corpus)
+    dataset.notes += drift.notes()
+    seen = model.familiarity.trained_on(corpus.texts) & corpus.has_words("document")
+    if seen.any():
+        dataset.notes.append(
+            f"The model was trained on {seen.sum()} of these {len(seen)} documents (first: id "
+            f"{dataset.labelled[int(seen.argmax())][0].id}), which flatters its scores. The "
+            f"subgroup `{TRAINED_ON}: no` has the scores of the rest."
+        )
+        dataset.strata.values[TRAINED_ON] = np.where(seen, "yes", "no").tolist()
+
+
+def _predict(model: Model, corpus: Corpus, level: Level, classes: list[str]) -> FitPredictions:
+    start, classifier = time.process_time(), model.classifiers[level]
+    prediction = classifier.predict(corpus)
+    fit = {
+        "model": model.name,
+        "level": level,
+        "n_train": 0 if model.familiarity is None else len(model.familiarity.digests_),
+        "seconds": time.process_time() - start,
+        "dev_score": classifier.dev_score_,
+    } | {"fold": 0, "repeat": 0, "k": None, "lacks_encoder": False, "choices": {}, "facts": {}}
+    evidence = pa.array(find_evidence(classifier, corpus, prediction), tables.STRINGS)
+    prediction = widened(prediction, model.classes_, classes)
+    return FitPredictions(fit, np.arange(corpus.size(level), dtype=np.int32), prediction, evidence)

@@ -1,0 +1,136 @@
+"""Operating points: thresholds that reach a target, from probabilities of rows not trained on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fewlabel.core.metrics import Prediction, Task
+from fewlabel.core.stored import Stored
+
+
+@dataclass
+class Threshold(Stored, tag="threshold"):
+    """Rows that score at least `value` meet the target, with this confidence. None promises nothing."""
+
+    measure: str
+    target: float
+    confidence: float
+    value: float | None
+    positives: int
+    # No fewer positives than this can carry the promise.
+    needed: int
+    # The threshold that met the target on the rows at hand, for when none is promised.
+    observed: float | None = None
+
+    @property
+    def cut(self) -> float | None:
+        """The threshold to use."""
+        return self.observed if self.value is None else self.value
+
+
+@dataclass
+class OperatingPoints(Stored, tag="operating-points"):
+    """The thresholds of one level."""
+
+    # By label. Of two classes with a positive one, only that has a threshold.
+    by_label: dict[str, Threshold]
+    # On `sureness`, for the predictions to accept without a check.
+    accept: Threshold | None
+
+    def relabel(self, task: Task, prediction: Prediction) -> Prediction:
+        """The labels whose probability reaches their threshold. Those without one stay."""
+        labels = prediction.labels.copy()
+        for column, name in enumerate(task.classes):
+            if name in self.by_label and (cut := self.by_label[name].cut) is not None:
+                labels[:, column] = prediction.probabilities[:, column] >= cut
+        if task.positive is not None:
+            labels[:, 1 - task.positive] = ~labels[:, task.positive]
+        return Prediction(prediction.probabilities, labels)
+
+    def accepted(self, task: Task, prediction: Prediction) -> np.ndarray:
+        """Which predictions need no check by hand."""
+        if self.accept is None or self.accept.value is None:
+            return np.zeros(len(prediction.labels), bool)
+        return sureness(task, prediction) >= self.accept.value
+
+
+@dataclass
+class Targets:
+    """What the thresholds are to reach. A precision takes the place of the recall."""
+
+    recall: float
+    precision: float | None
+    accuracy: float | None
+    confidence: float
+
+    def choose(self, task: Task, prediction: Prediction, gold: np.ndarray) -> OperatingPoints:
+        """The thresholds that these predictions, of rows that were not trained on, support."""
+        by_label = {}
+        for column in range(len(task.classes)) if task.positive is None else [task.positive]:
+            rows = prediction.probabilities[:, column], gold[:, column]
+            by_label[task.classes[column]] = (
+                for_recall(*rows, self.recall, self.confidence)
+                if self.precision is None
+                else for_precision(*rows, self.precision, self.confidence)
+            )
+        accept = None
+        if self.accuracy is not None:
+            right = (prediction.labels == gold).all(1)
+            accept = for_precision(sureness(task, prediction), right, self.accuracy, self.confidence)
+            accept.measure = "accuracy"
+        return OperatingPoints(by_label, accept)
+
+
+def sureness(task: Task, prediction: Prediction) -> np.ndarray:
+    """The probability that all of a row's labels are right."""
+    probabilities, labels = prediction.probabilities, prediction.labels
+    if task.multi_label:
+        return np.where(labels, probabilities, 1 - probabilities).prod(1)
+    return (probabilities * labels).sum(1) * (labels.sum(1) == 1)
+
+
+def fewest_positives(target: float, confidence: float) -> int:
+    """How many successes in a row show a rate of `target`."""
+    return int(np.ceil(np.log(1 - confidence) / np.log(target)))
+
+
+def for_recall(
+    scores: np.ndarray, wanted: np.ndarray, target: float, confidence: float
+) -> Threshold:
+    """The highest held-out positive's score that is, with confidence, low enough.
+
+    The k-th lowest of n positives misses the target if fewer than k of them fall among the lowest
+    `1 - target` of all positives, which is a binomial event (Wilks 1941).
+    """
+    from scipy import stats
+
+    positives = np.sort(scores[wanted])
+    risks = stats.binom.cdf(np.arange(len(positives)), len(positives), 1 - target)
+    safe = positives[risks <= 1 - confidence]
+    value = float(safe[-1]) if len(safe) else None
+    needed = fewest_positives(target, confidence)
+    observed = float(positives[0]) if len(positives) else None
+    return Threshold("recall", target, confidence, value, len(positives), needed, observed)
+
+
+def for_precision(
+    scores: np.ndarray, wanted: np.ndarray, target: float, confidence: float
+) -> Threshold:
+    """The lowest score down to which every binomial test shows the precision.
+
+    Going down the ranking and stopping at the first failure needs no correction for the many
+    tests. They start where twice the least possible evidence is in, so that one miss is no bar.
+    """
+    from scipy import stats
+
+    order, needed = np.argsort(-scores, kind="stable"), fewest_positives(target, confidence)
+    ranked, hits, read = scores[order], wanted[order].cumsum(), np.arange(1, len(scores) + 1)
+    first = max(needed, min(2 * needed, int(wanted.sum()) // 2))
+    ends = np.diff(ranked, append=-np.inf) < 0
+    cuts = np.flatnonzero(ends & (read >= first))
+    shown = stats.binom.sf(hits[cuts] - 1, read[cuts], target) <= 1 - confidence
+    safe = cuts[np.logical_and.accumulate(shown)]
+    value = float(ranked[safe[-1]]) if len(safe) else None
+    met = ranked[ends & (hits >= target * read)]
+    observed = float(met[-1]) if len(met) else None
+    return Threshold("precision", target, confidence, value, int(wanted.sum()), needed, observed)

@@ -1,0 +1,1 @@
+"""Whether a model holds elsewhere and for everyone, and what it can count."""

@@ -1,0 +1,96 @@
+"""A dataset's prevalence table: which labels count as a random draw, and what follows from them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from fewlabel.core.corpus import Corpus, concatenate
+from fewlabel.core.fitting import Stage
+from fewlabel.core.labels import indicator
+from fewlabel.encoders.encoder import Encoder
+from fewlabel.encoders.space import VectorSpace
+from fewlabel.evaluate.scoring import Rows
+from fewlabel.review.records import Records
+from fewlabel.review.shift import measure_shift
+from fewlabel.split.labels import LabelTable
+from fewlabel.validate import prevalence
+
+_NONE = "No prevalence is given:"
+_ADVICE = "Label audit.xlsx, which is a random sample, and run again."
+
+
+@dataclass
+class Counting:
+    """The labelled documents, and the unlabelled records whose classes are to be counted."""
+
+    labels: LabelTable
+    labelled: Corpus
+    records: Records
+    # Whether the labels came as a file for each class.
+    by_class: bool
+    seed: int
+
+    def table(self, predicted: Mapping[str, int], stages: Iterable[Stage]) -> tuple[Rows, str]:
+        """The rows, and a sentence on what they rest on or on why there are none.
+
+        `predicted` is how many of the records the final model gives each class. An encoder
+        among `stages` makes the intervals narrower.
+        """
+        if not len(self.records):
+            return [], ""
+        sampling = self.labels.of_documents("sampling")
+        drawn = sampling == "random"
+        from_input = np.array([way is None for way in sampling])
+        places = np.random.default_rng(self.seed).permutation(len(self.records))
+        sample = self.records.corpus(np.sort(places[: prevalence.MAX_UNLABELLED]))
+        if not (drawn | from_input).all():
+            reason = "some labelled documents were chosen by a model or by hand"
+        elif self.by_class:
+            reason = "the labels came as a file for each class"
+        elif self._differs(from_input, sample):
+            reason = "a classifier tells the labelled documents from the unlabelled ones"
+        else:
+            reason, drawn = "", drawn | from_input
+        if drawn.sum() < prevalence.MIN_DRAWS:
+            why = f"the labels are not a random draw, since {reason}" if reason else "too few labels"
+            return [], f"{_NONE} {why}. {_ADVICE}"
+        encoder = next((own for own in stages if isinstance(own, Encoder) and not own.missing_), None)
+        basis = f"The prevalences rest on {drawn.sum():,} labelled documents"
+        assumed = ", and hold only if those are a random sample of all."
+        basis += assumed if (drawn & from_input).any() else " that were drawn at random."
+        return self._rows(drawn, sampling == "chosen later", sample, predicted, encoder), basis
+
+    def _differs(self, chosen: np.ndarray, sample: Corpus) -> bool:
+        texts = [self.labelled.texts[document] for document in np.flatnonzero(chosen)]
+        shift = measure_shift(texts, sample.texts, self.seed)
+        return shift is not None and shift.differs
+
+    def _rows(
+        self,
+        drawn: np.ndarray,
+        later: np.ndarray,
+        sample: Corpus,
+        predicted: Mapping[str, int],
+        encoder: Encoder | None,
+    ) -> Rows:
+        task, groups = self.labels.task("document"), self.labels.of_documents("group").astype(int)
+        gold = indicator(self.labels.labels("document"), task.classes)
+        text, vectors = concatenate([self.labelled, sample]), None
+        if encoder is not None:
+            vectors = encoder.vectors(text.texts)
+            vectors = VectorSpace(encoder, vectors.mean(0)).project(vectors)
+        known, unknown = np.split(
+            prevalence.cross_predict(task, text, vectors, gold, groups), [len(gold)]
+        )
+        rows, unlabelled = [], self.records.offered
+        for column, label in enumerate(task.classes):
+            draws = prevalence.Draws(gold[drawn, column], known[drawn, column], groups[drawn])
+            found = prevalence.estimate(draws, unknown[:, column], unlabelled)
+            found = prevalence.after_removal(found, unlabelled, gold[later, column])
+            rows.append(
+                dict(zip(("value", "ci_low", "ci_high"), 100 * np.array(found), strict=True))
+                | {"label": label, "naive": 100 * predicted.get(label, 0) / len(self.records)}
+                | {"n_labelled": int(drawn.sum()), "n_unlabelled": unlabelled}
+            )
+        return rows

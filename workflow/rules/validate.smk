@@ -1,0 +1,50 @@
+from fewlabel.evaluate.schemas import VALIDATION_TABLES
+
+
+rule validate:
+    """Choose the final model's thresholds, and score thresholds and subgroups on test rows."""
+    input:
+        unpack(plan.validate),
+        labels=layout.data("labels.parquet"),
+        tokens=layout.data("tokens.parquet"),
+        heldout=plan.heldout,
+    output:
+        **{name: layout.data(f"tables/{name}.parquet") for name in VALIDATION_TABLES},
+        thresholds=layout.data("thresholds.safetensors"),
+        shortcuts=layout.data("shortcuts.json"),
+    log:
+        layout.log("validate/{dataset}"),
+    benchmark:
+        layout.benchmark("validate/{dataset}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(500, 10),
+        runtime=scaled(5, 0.1),
+    params:
+        job=plan.validate_job,
+    script:
+        "../scripts/validate.py"
+
+
+rule prevalence:
+    """Estimate each class's share of the unlabelled records."""
+    input:
+        unpack(plan.prevalence),
+    output:
+        table=layout.data("tables/prevalence.parquet"),
+    log:
+        layout.log("prevalence/{dataset}"),
+    benchmark:
+        layout.benchmark("prevalence/{dataset}")
+    conda:
+        "../../envs/fewlabel.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 8),
+        runtime=scaled(10, 0.1),
+    params:
+        job=plan.prevalence_job,
+    script:
+        "../scripts/prevalence.py"

@@ -1,0 +1,40 @@
+"""Choose the final model's thresholds, and score thresholds and subgroups on test rows."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewlabel.evaluate.heldout import read_predictions
+from fewlabel.evaluate.schemas import VALIDATION_TABLES
+from fewlabel.evaluate.selection import select
+from fewlabel.pipeline.job import paths, running
+from fewlabel.preprocess.files import read_corpus
+from fewlabel.review.settings import ReviewSettings
+from fewlabel.split.labels import LabelTable
+from fewlabel.storage import objects, tables
+from fewlabel.validate.dataset import Validation, final_thresholds, predictions_of
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake):
+    job, inputs = snakemake.params.job, snakemake.input
+    labels, targets = LabelTable.read(Path(inputs.labels)), ReviewSettings(**job["review"]).targets()
+    pieces = read_predictions(paths(inputs.heldout), labels.classes)
+    model = select([piece.fit for piece in pieces], job["models"], job["level"], job["save"])
+    saved = final_thresholds(objects.load(Path(inputs.inner)), targets) if inputs.inner else {}
+    objects.save(saved, Path(snakemake.output.thresholds))
+    validation = Validation(
+        snakemake.wildcards["dataset"],
+        labels,
+        predictions_of(model, pieces),
+        job["multi_label"],
+        job["draws"],
+        job["seed"],
+        saved,
+        targets,
+    )
+    for name, rows in validation.tables().items():
+        tables.write_rows(rows, VALIDATION_TABLES[name], Path(snakemake.output[name]))
+    shortcuts = validation.shortcuts(read_corpus(Path(inputs.tokens))) if job["by_site"] else None
+    Path(snakemake.output.shortcuts).write_text(json.dumps(shortcuts))
