@@ -9,6 +9,7 @@ from fewlabel.core import metrics
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.training import Labelled
 from fewlabel.ingest.reviewed import Audit
+from fewlabel.predict.thresholds import for_recall
 from fewlabel.review import bounds, suggest
 from support.stages import carve
 
@@ -101,7 +102,7 @@ def stopping():
         held = _out_of_fold(model, training, known)[:, at]
         fitted = _fit(model, training, known)
         scores = fitted.predict(training.labelled.corpus.take(rest)).probabilities[:, at]
-        if (threshold := bounds.for_recall(held, wanted[known], 0.9, 0.95).value) is not None:
+        if (threshold := for_recall(held, wanted[known], 0.9, 0.95).value) is not None:
             promised.append(np.mean(scores[wanted[rest]] >= threshold) >= 0.9)
             read.append(np.mean(scores >= threshold))
         left = rest[np.argsort(-scores)[200:]]

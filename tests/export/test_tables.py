@@ -11,6 +11,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.export import spreadsheets
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.rows import Columns, Row
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled
 
 SUFFIXES = [".parquet", ".csv", ".jsonl", ".xlsx"]
@@ -31,7 +32,7 @@ def failing():
 
 
 def read_back(path):
-    return read_labelled(path, Columns()).rows
+    return read_labelled(InputFile(path, Columns())).rows
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

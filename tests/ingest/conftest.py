@@ -1,6 +1,7 @@
 import pytest
 
 from fewlabel.ingest.rows import Columns
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled, stream_texts
 
 
@@ -22,7 +23,7 @@ def read(save):
     """Read content as a labelled file."""
 
     def read(content, name="data.csv", **options):
-        return read_labelled(save(content, name), Columns(**options))
+        return read_labelled(InputFile(save(content, name), Columns(**options)))
 
     return read
 
@@ -32,6 +33,12 @@ def stream(save):
     """Read content as a file of texts."""
 
     def stream(content, name="data.csv", notes=None, strict=False, **options):
-        return list(stream_texts(save(content, name), Columns(**options), notes, strict))
+        return list(
+            stream_texts(
+                InputFile(
+                    save(content, name), Columns(**options), [] if notes is None else notes, strict
+                )
+            )
+        )
 
     return stream

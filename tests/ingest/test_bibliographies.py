@@ -6,6 +6,7 @@ import pytest
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.rows import Columns, Row
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import stream_texts
 
 RIS = """Provider: a database
@@ -126,6 +127,8 @@ def test_other_content_is_refused(stream, content, name, message):
     ],
 )
 def test_real_exports(mirror, name, count):
-    rows = list(stream_texts(mirror.parent / "formats" / "bibliography" / name, Columns()))
+    rows = list(
+        stream_texts(InputFile(mirror.parent / "formats" / "bibliography" / name, Columns()))
+    )
     assert len({row.id for row in rows}) == len(rows) == count
     assert "\n\n" in rows[-1].text

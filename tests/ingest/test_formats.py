@@ -11,6 +11,7 @@ import pytest
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.rows import Columns, Row
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled, stream_texts
 
 RECORDS = [
@@ -82,7 +83,7 @@ def test_a_folder_for_each_class(save, tmp_path):
     save("Loose", "loose.txt")
     save("%PDF-", "food/paper.pdf")
     save("", "food/.DS_Store")
-    reading = read_labelled(tmp_path, Columns())
+    reading = read_labelled(InputFile(tmp_path, Columns()))
     assert reading.rows == [
         Row("drink/1.txt", "Café\nau lait", ("drink",)),
         Row("food/2.txt.gz", "Bread", ("food",)),
@@ -94,7 +95,7 @@ def test_a_folder_for_each_class(save, tmp_path):
 def test_class_folders_within_split_folders(save, tmp_path):
     save("One", "test/a/1.txt")
     save("Two", "train/b/1.txt")
-    rows = read_labelled(tmp_path, Columns(split="split")).rows
+    rows = read_labelled(InputFile(tmp_path, Columns(split="split"))).rows
     assert [(row.split, row.labels) for row in rows] == [("test", ("a",)), ("train", ("b",))]
 
 
@@ -113,7 +114,7 @@ def test_streaming_does_not_hold_the_file(save, name, start, record, end):
     path = save(start + record.replace("TEXT", "some words " * 400) * 3000 + end, name)
     tracemalloc.start()
     try:
-        assert sum(1 for _ in stream_texts(path, Columns())) == 3000
+        assert sum(1 for _ in stream_texts(InputFile(path, Columns()))) == 3000
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

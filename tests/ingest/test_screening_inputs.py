@@ -1,10 +1,12 @@
 """Labels as screening tools save them."""
 
+import re
+
 import pytest
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.combine import read_by_class, read_several
-from fewlabel.ingest.identity import duplicate_sets
+from fewlabel.ingest.duplicates import duplicate_sets
 from fewlabel.ingest.rows import Columns
 
 RAYYAN = """key,title,abstract,notes
@@ -31,7 +33,7 @@ def test_rayyan_votes_count_when_they_are_unanimous(read, options):
 
 def test_rayyan_votes_beside_a_label_column_get_a_question(read):
     with pytest.raises(InputError, match="which column is the label"):
-        read(RAYYAN.replace("key,", "included,"))
+        read(re.sub(r"(?m)^r\d", "1", RAYYAN.replace("key,", "included,")))
 
 
 def test_rayyan_votes_in_ris(read):
@@ -56,7 +58,8 @@ Müller cells: a long-term review,c,,
 Editorial,d,,
 ,,,456
 """
-INCLUDED = """TY  - JOUR\nTI  - Renamed\nDO  - https://doi.org/10.1000/abc.\nER  -
+INCLUDED = """TY  - JOUR\nTI  - Aspirin and the risk of stroke: a cohort study of older adults
+DO  - https://doi.org/10.1000/abc.\nER  -
 TY  - JOUR\nTI  - Renamed too\nAN  - 123\nDP  - NLM\nER  -
 TY  - JOUR\nTI  - MULLER CELLS - A LONG TERM REVIEW.\nER  -
 TY  - JOUR\nTI  - Editorial\nER  -

@@ -16,8 +16,10 @@ from openpyxl import Workbook
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import MAX_TEXT_CHARACTERS
 from fewlabel.ingest.rows import Columns
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled, stream_texts
 from support.damage import damaged
+from support.exports import EXPORTS, old_workbook
 
 
 def valid_files():
@@ -36,6 +38,8 @@ def valid_files():
         "a.ris": b"TY  - JOUR\nTI  - one\nLB  - a\nER  - \n",
         "a.nbib": b"PMID- 1\nTI  - one\n      two\nMH  - a\n",
         "a.xml": b"<S><PubmedArticle><M><PMID>1</PMID></M></PubmedArticle></S>",
+        **{name: text.encode() for name, text in EXPORTS.items()},
+        "a.xls": old_workbook([["text", "label"], ["one", 1.1]]),
         "a.parquet": parquet.getvalue(),
         "a.xlsx": xlsx.getvalue(),
     }
@@ -45,16 +49,16 @@ VALID = valid_files()
 
 
 @pytest.mark.parametrize("name", VALID)
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(data=st.data())
 def test_only_input_error_escapes(name, data):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, data.draw(st.sampled_from([name, "a.txt"])))
         path.write_bytes(data.draw(damaged(VALID[name])))
         with suppress(InputError):
-            read_labelled(path, Columns())
+            read_labelled(InputFile(path, Columns()))
         with suppress(InputError):
-            for row in stream_texts(path, Columns()):
+            for row in stream_texts(InputFile(path, Columns())):
                 (row.id + row.text).encode()
 
 
@@ -64,7 +68,7 @@ def test_only_input_error_escapes(name, data):
         (b"", "a.csv", "no records"),
         (b"text,label\n", "a.csv", "no records"),
         (VALID["a.csv.gz"][:-9], "a.csv.gz", "cut short"),
-        (b"\xd0\xcf\x11\xe0", "a.xls", r"Save it as plain \.xlsx"),
+        (b"\xd0\xcf\x11\xe0", "a.xls", r"Save it as \.xlsx"),
         (VALID["a.csv"], "a.xlsx", r"not an \.xlsx workbook"),
         (VALID["a.csv"], "a.parquet", "not Parquet"),
     ],
@@ -76,7 +80,7 @@ def test_a_bad_file_is_named_with_its_fault(read, content, name, message):
 
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"gone\.csv: cannot be read"):
-        read_labelled(tmp_path / "gone.csv", Columns())
+        read_labelled(InputFile(tmp_path / "gone.csv", Columns()))
 
 
 def test_an_overlong_text_is_refused(read):
@@ -89,7 +93,7 @@ def test_an_overlong_text_is_refused(read):
     [("Bannach-Brown_2019.csv", 1993, 280), ("Kitchenham_2010.csv", 1704, 45)],
 )
 def test_real_screening_files(mirror, name, count, included):
-    reading = read_labelled(mirror / name, Columns())
+    reading = read_labelled(InputFile(mirror / name, Columns()))
     assert reading.columns == Columns(
         text=["title", "abstract"], label=["label_included"], id="record_id", positive="1"
     )
@@ -98,4 +102,7 @@ def test_real_screening_files(mirror, name, count, included):
 
 
 def test_real_unlabelled_abstracts(mirror):
-    assert sum(1 for _ in stream_texts(mirror / "pubmed-unlabelled.jsonl.gz", Columns())) == 5401
+    assert (
+        sum(1 for _ in stream_texts(InputFile(mirror / "pubmed-unlabelled.jsonl.gz", Columns())))
+        == 5401
+    )

@@ -6,6 +6,7 @@ import pytest
 from fewlabel.core.metrics import Task
 from fewlabel.ingest.reviewed import Audit
 from fewlabel.models.calibration import Calibrator
+from fewlabel.predict.thresholds import for_precision, for_recall
 from fewlabel.review import bounds, suggest
 from fewlabel.review.shift import measure_shift
 from support import synthetic
@@ -15,14 +16,12 @@ from support.stages import corpus_of
 @pytest.mark.parametrize("positives", [29, 60, 300])
 def test_the_recall_threshold_holds_with_its_confidence(positives):
     draw, wanted = np.random.default_rng(0), np.ones(positives, bool)
-    recalls = [
-        1 - bounds.for_recall(draw.random(positives), wanted, 0.9, 0.95).value for _ in range(1000)
-    ]
+    recalls = [1 - for_recall(draw.random(positives), wanted, 0.9, 0.95).value for _ in range(1000)]
     assert 0.935 < np.mean(np.array(recalls) >= 0.9) < 0.995
 
 
 def test_too_few_positives_promise_nothing_and_say_how_many_would():
-    threshold = bounds.for_recall(np.arange(28.0), np.ones(28, bool), 0.9, 0.95)
+    threshold = for_recall(np.arange(28.0), np.ones(28, bool), 0.9, 0.95)
     assert (threshold.value, threshold.needed) == (None, 29)
 
 
@@ -30,7 +29,7 @@ def test_the_precision_threshold_holds_with_its_confidence():
     draw, values = np.random.default_rng(0), []
     for _ in range(300):
         scores = draw.random(600)  # and calibrated, so the precision above t is (1 + t) / 2
-        values.append(bounds.for_precision(scores, draw.random(600) < scores, 0.8, 0.95).value)
+        values.append(for_precision(scores, draw.random(600) < scores, 0.8, 0.95).value)
     found = np.array([value for value in values if value is not None])
     assert len(found) > 200
     assert np.mean(found >= 0.6) > 0.93

@@ -10,7 +10,7 @@ import pytest
 from support.commands import snakemake
 from support.stages import ROOT
 
-BUNDLED = ["Snakefile", "config.yaml", "workflow", "resources", "envs"]
+BUNDLED = ["Snakefile", "config.yaml", "workflow", "resources", "envs", "profiles"]
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,7 @@ import openpyxl
 import pytest
 
 from fewlabel.ingest.rows import Columns
+from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import stream_texts
 from support import synthetic
 from support.commands import ENVIRONMENT, rows, run
@@ -126,7 +127,7 @@ def test_no_record_is_lost_and_no_field_changed(project):
     cells = [cell for row in sheet.iter_rows() for cell in row]
     assert "f" not in {cell.data_type for cell in cells}
     assert sum(str(cell.value).endswith("[…cut]") for cell in cells) == 1
-    back = list(stream_texts(project.folder / REVIEW / "ranked.ris", Columns()))
+    back = list(stream_texts(InputFile(project.folder / REVIEW / "ranked.ris", Columns())))
     assert sorted(row.fields["DO"] for row in back) == sorted(row["doi"] for row in project.pool)
 
 

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 with running(snakemake):
     job, inputs = snakemake.params.job, snakemake.input
-    labels, targets = LabelTable.read(Path(inputs.labels)), ReviewSettings(**job["review"]).targets()
+    labels, targets = (
+        LabelTable.read(Path(inputs.labels)),
+        ReviewSettings(**job["review"]).targets(),
+    )
     pieces = read_predictions(paths(inputs.heldout), labels.classes)
     model = select([piece.fit for piece in pieces], job["models"], job["level"], job["save"])
     saved = final_thresholds(objects.load(Path(inputs.inner)), targets) if inputs.inner else {}

@@ -128,7 +128,9 @@ def _add_reading(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
         group.add_argument(f"--{key.replace('_', '-')}", action=action, help=_READING[key])
     if "label" in keys:
         group.add_argument(
-            "--label-map", **_pairs("VALUE=LABEL"), help="read a value as this label; none means unlabelled"
+            "--label-map",
+            **_pairs("VALUE=LABEL"),
+            help="read a value as this label; none means unlabelled",
         )
 
 
@@ -148,7 +150,13 @@ def _add_dataset(parser: ArgumentParser) -> None:
     add("--predict", **_FILES, help="a file to predict")
     add("--lexicon", **_FILES, help="a list of terms and their concepts, as a further source")
     add("--describe", **_pairs("CLASS=TEXT"), help="what a class is about")
-    add("--classes", dest="class_file", type=Path, metavar="FILE", help="classes and their descriptions, in two columns")
+    add(
+        "--classes",
+        dest="class_file",
+        type=Path,
+        metavar="FILE",
+        help="classes and their descriptions, in two columns",
+    )
     add("--name", help="the dataset's name (default: the file's)")
     add("--config", type=Path, metavar="FILE", help="a config, laid over what the flags give")
 
@@ -191,7 +199,12 @@ def _add_run(parser: ArgumentParser) -> None:
         metavar="SHARE",
         help="set the thresholds for a precision instead",
     )
-    add("--target-accuracy", type=float, metavar="SHARE", help="mark the predictions that can be accepted at this accuracy")
+    add(
+        "--target-accuracy",
+        type=float,
+        metavar="SHARE",
+        help="mark the predictions that can be accepted at this accuracy",
+    )
     add("--no-quotes", action="store_true", help="keep all words of the texts out of the report")
 
 

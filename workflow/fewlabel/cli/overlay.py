@@ -25,7 +25,11 @@ def check_overlay(options: Namespace, project: bool = False) -> dict[str, Any]:
         raise InputError("--class names a label twice. Give one file for each class.")
     if not (options.files or options.classes or project):
         raise InputError("name the labelled FILE, or a file for each class with --class.")
-    first = [*options.files, *(Path(file) for _, file in options.classes), getattr(options, "out", None)][0]
+    first = [
+        *options.files,
+        *(Path(file) for _, file in options.classes),
+        Path(getattr(options, "out", "")),
+    ][0]
     name = options.name or dataset_name(first)
     descriptions = read_classes(options.class_file) if options.class_file else {}
     given = {
@@ -38,10 +42,12 @@ def check_overlay(options: Namespace, project: bool = False) -> dict[str, Any]:
     }
     given = {key: value for key, value in given.items() if value} | column_options(options)
     if project:  # it has read its files already
-        if unused := [key for key in given if key not in (*_OF_A_PROJECT, "path") and not options.files]:
+        if unused := [
+            key for key in given if key not in (*_OF_A_PROJECT, "path") and not options.files
+        ]:
             raise InputError(
-                f"--{unused[0].replace('_', '-')} is for reading a file, and this run trains on the "
-                f"project in {options.out}. Leave it out."
+                f"--{unused[0].replace('_', '-')} is for reading a file, and this run trains on "
+                f"the project in {options.out}. Leave it out."
             )
         given = {key: value for key, value in given.items() if key in _OF_A_PROJECT}
     # A file called like the bundled example must not inherit its settings.
@@ -72,7 +78,9 @@ def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> di
         overlay = with_config({}, options)
         names = load_config(overlay).run
         for name in names:
-            overlay = merge(_flags(options, {"run": names, "datasets": {name: {}}}, name, None), overlay)
+            overlay = merge(
+                _flags(options, {"run": names, "datasets": {name: {}}}, name, None), overlay
+            )
         return overlay
     overlay = check_overlay(options, project is not None)
     return with_config(_flags(options, overlay, overlay["run"][0], project), options)
@@ -84,7 +92,10 @@ def from_config(options: Namespace) -> bool:
         return False
     if (config := read_overlay(options.config)).get("datasets") is None and "run" not in config:
         return False
-    if given := [*column_options(options), *(key for key in _OF_A_PROJECT[:2] if getattr(options, key))]:
+    if given := [
+        *column_options(options),
+        *(key for key in _OF_A_PROJECT[:2] if getattr(options, key)),
+    ]:
         raise InputError(
             f"--{given[0].replace('_', '-')} goes with a FILE. Put `{given[0]}:` into the dataset "
             f"in {options.config}."
@@ -138,7 +149,11 @@ def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str,
             name: {"encoder": encoder_settings(options.encoder)} for name in _WITH_ENCODER
         }
     given = options.encoder or options.effort or dataset.get("descriptions")
-    if given and options.config is None and not set(_WITH_ENCODER) & set(dataset.get("models", DEFAULT_MODELS)):
+    if (
+        given
+        and options.config is None
+        and not set(_WITH_ENCODER) & set(dataset.get("models", DEFAULT_MODELS))
+    ):
         raise InputError(
             "--encoder, --effort, --describe and --classes are for models with an encoder. Add "
             "stack-encoder to --models."

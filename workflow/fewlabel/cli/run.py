@@ -27,6 +27,7 @@ from fewlabel.ingest.dataset import DatasetFiles, read_dataset
 from fewlabel.labelling.store import FILE
 from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of, last_config
 from fewlabel.pipeline.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
+from fewlabel.pipeline.memory import locate_reference
 from fewlabel.pipeline.plan import Plan
 
 LOG = "fewlabel.log"
@@ -83,7 +84,9 @@ def _fit_folds_to_sites(plan: Plan, overlay: dict[str, Any]) -> None:
     """Give each site a fold. The workflow cannot, since it plans its jobs before it reads data."""
     for name, dataset in plan.datasets.items():
         if (settings := dataset.settings).site and settings.folds is None and settings.path:
-            files = DatasetFiles([Path(plan.path(file)) for file in settings.labelled_files()])
+            files = DatasetFiles(
+                [locate_reference(file, plan.config.sources) for file in settings.labelled_files()]
+            )
             read = read_dataset(dataset.reader, settings, files, MAX_SITE_FOLDS, 0)
             folds = len({*read.strata.site_folds.values()})
             overlay["datasets"].setdefault(name, {})["folds"] = folds

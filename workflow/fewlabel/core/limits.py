@@ -3,6 +3,13 @@
 MAX_TEXT_CHARACTERS = 5_000_000
 # Room for the longest text with every character written as a JSON escape.
 MAX_LINE_CHARACTERS = 8 * MAX_TEXT_CHARACTERS
+# A record of several lines or elements, with all its other fields.
+MAX_RECORD_CHARACTERS = 4 * MAX_TEXT_CHARACTERS
+MAX_COLUMNS = 20_000
+# Twice the rows of a spreadsheet, which may all be empty.
+MAX_EMPTY_LINES = 2_100_000
+# A file that is held in memory, as labelled ones are, once it is unpacked.
+MAX_FILE_BYTES, MAX_LINES, MAX_RECORDS = 1 << 30, 50_000_000, 1_100_000
 MAX_LABELS = 1_000
 # Different values in a column of sites or subgroups.
 MAX_SUBGROUPS = 200

@@ -77,10 +77,11 @@ def closing_text(results: Path) -> str:
 
 def _validation_lines(folder: Path) -> list[str]:
     """The answers to `--target-accuracy`, and the prevalences."""
-    points, shares = (
-        tables.read(path).to_pylist() if (path := folder / f"{name}.parquet").exists() else []
-        for name in ("operating_points", "prevalence")
-    )
+
+    def rows_of(name: str) -> list[dict[str, Any]]:
+        return tables.read(path).to_pylist() if (path := folder / name).exists() else []
+
+    points, shares = rows_of("operating_points.parquet"), rows_of("prevalence.parquet")
     lines = [
         f"{row['dataset']}: at {row['target_value']:g}% accuracy, {row['value']:.0f}% of the test "
         f"{row['level']}s are accepted without a check."

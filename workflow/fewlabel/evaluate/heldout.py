@@ -46,7 +46,10 @@ def read_predictions(paths: Sequence[Path], classes: list[str]) -> list[FitPredi
             )
             piece = FitPredictions(fit, numbers[:tested], test, rows["evidence"][:tested])
             if tested < len(rows):
-                piece.inner = inner, _widened(_matrix(rows["gold"][tested:]), fit["classes"], classes)
+                piece.inner = (
+                    inner,
+                    _widened(_matrix(rows["gold"][tested:]), fit["classes"], classes),
+                )
             pieces.append(piece)
     return pieces
 

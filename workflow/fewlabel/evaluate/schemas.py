@@ -60,7 +60,11 @@ VALIDATION_TABLES = {
         promised=_FLAG,
     ),
     "subgroups": _schema(
-        "dataset level model column subgroup metric", value=_SCORE, **_INTERVAL, n=_COUNT, too_small=_FLAG
+        "dataset level model column subgroup metric",
+        value=_SCORE,
+        **_INTERVAL,
+        n=_COUNT,
+        too_small=_FLAG,
     ),
 }
 PREVALENCE = _schema(

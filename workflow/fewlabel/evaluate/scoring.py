@@ -36,7 +36,9 @@ class Scorer:
             rows, prediction = pooled([piece for piece in pieces if piece.fit["repeat"] == repeat])
             if (key := rows.tobytes()) not in self._bootstraps:
                 self._bootstraps[key] = Bootstrap(self.groups[rows], self.draws, self.seed)
-            found.append(resample_scores(self.task, self.gold[rows], prediction, self._bootstraps[key]))
+            found.append(
+                resample_scores(self.task, self.gold[rows], prediction, self._bootstraps[key])
+            )
         return mean_of(found)
 
     def leaderboard(self, found: Resampled, pieces: Sequence[FitPredictions]) -> Rows:
@@ -87,7 +89,12 @@ class Scorer:
         for model, other in permutations(found, 2):
             lead = found[model].scores[metric] - found[other].scores[metric]
             rows.append(
-                {"model": model, "other": other, "metric": metric, "difference": np.nan_to_num(lead[0])}
+                {
+                    "model": model,
+                    "other": other,
+                    "metric": metric,
+                    "difference": np.nan_to_num(lead[0]),
+                }
                 | interval(lead, found[model].groups[metric][0])
             )
         return rows

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.identity import find_doi
@@ -13,18 +12,17 @@ Fields = Mapping[str, str | list[str] | tuple[str, ...]]
 NAMES = {
     "title": (*headings.TITLE, "bti", "ct"),
     "abstract": (*headings.ABSTRACT, "oab"),
-    "authors": ("authors", "author", "author_names", "fau", "au", "a1"),
-    "year": ("year", "publication_year", "py", "y1", "dp", "da", "date"),
-    "journal": ("journal", "source_title", "jt", "jf", "jo", "t2"),
-    "doi": ("doi", "do", "di", "lid", "aid"),
+    "authors": headings.AUTHORS,
+    "year": headings.YEAR,
+    "journal": ("journal", "source_title", "jt", "jf", "jo", "t2", "%j", "secondary_title", "so"),
+    "doi": headings.DOI,
 }
 _YEAR = re.compile(r"(?<!\d)(1[6-9]|20)\d\d(?!\d)")
-_meaning = lru_cache(4096)(headings.meaning)
 
 
 def citation(fields: Fields) -> dict[str, str]:
     """Those of `NAMES` that the record has. Authors are joined by semicolons."""
-    cells = {_meaning(name): cell for name, cell in reversed(list(fields.items())) if cell}
+    cells = {headings.meaning(name): cell for name, cell in reversed(list(fields.items())) if cell}
     found = {}
     for role, names in NAMES.items():
         for cell in (cells[name] for name in names if name in cells):
@@ -41,5 +39,8 @@ def citation(fields: Fields) -> dict[str, str]:
 
 def missing_columns(columns: Mapping[str, object] | list[str]) -> list[str]:
     """Those of `NAMES` that these columns hold, but not under the name that tools look for."""
-    meanings, taken = set(map(_meaning, columns)), {name.strip().lower() for name in columns}
+    meanings, taken = (
+        set(map(headings.meaning, columns)),
+        {name.strip().lower() for name in columns},
+    )
     return [role for role, names in NAMES.items() if meanings & {*names} and role not in taken]

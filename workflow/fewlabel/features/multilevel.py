@@ -69,7 +69,7 @@ class MultilevelFeatures(LayerStage, tag="multilevel/features"):
         return self.transform(corpus)[level][:, : self.embedding.dimensions]
 
     def mean_vectors(self, corpus: Corpus, level: Level) -> np.ndarray:
-        """The sum of a row's centred unit word vectors, less for common words (Arora et al. 2017)."""
+        """A row's centred unit word vectors, summed with the weights of Arora et al. (2017)."""
         counts, words = self.word_counts(corpus, level), self.embedding_.words_
         counts.data = 1 + np.log(counts.data)
         frequencies = self.embedding_.vocabulary_.counts_

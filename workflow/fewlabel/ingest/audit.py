@@ -6,7 +6,7 @@ from itertools import compress
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import FEW_POSITIVES
-from fewlabel.ingest.identity import duplicate_sets
+from fewlabel.ingest.duplicates import duplicate_sets
 from fewlabel.ingest.rows import Row
 
 Documents = Sequence[Sequence[Row]]
@@ -34,7 +34,9 @@ def refuse_unlearnable(documents: Documents, source: str) -> None:
         )
 
 
-def warnings(documents: Documents, folds: int | None, positive: str | None, purged: bool = False) -> list[str]:
+def warnings(
+    documents: Documents, folds: int | None, positive: str | None, purged: bool = False
+) -> list[str]:
     """Empty texts, repeated ids, duplicates and rare classes. No row is dropped for these."""
     rows = [row for document in documents for row in document]
     found = []
@@ -63,9 +65,7 @@ def check_test_part(
     documents: Documents, tested: Sequence[bool], left_out: Sequence[bool], part: str, source: str
 ) -> list[str]:
     """Refuse a test set that leaves nothing to learn from, and note what training lacks."""
-    trained = [
-        rows for rows, *out in zip(documents, tested, left_out, strict=True) if not any(out)
-    ]
+    trained = [rows for rows, *out in zip(documents, tested, left_out, strict=True) if not any(out)]
     refuse_unlearnable(trained, f"{source}, without {part}")
     known, notes = label_counts(trained), []
     if new := [name for name in label_counts([*compress(documents, tested)]) if name not in known]:
@@ -75,8 +75,8 @@ def check_test_part(
         )
     if count := sum(left_out):
         notes.append(
-            f"For the test on {part}, {count} documents that duplicate a test document or share its "
-            "group are left out of training."
+            f"For the test on {part}, {count} documents that duplicate a test document or share "
+            "its group are left out of training."
         )
     return notes
 

@@ -3,13 +3,15 @@
 import json
 import random
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from fewlabel.ingest import documents
-from fewlabel.ingest.identity import Duplicates, duplicate_sets, record_key
+from fewlabel.ingest.duplicates import Duplicates, duplicate_sets
+from fewlabel.ingest.identity import record_key
 from fewlabel.ingest.rows import Row
 from fewlabel.storage import tables
 
@@ -57,7 +59,7 @@ class Candidates:
         for start in range(0, len(self._kept), _BATCH):
             batch: list[dict[str, Any]] = []
             for place, (_, file, rows, fields) in enumerate(self._kept[start:][:_BATCH], start):
-                twins = labelled.of(rows)
+                twins = list(islice(labelled.of(rows), 1))
                 twin = twins[0] if twins else earlier.get(place)
                 labels = sorted({label for row in twin or () for label in row.labels or ()})
                 known += bool(twins)

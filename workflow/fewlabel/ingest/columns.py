@@ -1,16 +1,17 @@
 """Which columns hold the text, the labels and the ids: as named, or else guessed."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from statistics import fmean
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.guessing import is_bibliographic, is_categorical, label_candidates
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, option, quoted
 
 _MIN_PROSE_CHARACTERS = 20
-_MAX_GUESSED_CLASSES = 50
 
 
 class ColumnFinder:
@@ -19,7 +20,9 @@ class ColumnFinder:
     def __init__(self, source: InputFile, table: Table, sample: Sequence[Record]) -> None:
         self.source, self.headed = source, table.headed
         self.sample = sample
-        self.names = list(dict.fromkeys([*table.names, *(n for each in sample for n in each.cells)]))
+        self.names = list(
+            dict.fromkeys([*table.names, *(n for each in sample for n in each.cells)])
+        )
 
     def for_labelled(self, need_labels: bool) -> Columns:
         """Complete the options, with every column spelled as in the file."""
@@ -46,7 +49,9 @@ class ColumnFinder:
         label = label or self._guess_label([*text, *keyed, keys["id"]], need_labels)
         if not given.split and (unused := self.called(["split"])):
             self.source.note(f"{quoted(unused)} is not used unless {option('split')} names it")
-        return given.model_copy(update={"text": text, "label": label, "subgroup": subgroup, **keys, **strata})
+        return given.model_copy(
+            update={"text": text, "label": label, "subgroup": subgroup, **keys, **strata}
+        )
 
     def for_texts(self) -> Columns:
         """Find only the text, id and document columns."""
@@ -129,14 +134,15 @@ class ColumnFinder:
         return None
 
     def _guess_text(self, taken: Collection[str | None]) -> list[str]:
-        titles = self.called(headings.TITLE, taken)
-        bodies = self.called(headings.ABSTRACT + headings.BODY, taken)
+        titles = self.called(self._exporters("title") or headings.TITLE, taken)
+        bodies = self.called(self._exporters("abstract"), taken)[:1]
+        bodies = bodies or self.called(headings.ABSTRACT + headings.BODY, taken)
         if self.called([headings.FEWLABEL_LABEL]):  # its files repeat tags under the usual names
             titles = self.called(["title"], taken) or titles
             bodies = self.called(["abstract"], taken) or bodies
         if len(titles) > 1 or len(bodies) > 1:
             raise self._question("text", titles + bodies)
-        if bodies:
+        if bodies or (titles and is_bibliographic(self.source, self.names)):
             return titles + bodies
         prose = [name for name in self._unfamiliar(taken) if self._is_prose(name)]
         candidates = titles + prose or (self._unfamiliar(taken) if len(self.names) == 1 else [])
@@ -148,30 +154,34 @@ class ColumnFinder:
         return candidates
 
     def _guess_id(self, taken: Collection[str | None]) -> str | None:
-        for usual in headings.ID:
+        for usual in self._exporters("id") or headings.ID:
             if matches := self.called([usual], taken):
                 return matches[0]
         return None
 
+    def _exporters(self, role: str) -> list[str]:
+        """The columns that the exporter has for a role. Tagged formats have applied theirs."""
+        exporter = self.source.exporter
+        return getattr(exporter, role).split() if exporter and self.headed else []
+
     def _guess_label(self, taken: Collection[str | None], needed: bool) -> list[str]:
-        by_name = [name for name in self.names if name not in taken and _sounds_like_label(name)]
-        # fewlabel's own exports keep the columns that their labels first came from.
-        by_name = self.called([headings.FEWLABEL_LABEL], taken) or by_name
-        if not (by_name or needed) and self.called(headings.ABSTRACT):
-            return []  # a search's export, whose publisher or document type is no label
-        candidates = by_name or [n for n in self._unfamiliar(taken) if self._is_categorical(n)]
-        if not (candidates or needed):
+        bibliographic = is_bibliographic(self.source, self.names)
+        names = [name for name in self.names if name not in taken and not name.endswith(".choices")]
+        candidates, by_name = label_candidates(
+            self.source, names, cache(self._values), bibliographic
+        )
+        if not candidates and (bibliographic or not needed):
             return []
         if len(candidates) != 1:
             raise self._question("label", candidates)
-        if not by_name:
+        if not by_name or self.source.columns.label:
             self.source.note(
                 f"the labels were taken from {quoted(candidates)}; {option('label')} changes that"
             )
         return candidates
 
     def _unfamiliar(self, taken: Collection[str | None]) -> list[str]:
-        familiar = self.called(headings.KNOWN)
+        familiar = self.called(headings.KNOWN | {*self._exporters("metadata")})
         return [name for name in self.names if name not in taken and name not in familiar]
 
     def _values(self, name: str) -> list[str]:
@@ -186,13 +196,8 @@ class ColumnFinder:
         return (
             2 * wordy > len(values)
             and fmean(len(value.encode()) for value in values) >= _MIN_PROSE_CHARACTERS
-            and not self._is_categorical(name)
+            and not is_categorical(values)
         )
-
-    def _is_categorical(self, name: str) -> bool:
-        values = self._values(name)
-        distinct = len({value.casefold() for value in values})
-        return 2 <= distinct <= min(_MAX_GUESSED_CLASSES, len(values) / 2)
 
     def _question(self, role: str, candidates: Sequence[str]) -> InputError:
         if not candidates:
@@ -205,8 +210,3 @@ class ColumnFinder:
             f"which column is the {role}: {quoted(candidates)}? "
             f"Name one{several.get(role, '')} with {option(role)}."
         )
-
-
-def _sounds_like_label(name: str) -> bool:
-    meaning = headings.meaning(name)
-    return meaning in headings.LABEL or "label" in meaning.replace(".", "_").split("_")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest.identity import Duplicates
+from fewlabel.ingest.duplicates import Duplicates
 from fewlabel.ingest.labels import settle_labels
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
-from fewlabel.ingest.source import InputFile
+from fewlabel.ingest.source import InputFile, option
 from fewlabel.ingest.userfile import read_labelled, stream_texts
 
 
@@ -18,8 +18,11 @@ def read_several(paths: Sequence[Path], columns: Columns, need_labels: bool = Tr
     undecided = {"positive": None}
     whole = read_labelled(InputFile(paths[0], columns.model_copy(update=undecided)), need_labels)
     for path in paths[1:]:
-        more = read_labelled(InputFile(path, whole.columns.model_copy(update=undecided), strict=False), need_labels)
+        more = read_labelled(
+            InputFile(path, whole.columns.model_copy(update=undecided), strict=False), need_labels
+        )
         whole.notes += more.notes
+        whole.exporters += more.exporters
         _append(whole, more.rows, path)
     return _settled(whole, paths[0], columns.positive)
 
@@ -34,19 +37,20 @@ def read_by_class(
 
     A record in `everything` that no class's file has gets the label `rest`, if there is one.
     """
-    if columns.label or columns.document or columns.split or columns.group:
-        raise InputError(
-            f"{files[0][1]}: a file for a class labels whole records, so `label:`, `document:`, "
-            "`group:` and `split:` do not go with it. Leave them out."
-        )
+    for name in ("label", "label_map", "no_label", "document", "group", "split"):
+        if getattr(columns, name):
+            raise InputError(
+                f"{files[0][1]}: a file for a class labels whole records, so {option(name)} does "
+                "not go with it. Leave it out."
+            )
     whole = ParsedRows([], columns)
     for path in everything:
-        _append(whole, list(stream_texts(InputFile(path, columns, whole.notes, strict=False))), path)
+        _append(whole, _texts(whole, path), path)
     known, matched = Duplicates(([row], row) for row in whole.rows), set()
     for label, path in files:
         new = []
-        for row in stream_texts(InputFile(path, columns, whole.notes, strict=False)):
-            same = known.of([row])
+        for row in _texts(whole, path):
+            same = list(known.of([row]))
             new += [] if same else [row]
             for each in same or [row]:
                 each.labels = tuple(dict.fromkeys([*(each.labels or ()), label]))
@@ -60,6 +64,13 @@ def read_by_class(
     for row in whole.rows:
         row.labels = (rest,) if rest and id(row) not in matched else row.labels
     return _settled(whole, files[0][1], columns.positive)
+
+
+def _texts(whole: ParsedRows, path: Path) -> list[Row]:
+    source = InputFile(path, whole.columns, whole.notes, strict=False, held=True)
+    rows = list(stream_texts(source))
+    whole.exporters += [source.exporter.name] if source.exporter else []
+    return rows
 
 
 def _append(whole: ParsedRows, rows: list[Row], path: Path) -> None:
@@ -78,4 +89,9 @@ def _append(whole: ParsedRows, rows: list[Row], path: Path) -> None:
 def _settled(whole: ParsedRows, path: Path, positive: str | None) -> ParsedRows:
     source = InputFile(path, whole.columns.model_copy(update={"positive": positive}), whole.notes)
     found = settle_labels(source, whole.rows)
-    return ParsedRows(whole.rows, whole.columns.model_copy(update={"positive": found}), whole.notes)
+    return ParsedRows(
+        whole.rows,
+        whole.columns.model_copy(update={"positive": found}),
+        whole.notes,
+        whole.exporters,
+    )

@@ -9,14 +9,26 @@ from pathlib import Path
 from fewlabel.core.errors import InputError
 from fewlabel.ingest import audit, pool
 from fewlabel.ingest.documents import gather_rows
+from fewlabel.ingest.formats.registry import refuse_unused
 from fewlabel.ingest.groups import MIN_GROUPS, Groups, group_notes, link_groups, tied_to
 from fewlabel.ingest.identity import record_key
-from fewlabel.ingest.reader import Reader
+from fewlabel.ingest.reader import FileReader, Reader
 from fewlabel.ingest.reviewed import Audit, ProjectReader, Snapshot, merge
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.ingest.strata import Strata, read_strata
+
+
+class NoLabelsError(InputError):
+    """A file was read, and has nothing to train on."""
+
+    def __init__(self, source: Path, parsed: ParsedRows) -> None:
+        super().__init__(
+            f"{source}: no row has a label. Fill in the label column, or name another with "
+            "`label:` or --label. To start labelling, use `fewlabel label`."
+        )
+        self.parsed = parsed
 
 
 @dataclass
@@ -37,6 +49,7 @@ class Dataset:
     # The keys of the records that came back from review with labels.
     reviewed: set[str] = field(default_factory=set)
     audit: Audit | None = None
+    exporters: Sequence[str] = ()
 
     @property
     def purged(self) -> bool:
@@ -52,7 +65,10 @@ class Dataset:
         folds = self.strata.folds()
         return {
             quoted(dict.fromkeys(compress(sites, tested)), 3): tested
-            for tested in ([own == fold for own in folds] for fold in sorted({*self.strata.site_folds.values()}))
+            for tested in (
+                [own == fold for own in folds]
+                for fold in sorted({*self.strata.site_folds.values()})
+            )
         }
 
     def left_out(self, tested: Sequence[bool]) -> list[bool]:
@@ -82,6 +98,8 @@ def read_dataset(
     """Read a dataset's labelled files, and refuse what cannot be trained on."""
     columns, paths, source = settings.columns(), list(files.labelled), str(files.labelled[0])
     source = "The project" if isinstance(reader, ProjectReader) else source
+    if isinstance(reader, FileReader):
+        refuse_unused(columns, [*paths, *files.unlabelled])
     parsed = reader.read(paths, columns)
     n_read = len(parsed.rows)
     snapshot = Snapshot.read(files.snapshot) if files.snapshot else Snapshot()
@@ -116,10 +134,7 @@ def prepare(
         rows for rows in gather_rows(parsed.rows) if any(row.labels is not None for row in rows)
     ]
     if not labelled:
-        raise InputError(
-            f"{source}: no row has a label. Fill in the label column, or name another with "
-            "`label:` or --label. To start labelling, use `fewlabel label`."
-        )
+        raise NoLabelsError(source, parsed)
     if settings.label_sample is not None and settings.label_sample < len(labelled):
         chosen = random.Random(seed).sample(range(len(labelled)), settings.label_sample)
         notes.append(f"Labels are kept for a sample of {len(chosen)} of {len(labelled)} documents.")
@@ -130,7 +145,17 @@ def prepare(
     blank = [row for row in parsed.rows if id(row) not in kept]
     strata = read_strata(InputFile(source, settings.columns(), notes), labelled, blank, folds)
     groups = link_groups(labelled, max(folds, MIN_GROUPS))
-    return Dataset(labelled, groups, strata, blank, parsed.columns, notes, keys, source)
+    return Dataset(
+        labelled,
+        groups,
+        strata,
+        blank,
+        parsed.columns,
+        notes,
+        keys,
+        source,
+        exporters=parsed.exporters,
+    )
 
 
 def _check(dataset: Dataset, source: str, given_split: bool, folds: int) -> list[str]:

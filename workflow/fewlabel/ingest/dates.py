@@ -41,7 +41,7 @@ def read_dates(source: InputFile, column: str, places: Mapping[str, str]) -> dic
 def _find_order(
     source: InputFile, column: str, numeric: Mapping[str, re.Match[str]], places: Mapping[str, str]
 ) -> Order:
-    """The order that suits the most cells. A year of two digits comes first only as a last resort."""
+    """The order that suits the most cells. The year comes first only as a last resort."""
     orders: tuple[Order, ...] = ("dmy", "mdy", "ymd")
     read = {order: [_in_order(match, order) for match in numeric.values()] for order in orders}
     best = min(orders, key=lambda order: read[order].count(None))
@@ -50,7 +50,8 @@ def _find_order(
             if day_first and month_first and day_first != month_first:
                 raise source.error(
                     f"is {cell!r} in {column!r} {day_first.day} {day_first:%B} or "
-                    f"{month_first.day} {month_first:%B}? Set {option('date_order')} to dmy or mdy.",
+                    f"{month_first.day} {month_first:%B}? "
+                    f"Set {option('date_order')} to dmy or mdy.",
                     places[cell],
                 )
     return best

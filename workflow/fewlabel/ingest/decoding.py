@@ -5,9 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from typing import IO
 
-from fewlabel.core.limits import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
+from fewlabel.core.limits import (
+    MAX_EMPTY_LINES,
+    MAX_FILE_BYTES,
+    MAX_LINE_CHARACTERS,
+    MAX_TEXT_CHARACTERS,
+)
 from fewlabel.ingest.source import InputFile, option
 from fewlabel.storage.files import open_bytes
 
@@ -15,7 +21,6 @@ _HEAD = 1 << 16
 _UNICODE = [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive. Unpack it or, if it is a workbook, name it .xlsx",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as plain .xlsx or CSV",
     b"%PDF-": "a PDF. Save its text as .txt",
     b"{\\rtf": "rich text. Save it as plain text",
 }
@@ -33,9 +38,12 @@ def find_encoding(source: InputFile) -> str:
         if source.first_bytes(len(signature)) == signature:
             raise source.error(f"this is {kind}.")
     with open_bytes(source.path) as file:
-        lines = iter(partial(file.readline, _HEAD), b"")
-        line = next((line for line in lines if b"\0" in line or not line.isascii()), b"")
-        line += file.read(_HEAD) if b"\0" in line else b""
+        chunks = islice(
+            iter(lambda: file.read(_HEAD) + file.readline(_HEAD), b""), MAX_FILE_BYTES // _HEAD
+        )
+        line = next((chunk for chunk in chunks if b"\0" in chunk or not chunk.isascii()), b"")
+    if b"\0" not in line:
+        line = next((own for own in line.split(b"\n") if not own.isascii()), b"")
     found = chardet.detect(line, include_encodings=["utf-8", *_UNICODE, "cp1252"])["encoding"]
     found, given = (found or "utf-8").lower(), source.columns.encoding
     if found in _UNICODE:
@@ -71,6 +79,7 @@ def open_text(source: InputFile) -> Iterator[IO[str]]:
 
 def read_lines(source: InputFile) -> Iterator[str]:
     """Yield the lines, each with its line feed."""
+    filled = 0
     with open_text(source) as text:
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
@@ -78,6 +87,13 @@ def read_lines(source: InputFile) -> Iterator[str]:
                     f"the line is far longer than the {MAX_TEXT_CHARACTERS:,} characters that a "
                     "text may have. Put each text on a line of its own.",
                     f"line {number}",
+                )
+            if not line.isspace():
+                filled = number
+            elif number - filled > MAX_EMPTY_LINES:
+                raise source.error(
+                    f"more than the limit of {MAX_EMPTY_LINES:,} empty lines follow. Remove them.",
+                    f"line {filled + 1}",
                 )
             if not line.isascii() and _UNDECODED.search(line):
                 raise source.error(f"this is not {source.encoding} text. {_FIX}", f"line {number}")
@@ -87,5 +103,7 @@ def read_lines(source: InputFile) -> Iterator[str]:
 
 def read_head(source: InputFile) -> str:
     """The start of the file, by which its format is told."""
-    with open_text(source) as text:
-        return text.read(_HEAD).lstrip("\ufeff")
+    if source.head is None:
+        with open_text(source) as text:
+            source.head = text.read(_HEAD).replace("\ufeff", "")
+    return source.head

@@ -13,8 +13,14 @@ import pyarrow as pa
 from fewlabel.ingest import audit, pool
 from fewlabel.ingest.candidates import Candidates
 from fewlabel.ingest.dataset import Dataset
-from fewlabel.ingest.documents import TEST_SPLIT, gather_rows, tested_in, to_document, write_documents
-from fewlabel.ingest.identity import Duplicates
+from fewlabel.ingest.documents import (
+    TEST_SPLIT,
+    gather_rows,
+    tested_in,
+    to_document,
+    write_documents,
+)
+from fewlabel.ingest.duplicates import Duplicates
 from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.storage import tables
@@ -124,7 +130,10 @@ def _write_unlabelled(
     dataset: Dataset, settings: SourceSettings, seed: int, out: IngestFiles
 ) -> dict[str, int]:
     notes, candidates = dataset.notes, Candidates(settings.max_ranked, seed)
-    sources = [(gather_rows(dataset.blank), dataset.file), *zip(map(dataset.stream, dataset.unlabelled), dataset.unlabelled, strict=True)]
+    sources = [
+        (gather_rows(dataset.blank), dataset.file),
+        *zip(map(dataset.stream, dataset.unlabelled), dataset.unlabelled, strict=True),
+    ]
     streams = [candidates.watch(_with_sites(dataset, rows), path.name) for rows, path in sources]
     sample = pool.sample(chain.from_iterable(streams), settings.max_unlabelled_words, seed)
     if len(sample.documents) < sample.offered:
@@ -167,7 +176,10 @@ def _ties(dataset: Dataset, unlabelled: list[list[Row]]) -> list[dict[str, int]]
     named = {row.group: group for rows, group in pairs for row in rows if row.group}
     ties = []
     for place, rows in enumerate(unlabelled):
-        groups = {*duplicates.of(rows), *(named[row.group] for row in rows if row.group in named)}
+        groups = {
+            *duplicates.of(rows, or_same_text=True),
+            *(named[row.group] for row in rows if row.group in named),
+        }
         groups |= {TEST_SPLIT for row in rows if row.split == "test"}
         groups |= {tested_in(row.fold) for row in rows if row.fold is not None}
         ties += [{"document": place, "group": group} for group in sorted(groups)]

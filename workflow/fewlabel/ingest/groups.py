@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 from fewlabel.ingest.audit import Documents
-from fewlabel.ingest.identity import duplicate_sets, link
+from fewlabel.ingest.duplicates import duplicate_sets, link
 
 MIN_GROUPS = 4
 # A group with more than this many folds' share of the documents makes the folds lopsided.
@@ -33,13 +33,15 @@ def link_groups(documents: Documents, folds: int) -> Groups:
         for row in rows:
             if row.group:
                 by_name.setdefault(row.group, []).append(place)
-    same, count = duplicate_sets(documents), len(documents)
+    same, count = duplicate_sets(documents, or_same_text=True), len(documents)
     groups = Groups(
         link(count, [*same, *by_name.values()]), link(count, same), link(count, by_name.values())
     )
     if by_name:
         merged, alone = (_largest(numbers) for numbers in (groups.together, groups.named))
-        if merged > alone and (merged > LOPSIDED * count / folds or len({*groups.together}) < folds):
+        if merged > alone and (
+            merged > LOPSIDED * count / folds or len({*groups.together}) < folds
+        ):
             groups.together, groups.loose = groups.named, True
     return groups
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from fewlabel.ingest.rows import Split
 
@@ -12,8 +13,14 @@ def _names(names: str) -> tuple[str, ...]:
     return tuple(names.split())
 
 
-TITLE = _names("title titles ti t1 article_title primary_title document_title headline")
-ABSTRACT = _names("abstract abstracts ab n2 abstract_note abstract_text notes_abstract")
+TITLE = _names(
+    "title titles ti t1 %t article_title primary_title title_primary document_title item_title "
+    "headline"
+)
+ABSTRACT = _names("abstract abstracts ab n2 %x abstract_note abstract_text notes_abstract")
+AUTHORS = _names("authors author author_names authors_primary fau au a1 %a")
+YEAR = _names("year publication_year published_year pub_year py yr y1 %d dp da date")
+DOI = _names("doi do di lid aid item_doi %r electronic_resource_num")
 BODY = _names("text texts sentence body content full_text report report_text")
 # The columns of ASReview, in which -1 stands for a record that has not been screened.
 SCREENING = _names(
@@ -22,8 +29,11 @@ SCREENING = _names(
 )
 LABEL = SCREENING + _names(
     "label labels class classes category categories topic topics target decision relevant "
-    "relevance sentiment gold"
+    "relevance sentiment gold screening_decision"
 )
+# In a database's export these are its own: a subject area, or the score of a search.
+SUBJECTS = _names("class classes category categories topic topics target relevance")
+NOTES = _names("note notes n1 annote extra research_notes personal_notes")
 # The label column of fewlabel's files, and what it holds for a record labelled with no class.
 FEWLABEL_LABEL, NO_CLASS = "fewlabel_label", "(no class)"
 # In order of preference.
@@ -35,6 +45,16 @@ METADATA = _names(
     "affiliation year publication_year date journal source citation url language keywords volume "
     "issue pages type publication_type reviewer annotator split fold group duplicate_record_id"
 )
+# The words in the headings of what describes a reference, and says nothing of a decision.
+_OF_REFERENCES = frozenset(
+    _names(
+        "author authors year date month journal publisher publication source volume issue page "
+        "pages doi issn isbn url link language type cited cites citations affiliation "
+        "affiliations keywords database access edition conference series country pmid pmcid "
+        "accession"
+    )
+)
+NEVER_LABELS = _names("publisher document_type content_type item_type reference_type record_number")
 KNOWN = frozenset(TITLE + ABSTRACT + BODY + LABEL + ID + KEYWORDS + METADATA) | {FEWLABEL_LABEL}
 
 # What they call the parts of a fixed split.
@@ -54,9 +74,18 @@ SPLITS: dict[str, Split] = {
 def fold(name: str) -> str:
     """Reduce a heading to what is left when case, spaces and separators are ignored."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("\u200b", "")
-    return "_".join(plain.replace("_", " ").replace("-", " ").split())
+    return "_".join(plain.replace("_", " ").replace("-", " ").replace(",", " ").split())
 
 
+@lru_cache(4096)
 def meaning(name: str) -> str:
     """Fold a heading for look-up in the lists above, where "Label (2)" is also a label."""
-    return fold(_REPEAT_MARK.sub("", name)).rstrip(":?*")
+    # Label Studio keeps a task's own columns under `data`.
+    return fold(
+        _REPEAT_MARK.sub("", re.sub(r"^data\.(?=text$|title$|abstract$)", "", name))
+    ).rstrip(":?*")
+
+
+def describes_a_reference(meaning: str) -> bool:
+    """Whether a folded heading is one of a database's, such as `publication_year`."""
+    return not _OF_REFERENCES.isdisjoint(re.findall("[a-z]+", meaning))

@@ -3,30 +3,34 @@
 import hashlib
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Generic, TypeVar
 from urllib.parse import unquote
 
 from fewlabel.ingest import headings
-from fewlabel.ingest.formats.table import Cell
+from fewlabel.ingest.formats.table import Cell, cell_text
 from fewlabel.ingest.rows import Row
-
-T = TypeVar("T")
 
 # Shorter titles, such as "Editorial", belong to many publications.
 MIN_TITLE_CHARACTERS = 20
-# What more records than this share, such as a form's heading, identifies none of them.
-MAX_COPIES = 10
 # Different records can well have the same text if it is shorter, as "No abstract available" is.
 MIN_TEXT_BYTES = 40
 
 _KINDS = (
-    dict.fromkeys(("doi", "do", "di", "lid", "aid"), "doi")
-    | dict.fromkeys(("pmid", "pubmed_id", "pubmed"), "pmid")
+    dict.fromkeys(headings.DOI, "doi")
+    | dict.fromkeys(("pmid", "pubmed_id", "pubmed", "pm"), "pmid")
     | dict.fromkeys(headings.TITLE, "title")
+    | dict.fromkeys(headings.AUTHORS, "authors")
+    | dict.fromkeys(headings.YEAR, "year")
+    | dict.fromkeys(
+        ("pages", "page", "start_page", "startpage", "page_start", "sp", "bp", "%p"), "page"
+    )
 )
+_TRAITS = {
+    "authors": re.compile(r"\b(?!and\b|et\b|al\b)[^\W\d_]{2,}"),
+    "year": re.compile(r"(?<!\d)(?:1[6-9]|20)[0-9]{2}(?!\d)"),
+    "page": re.compile(r"\d+"),
+}
 _DOI = re.compile(r"10\.\d{4,}/\S*[^\s.,;]")
 _PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9]\d*)(?:\.0)?")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -37,20 +41,39 @@ def _kind(column: str) -> str | None:
     return _KINDS.get(headings.meaning(column))
 
 
-def identifiers(fields: Mapping[str, Cell]) -> tuple[str, ...]:
-    """A record's DOI, PMID and title, as far as it has them, each in one normal form."""
-    found = []
+def describe(fields: Mapping[str, Cell]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A record's identifiers and its traits, as far as it has them, each in one normal form.
+
+    Identifiers are its DOI, PMID and title. Traits can only tell two records apart: a short title,
+    the year, the first page and the authors' names.
+    """
+    found, traits = [], {}
     for column, cell in fields.items():
         if cell and (kind := _kind(column)):
-            value = (cell if isinstance(cell, str) else " ".join(cell)).strip().casefold()
+            value = cell_text(cell).casefold()
             if kind == "doi" and (match := _DOI.search(unquote(value))):
                 found.append(f"doi:{match[0]}")
             elif kind == "pmid" and (match := _PMID.fullmatch(value)):
                 found.append(f"pmid:{match[1]}")
             elif kind == "title":
                 letters = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", value))
-                found += [f"title:{letters}"] * (len(letters.encode()) >= MIN_TITLE_CHARACTERS)
-    return tuple(dict.fromkeys(found))
+                if len(letters.encode()) >= MIN_TITLE_CHARACTERS:
+                    found.append(f"title:{letters}")
+                elif letters:
+                    traits[kind] = letters
+            elif kind in _TRAITS and (parts := _TRAITS[kind].findall(_plain(value[:300]))):
+                traits.setdefault(kind, " ".join(parts) if kind == "authors" else parts[0])
+    return tuple(dict.fromkeys(found)), tuple(f"{kind}:{value}" for kind, value in traits.items())
+
+
+def _plain(text: str) -> str:
+    return (
+        text
+        if text.isascii()
+        else "".join(
+            own for own in unicodedata.normalize("NFKD", text) if not unicodedata.combining(own)
+        )
+    )
 
 
 def find_doi(text: str) -> str:
@@ -88,49 +111,3 @@ def record_key(rows: Sequence[Row]) -> str:
     if is_short(rows) and not rows[0].identifiers:
         return "r" + _digest("\n".join([*marks(rows), f"id:{rows[0].id}"]))
     return content_key(rows)
-
-
-class Duplicates(Generic[T]):
-    """Documents, each with a value, that can be looked up by their duplicates."""
-
-    def __init__(self, documents: Iterable[tuple[Sequence[Row], T]]) -> None:
-        pairs = [(mark, value) for rows, value in documents for mark in marks(rows)]
-        counts = Counter(mark for mark, _ in pairs)
-        self._values: dict[str, list[T]] = {}
-        for mark, value in pairs:
-            if counts[mark] <= MAX_COPIES or mark.startswith("text:"):
-                self._values.setdefault(mark, []).append(value)
-
-    def of(self, rows: Sequence[Row]) -> list[T]:
-        """The values of the documents that this one duplicates, the surest match first."""
-        return [value for mark in marks(rows) for value in self._values.get(mark, ())]
-
-    def sets(self) -> list[list[T]]:
-        """The values that share a mark."""
-        return [values for values in self._values.values() if len(values) > 1]
-
-
-def link(count: int, sets: Iterable[Sequence[int]]) -> list[int]:
-    """Number `count` items by the first that they share a set with, directly or through others."""
-    parent = list(range(count))
-
-    def root(node: int) -> int:
-        while parent[node] != node:
-            parent[node] = parent[parent[node]]
-            node = parent[node]
-        return node
-
-    for first, *others in sets:
-        for other in others:
-            low, high = sorted((root(first), root(other)))
-            parent[high] = low
-    return [root(item) for item in range(count)]
-
-
-def duplicate_sets(documents: Sequence[Sequence[Row]]) -> list[list[int]]:
-    """The places of the documents that are duplicates of each other."""
-    known = Duplicates((rows, place) for place, rows in enumerate(documents))
-    sets: dict[int, list[int]] = {}
-    for place, first in enumerate(link(len(documents), known.sets())):
-        sets.setdefault(first, []).append(place)
-    return [places for places in sets.values() if len(places) > 1]

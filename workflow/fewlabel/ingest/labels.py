@@ -3,16 +3,14 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from fewlabel.core.limits import MAX_LABELS
 from fewlabel.ingest import headings
-from fewlabel.ingest.formats.table import Cell, Record
+from fewlabel.ingest.cells import Labels, tidy, written_labels
+from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source import InputFile, option, quoted
-
-# None is unlabelled; the empty tuple is labelled with no class.
-Labels = tuple[str, ...] | None
 
 _YES = frozenset({"1", "yes", "y", "true"})
 _NO = frozenset({"0", "no", "n", "false"})
@@ -21,12 +19,8 @@ _POSITIVE = _YES | {"include", "included", "relevant"}
 _NEGATIVE = _NO | {"exclude", "excluded", "irrelevant"}
 _UNDECIDED = frozenset({"maybe", "?", "unsure", "-1"})
 _NOT_SCREENED = "-1"
-_SEPARATOR = re.compile(r"[;|]")
-# Class numbers only: in longer codes, such as ICD-9's 250.0 and 250.00, the zeros mean something.
-_WHOLE_NUMBER = re.compile(r"(-?\d\d?)(?:\.0+|,00?)?(?:[eE]\+0+)?")
-# A list as pandas writes it into a cell: ['a', 'b'].
-_LIST_ITEM = re.compile(r"'[^']*'|\"[^\"]*\"")
-_WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM.pattern})[,\s]*)*\]")
+# A whole number as a program writes it that took the column for decimals: 1.0, "1,00" or 1E+00.
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,3})(?:\.0+|,00?)?(?:[eE]\+0+)?")
 
 
 def read_labels(
@@ -37,7 +31,7 @@ def read_labels(
         return _from_names(source, columns[0], records)
     if len(columns) > MAX_LABELS:
         raise source.error(f"name at most {MAX_LABELS:,} columns with {option('label')}.")
-    return [_from_indicators(source, columns, record) for record in records]
+    return _from_indicators(source, columns, records) if columns else [None] * len(records)
 
 
 def find_positive(source: InputFile, labels: Sequence[Labels]) -> str | None:
@@ -53,11 +47,14 @@ def find_positive(source: InputFile, labels: Sequence[Labels]) -> str | None:
             f"{option('positive')} is for two classes, but there are {len(classes)}: "
             f"{quoted(classes)}. Leave it out, or correct the labels."
         )
+    given = given if given in classes else _whole(given)
     synonyms = _synonyms({_key(label) for label in [*classes, given]})
     wanted = synonyms[_key(given)]
     for label in classes:
         if synonyms[_key(label)] == wanted:
             return label
+    if len(classes) < 2:  # no record has it yet
+        return given
     raise source.error(
         f"there is no class {given!r}. Set {option('positive')} to one of {quoted(classes)}."
     )
@@ -66,9 +63,15 @@ def find_positive(source: InputFile, labels: Sequence[Labels]) -> str | None:
 def settle_labels(source: InputFile, rows: Sequence[Row]) -> str | None:
     """Give the rows of several files one spelling for each class, and find the positive one."""
     counts = Counter(label for row in rows for label in row.labels or ())
-    usual = _usual_spellings(source, counts, screening=True)
+    plain = _class_numbers(counts)
+    usual = _usual_spellings(
+        source, Counter(plain.get(own, own) for own in counts.elements()), screening=True
+    )
+    usual |= {label: usual.get(own, own) for label, own in plain.items()}
     for row in rows:
-        row.labels = row.labels and tuple(dict.fromkeys(usual[label] for label in row.labels))
+        row.labels = row.labels and tuple(
+            dict.fromkeys(usual.get(label, label) for label in row.labels)
+        )
     return find_positive(source, [row.labels for row in rows])
 
 
@@ -76,7 +79,11 @@ def as_known(
     source: InputFile, labels: Labels, classes: Sequence[str], positive: str | None, place: str
 ) -> Labels:
     """Labels from a reviewed file, spelled as the dataset's classes. Screening allows no others."""
-    known = {_key(label): label for label in classes}
+    known, plain = (
+        {_key(label): label for label in classes},
+        _class_numbers({*classes, *(labels or ())}),
+    )
+    labels = labels and tuple(own if _key(own) in known else plain.get(own, own) for own in labels)
     if positive is None or not labels:
         for label in labels or ():
             if _key(label) not in known:
@@ -93,15 +100,29 @@ def as_known(
     raise source.error(f"{quoted(labels)} is no class. Write one of {quoted(classes)}.", place)
 
 
-def _tidy(label: str) -> str:
-    """Drop stray spaces, and the decimals that a spreadsheet adds to a whole number."""
-    label = " ".join(unicodedata.normalize("NFC", label).replace("\u200b", "").split())
+def _whole(label: str) -> str:
     return number[1] if (number := _WHOLE_NUMBER.fullmatch(label)) else label
+
+
+def _class_numbers(labels: Collection[str]) -> dict[str, str]:
+    """Each label without the decimals that a spreadsheet adds, if the labels plainly count classes.
+
+    Otherwise they are codes, whose zeros mean something: ICD-9 has 81, 81.0 and 81.00.
+    """
+    numeric = [label for label in labels if re.fullmatch(r"-?[0-9][0-9.,eE+]*", label)]
+    if not all(map(_WHOLE_NUMBER.fullmatch, numeric)):
+        return {}
+    numbers = {int(_whole(label)) for label in numeric}
+    # Counted classes leave few gaps, and no program writes one of them in three ways.
+    counted = max(numbers, default=0) < max(10, 2 * len(numbers))
+    spellings = Counter(map(_whole, numeric))
+    plain = numbers <= {-1, 0, 1} or (counted and max(spellings.values()) < 3)
+    return {label: _whole(label) for label in numeric} if plain else {}
 
 
 def _key(label: str) -> str:
     """Reduce a label to what all its spellings share."""
-    key = _tidy(unicodedata.normalize("NFKC", label)).casefold()
+    key = tidy(unicodedata.normalize("NFKC", label)).casefold()
     return key.removesuffix(".") or key
 
 
@@ -113,22 +134,31 @@ def _synonyms(keys: Collection[str], screening: bool = False) -> dict[str, str]:
     return {key: key for key in keys}
 
 
-def _split(cell: Cell) -> Labels:
-    if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell.strip()):
-        cell = tuple(item[1:-1] for item in _LIST_ITEM.findall(cell))
-    if cell in ((), headings.NO_CLASS):
-        return ()
-    parts = _SEPARATOR.split(cell) if isinstance(cell, str) else cell
-    return tuple(filter(None, map(_tidy, parts))) or None
-
-
 def _from_names(source: InputFile, column: str, records: Sequence[Record]) -> list[Labels]:
-    written = _written_labels(source, column, records)
-    if source.columns.label_map:
-        written = _mapped(source, written)
-    if headings.meaning(column) in headings.SCREENING and (_NOT_SCREENED,) in written:
-        source.note(f"{_NOT_SCREENED} in {column!r} was read as unlabelled, as in ASReview")
-        written = [None if each == (_NOT_SCREENED,) else each for each in written]
+    written = written_labels(source, column, records)
+    keys: set[str] = set()
+    for labels in dict.fromkeys(written):
+        keys.update(map(_key, labels or ()))
+        if len(keys) > MAX_LABELS:
+            raise source.error(
+                f"{column!r} has more than {MAX_LABELS:,} different labels. Name the column of "
+                f"classes with {option('label')}.",
+                records[written.index(labels)].place,
+            )
+    given = {label for labels in set(written) for label in labels or ()}
+    names: dict[str, str | None] = {**_class_numbers(given)}
+    exporter = source.exporter
+    if exporter and exporter.values and headings.meaning(column) in exporter.label.split():
+        names = {label: exporter.values.get(_key(_whole(label)), label) for label in given}
+    names |= _mapped(source, given, names)
+    if headings.meaning(column) in headings.SCREENING:
+        for label in (own for own in given if names.get(own, own) == _NOT_SCREENED):
+            source.note(f"{_NOT_SCREENED} in {column!r} was read as unlabelled, as in ASReview")
+            names[label] = None
+    written = [
+        each and (tuple(filter(None, (names.get(label, label) for label in each))) or None)
+        for each in written
+    ]
     usual = _usual_spellings(source, Counter(label for each in written for label in each or ()))
     _note_commas(source, set(usual.values()))
     return [
@@ -137,33 +167,23 @@ def _from_names(source: InputFile, column: str, records: Sequence[Record]) -> li
     ]
 
 
-def _mapped(source: InputFile, written: Sequence[Labels]) -> list[Labels]:
-    names = {_key(value): label for value, label in source.columns.label_map.items()}
-    if source.strict and (
-        unused := set(names) - {_key(v) for labels in written for v in labels or ()}
-    ):
+def _mapped(
+    source: InputFile, given: Collection[str], plain: Mapping[str, str | None]
+) -> dict[str, str | None]:
+    """What `label_map` makes of the values that it names, as they are written or in plain form."""
+    names, found, used = (
+        {_key(value): label for value, label in source.columns.label_map.items()},
+        {},
+        set(),
+    )
+    for value in given:
+        for key in (_key(value), _key(plain.get(value) or value)):
+            if key in names and value not in found:
+                found[value] = names[key]
+                used.add(key)
+    if source.strict and source.trained_on is None and (unused := names.keys() - used):
         source.note(f"{option('label_map')} names {quoted(sorted(unused))}, which no row has")
-    return [
-        labels
-        and (tuple(filter(None, (names.get(_key(value), value) for value in labels))) or None)
-        for labels in written
-    ]
-
-
-def _written_labels(source: InputFile, column: str, records: Sequence[Record]) -> list[Labels]:
-    written: list[Labels] = []
-    keys: set[str] = set()
-    for record in records:
-        labels = _split(record.cells.get(column, ""))
-        written.append(labels)
-        keys.update(map(_key, labels or ()))
-        if len(keys) > MAX_LABELS:
-            raise source.error(
-                f"{column!r} has more than {MAX_LABELS:,} different labels. Name the column of "
-                f"classes with {option('label')}.",
-                record.place,
-            )
-    return written
+    return found
 
 
 def _usual_spellings(
@@ -171,6 +191,7 @@ def _usual_spellings(
 ) -> dict[str, str]:
     """Map each spelling to the commonest one of its class, leaving out the `no_label` value."""
     no_label = _key(source.columns.no_label or "")
+    no_label = no_label if no_label in map(_key, counts) else _whole(no_label)
     keys = {label: _key(label) for label, _ in counts.most_common()}
     synonyms = _synonyms(set(keys.values()), screening)
     spellings = defaultdict(list)
@@ -191,8 +212,25 @@ def _note_commas(source: InputFile, classes: set[str]) -> None:
             return
 
 
-def _from_indicators(source: InputFile, columns: Sequence[str], record: Record) -> Labels:
-    marks = {column: _key(record.text(column)) for column in columns}
+def _from_indicators(
+    source: InputFile, columns: Sequence[str], records: Sequence[Record]
+) -> list[Labels]:
+    if source.columns.no_label is not None and source.strict:
+        raise source.error(
+            f"with several label columns, zeros mean no class. Leave out {option('no_label')}."
+        )
+    given = {record.text(column) for record in records for column in columns}
+    plain = {value: _whole(value) for value in given}
+    mark_of = {
+        value: _key(own or "") for value, own in (plain | _mapped(source, given, plain)).items()
+    }
+    return [
+        _marked(source, record, {name: mark_of[record.text(name)] for name in columns})
+        for record in records
+    ]
+
+
+def _marked(source: InputFile, record: Record, marks: Mapping[str, str]) -> Labels:
     if not any(marks.values()):
         return None
     for column, mark in marks.items():
@@ -201,7 +239,8 @@ def _from_indicators(source: InputFile, columns: Sequence[str], record: Record) 
         elif not (mark in _YES or mark in _NO or mark in _TICKS):
             raise source.error(
                 f"{column!r} holds {quoted([record.text(column)])}, but several label columns must "
-                f"each hold 0 or 1. Correct it, or name one column with {option('label')}.",
+                f"each hold 0 or 1. Correct it, map it with {option('label_map')}, or name one "
+                f"column with {option('label')}.",
                 record.place,
             )
     return tuple(column.strip() for column, mark in marks.items() if mark and mark not in _NO)

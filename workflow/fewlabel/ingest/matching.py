@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fewlabel.ingest.identity import MAX_COPIES, content_key, is_short, marks, record_key
+from fewlabel.ingest.duplicates import MAX_COPIES, MIN_OVERLAP, contradict, overlap
+from fewlabel.ingest.identity import content_key, is_short, marks, record_key
 from fewlabel.ingest.rows import Row
-
-# Two texts or titles are versions of one if they share this much of their words or letter triples.
-MIN_OVERLAP = 0.5
 
 
 class RecordIndex:
@@ -35,7 +33,7 @@ class RecordIndex:
         for mark in _telling_marks(row):
             found = self._by_name.get(mark, [])
             for number in found[:MAX_COPIES]:
-                if not _contradict(row, self.rows[number]):
+                if not contradict(row, self.rows[number]):
                     return number
         return None
 
@@ -48,26 +46,10 @@ class RecordIndex:
         for number in self._by_name.get(f"id:{row.id}", []):
             other = self.rows[number]
             words = (set(version.text.casefold().split()) for version in (row, other))
-            if _overlap(*words) >= MIN_OVERLAP and not _contradict(row, other):
+            if overlap(*words) >= MIN_OVERLAP and not contradict(row, other):
                 return number
         return None
 
 
 def _telling_marks(row: Row) -> list[str]:
     return list(row.identifiers) if is_short([row]) else marks([row])
-
-
-def _contradict(first: Row, second: Row) -> bool:
-    """Editorials share a title but not a DOI, and chapters a DOI but not a title."""
-    ours, theirs = (dict(mark.split(":", 1) for mark in row.identifiers) for row in (first, second))
-    if any(ours[kind] != theirs[kind] for kind in {"doi", "pmid"} & ours.keys() & theirs.keys()):
-        return True
-    if "title" not in ours.keys() & theirs.keys() or "pmid" in ours.keys() & theirs.keys():
-        return False
-    titles = (ours["title"], theirs["title"])
-    triples = ({title[n : n + 3] for n in range(len(title) - 2)} for title in titles)
-    return _overlap(*triples) < MIN_OVERLAP
-
-
-def _overlap(first: set[str], second: set[str]) -> float:
-    return len(first & second) / max(len(first | second), 1)

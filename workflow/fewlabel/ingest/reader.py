@@ -42,7 +42,7 @@ class FileReader(Reader, tag="reader/file"):
         from fewlabel.ingest.combine import read_by_class, read_several
 
         if not self.classes:
-            return read_several(paths, columns)
+            return read_several(paths, columns, need_labels=False)
         first = len(paths) - len(self.classes)
         files = list(zip(self.classes, paths[first:], strict=True))
         return read_by_class(paths[:first], files, self.rest, columns)

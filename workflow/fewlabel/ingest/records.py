@@ -8,7 +8,8 @@ from fewlabel.core.errors import InputError
 from fewlabel.ingest import audit
 from fewlabel.ingest.combine import read_by_class, read_several
 from fewlabel.ingest.documents import gather_rows
-from fewlabel.ingest.identity import duplicate_sets
+from fewlabel.ingest.duplicates import duplicate_sets
+from fewlabel.ingest.formats.registry import refuse_unused
 from fewlabel.ingest.rows import ParsedRows, Row
 from fewlabel.ingest.source_settings import EXCLUDE, SourceSettings
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 def read_records(settings: SourceSettings) -> ParsedRows:
     """All rows of the settings' files, with the notes that `fewlabel check` would give."""
     paths, columns = [Path(path) for path in settings.path], settings.columns()
+    refuse_unused(columns, map(Path, settings.labelled_files()))
     if by_class := [(label, Path(file)) for label, file in settings.class_files().items()]:
         parsed = read_by_class(paths, by_class, settings.included and EXCLUDE, columns)
     elif paths:

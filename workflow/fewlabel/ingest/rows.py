@@ -81,6 +81,8 @@ class Row:
     # The record as its file has it, and its DOI, PMID and title in their normal forms.
     fields: dict[str, Cell] | None = field(default=None, compare=False, repr=False)
     identifiers: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # What can tell it from a record with the same identifier.
+    traits: tuple[str, ...] = field(default=(), compare=False, repr=False)
     # Where the user can find it: "line 3".
     place: str = field(default="", compare=False, repr=False)
     # How it came to be labelled, if not by the input.
@@ -96,3 +98,5 @@ class ParsedRows:
     columns: Columns = field(default_factory=Columns)
     # Whatever was assumed, mended or passed over, as sentences for the user.
     notes: list[str] = field(default_factory=list)
+    # The programs that were recognised as having written its files.
+    exporters: list[str] = field(default_factory=list)

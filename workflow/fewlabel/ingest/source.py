@@ -1,7 +1,6 @@
 """A user's file: its bytes, the options for it, and what to tell the user about it."""
 
 import io
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.limits import MAX_FILE_BYTES
+from fewlabel.ingest.exporters.exporter import Exporter
 from fewlabel.ingest.rows import Columns
 from fewlabel.storage.files import open_bytes
 
@@ -38,8 +39,14 @@ class InputFile:
     # Options from another file, for what `columns` leaves open. Its text columns may not be
     # replaced by others, since a model has learned from those.
     trained_on: Columns | None = None
+    # Whether all its records are kept in memory.
+    held: bool = False
     # Set when the file is first opened as text.
     encoding: str | None = field(default=None, init=False)
+    head: str | None = field(default=None, init=False, repr=False)
+    # Set when it is read: the program that wrote it, and the columns of its annotators' answers.
+    exporter: Exporter | None = field(default=None, init=False)
+    answers: dict[str, None] = field(default_factory=dict, init=False)
     _noted: set[str] = field(default_factory=set, init=False)
 
     @property
@@ -73,7 +80,12 @@ class InputFile:
             if isinstance(getattr(file, "raw", None), io.FileIO):
                 yield file
             else:
-                shutil.copyfileobj(file, unpacked)
+                while chunk := file.read(1 << 20):
+                    if unpacked.write(chunk) and unpacked.tell() > MAX_FILE_BYTES:
+                        raise self.error(
+                            f"unpacked, it is past the limit of {MAX_FILE_BYTES >> 20:,} MB. "
+                            "Unpack it first."
+                        )
                 yield unpacked
 
     def first_bytes(self, count: int) -> bytes:

@@ -41,7 +41,9 @@ class Strata:
         return self.site_folds.get(_cell(row, self.site).casefold()) if self.site else None
 
 
-def read_strata(source: InputFile, documents: Documents, blank: Sequence[Row], folds: int) -> Strata:
+def read_strata(
+    source: InputFile, documents: Documents, blank: Sequence[Row], folds: int
+) -> Strata:
     """Read the columns that the options name. A time also sets each row's `split`."""
     columns = source.columns
     strata = Strata(site=columns.site, time=columns.time)
@@ -84,7 +86,7 @@ def _values(source: InputFile, documents: Documents, column: str, needed: bool) 
         usual.setdefault(cell.casefold(), cell)
     if len(usual) - 1 > MAX_SUBGROUPS:
         raise source.error(
-            f"{column!r} has {len(usual) - 1:,} different values, and the limit is {MAX_SUBGROUPS}. "
+            f"{column!r} has {len(usual) - 1:,} values, and the limit is {MAX_SUBGROUPS}. "
             "Put them into bands, such as age groups or regions, in a further column."
         )
     return [usual[cell.casefold()] for cell in cells]
@@ -104,8 +106,8 @@ def _site_folds(source: InputFile, sites: list[str], folds: int) -> dict[str, in
         filled[fold] += size
     if len(sizes) > folds:
         source.note(
-            f"the {len(sizes)} sites are left out in {folds} sets; `folds: {len(sizes)}` leaves out "
-            "one at a time"
+            f"the {len(sizes)} sites are left out in {folds} sets; `folds: {len(sizes)}` leaves "
+            "out one at a time"
         )
     return fold_of
 

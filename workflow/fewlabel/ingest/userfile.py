@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from fewlabel.core.limits import MAX_TEXT_CHARACTERS
-from fewlabel.ingest import headings, rayyan
+from fewlabel.ingest import headings
+from fewlabel.ingest.bounds import check_fits_memory, hold
 from fewlabel.ingest.columns import ColumnFinder
+from fewlabel.ingest.exporters import rayyan
 from fewlabel.ingest.formats.registry import read_table
-from fewlabel.ingest.formats.table import Record
-from fewlabel.ingest.identity import identifiers
+from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.identity import describe
 from fewlabel.ingest.labels import find_positive, read_labels
 from fewlabel.ingest.rows import Columns, ParsedRows, Row, Split
 from fewlabel.ingest.source import InputFile, option, quoted
@@ -26,7 +28,8 @@ def read_labelled(source: InputFile, need_labels: bool = True) -> ParsedRows:
     Raises:
         InputError: The file is unreadable, empty or ambiguous, or does not suit the options.
     """
-    table, columns, strict = read_table(source), source.columns, source.strict
+    source.held = True
+    table, columns, strict = _open(source), source.columns, source.strict
     records = list(table.records)
     if not records:
         raise source.error("there are no records. Check that this is the right file.")
@@ -44,8 +47,13 @@ def read_labelled(source: InputFile, need_labels: bool = True) -> ParsedRows:
     } - {None}
     for row, each in zip(rows, labels, strict=True):
         row.labels = () if each is None and row.document in labelled_documents else each
-    positive = find_positive(source, labels)
-    return ParsedRows(rows, found.model_copy(update={"positive": positive}), source.notes)
+    positive, exporters = (
+        find_positive(source, labels),
+        [source.exporter.name] if source.exporter else [],
+    )
+    return ParsedRows(
+        rows, found.model_copy(update={"positive": positive}), source.notes, exporters
+    )
 
 
 def stream_texts(source: InputFile) -> Iterator[Row]:
@@ -54,7 +62,7 @@ def stream_texts(source: InputFile) -> Iterator[Row]:
     Raises:
         InputError: The file is unreadable or ambiguous, or does not suit strict options.
     """
-    table = read_table(source)
+    table = _open(source)
     sample = list(islice(table.records, _SAMPLE_RECORDS))
     if not sample:
         source.note("there are no records")
@@ -64,10 +72,20 @@ def stream_texts(source: InputFile) -> Iterator[Row]:
     yield from _rows(source, finder.for_texts(), keywords, chain(sample, table.records))
 
 
+def _open(source: InputFile) -> Table:
+    if not source.held:
+        return read_table(source)
+    check_fits_memory(source)
+    table = read_table(source)
+    table.records = iter(hold(source, table.records))
+    return table
+
+
 def _rows(
     source: InputFile, columns: Columns, keywords: Sequence[str], records: Iterable[Record]
 ) -> Iterator[Row]:
     for number, record in enumerate(records, 1):
+        identifiers, traits = describe(record.fields)
         yield Row(
             id=_id(source, record, columns.id, number) if columns.id else str(number),
             text=_text(source, record, columns.text),
@@ -76,7 +94,8 @@ def _rows(
             split=_split(source, record, columns.split) if columns.split else None,
             keywords=_keywords(record, keywords) if keywords else (),
             fields=record.fields,
-            identifiers=identifiers(record.fields),
+            identifiers=identifiers,
+            traits=traits,
             place=record.place,
         )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fewlabel.core.errors import InputError
+from fewlabel.ingest.formats.registry import refuse_unused
 from fewlabel.ingest.identity import record_key
 from fewlabel.ingest.labels import as_known
 from fewlabel.ingest.matching import RecordIndex
@@ -33,10 +34,11 @@ def read_files(settings: SourceSettings) -> Iterator[tuple[Path, ParsedRows]]:
         parsed = read_records(settings)
         yield paths[0], parsed
         return
+    refuse_unused(settings, paths)
     for path in paths:
         strict = path == paths[0]
         columns = settings.columns().model_copy(update={} if strict else {"positive": None})
-        yield path, read_labelled(path, columns, strict, need_labels=False)
+        yield path, read_labelled(InputFile(path, columns, strict=strict), need_labels=False)
 
 
 class Importer:

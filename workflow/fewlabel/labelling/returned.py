@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from fewlabel.ingest import headings
+from fewlabel.ingest.bounds import hold
 from fewlabel.ingest.formats.registry import read_table
 from fewlabel.ingest.formats.table import Record
-from fewlabel.ingest.identity import identifiers
+from fewlabel.ingest.identity import describe
 from fewlabel.ingest.labels import read_labels
 from fewlabel.ingest.reviewed import DECISION, DRAW, FOUND, LABEL, NOTE, POOL, PREFIX, RECORD, Audit
 from fewlabel.ingest.rows import Row
@@ -46,7 +47,7 @@ def take_in(importer: Importer, path: Path, saved: float) -> None:
             "labels whole documents, and this dataset has labels on sentences. Add the sentences, "
             "with their labels, to the labelled file instead."
         )
-    records = [_with_usual_headings(record) for record in read_table(source).records]
+    records = [_with_usual_headings(record) for record in hold(source, read_table(source).records)]
     names = {name for record in records for name in record.cells}
     ours = any(name.startswith(PREFIX) for name in names)
     filled = list(
@@ -126,7 +127,7 @@ def _from_ours(
         id_ = record.text(f"{PREFIX}id") or record.text("id") or record.place
         entry = Filled(
             record.place,
-            Row(id_, text, fields=fields, identifiers=identifiers(fields)),
+            Row(id_, text, fields=fields, identifiers=describe(fields)[0]),
             [],
             record.text(RECORD),
             record.text(NOTE),
@@ -155,7 +156,7 @@ def _as_in_the_input(importer: Importer, entry: Filled, columns: Sequence[str]) 
 def _from_other(importer: Importer, source: InputFile, names: set[str]) -> Iterator[Filled]:
     """Another tool's export."""
     hints = source.columns.model_copy(update={"label": [ASREVIEW]} if ASREVIEW in names else {})
-    parsed = read_labelled(source.path, hints, strict=False, need_labels=False)
+    parsed = read_labelled(InputFile(source.path, hints, strict=False), need_labels=False)
     for row in parsed.rows:
         labels = importer.spelled(source, row.labels, place := f"id {row.id}")
         entry = Filled(place, row, [] if labels is None else [labels])

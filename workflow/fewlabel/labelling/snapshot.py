@@ -60,7 +60,9 @@ def _sampling(state: State) -> dict[int, Sampling]:
     drawing = False
     for _, record, chosen in firsts:
         drawing |= chosen in _AT_RANDOM
-        found[record] = "random" if chosen in _AT_RANDOM else "chosen later" if drawing else "chosen"
+        found[record] = (
+            "random" if chosen in _AT_RANDOM else "chosen later" if drawing else "chosen"
+        )
     return found
 
 

@@ -177,7 +177,7 @@ class Store:
 
     def add_record(self, number: int, id_: str, source: str, first: int | None, row: Row) -> None:
         """Append a record, which duplicates the record `first` if that is given."""
-        details = [row.id, row.group, row.keywords, row.identifiers]
+        details = [row.id, row.group, row.keywords, row.identifiers, *row.traits]
         stored = (number, id_, source, first, row.document, row.text)
         self.query(
             "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -193,7 +193,7 @@ class Store:
             found = [self.query(f"{select} WHERE number = ?", [int(n)])[0] for n in numbers]
         rows = []
         for text, document, details, stored in found:
-            id_, group, keywords, identifiers = json.loads(details)
+            id_, group, keywords, identifiers, *traits = json.loads(details)
             cells = json.loads(stored or "{}").items()
             original = {
                 name: cell if isinstance(cell, str) else tuple(cell) for name, cell in cells
@@ -209,6 +209,7 @@ class Store:
                     tuple(keywords),
                     original,
                     tuple(identifiers),
+                    tuple(traits),
                 )
             )
         return rows

@@ -72,7 +72,10 @@ class Classifier(Fittable):
         self._score(self.calibrator_.predict(scores), gold)
 
     def _score(self, prediction: Prediction, gold: np.ndarray) -> None:
-        self.dev_score_, self._inner = metrics.score(self.task_, gold, prediction), (prediction, gold)
+        self.dev_score_, self._inner = (
+            metrics.score(self.task_, gold, prediction),
+            (prediction, gold),
+        )
 
     @property
     def inner(self) -> tuple[Prediction, np.ndarray]:

@@ -1,6 +1,5 @@
 """External validation: a saved model on new labelled data, through the stages of a run."""
 
-import json
 import time
 from collections.abc import Mapping
 from dataclasses import fields
@@ -18,7 +17,7 @@ from fewlabel.evaluate.dataset import Evaluation
 from fewlabel.evaluate.heldout import FitPredictions, widened
 from fewlabel.evaluate.schemas import DATASET_TABLES, VALIDATION_TABLES
 from fewlabel.ingest.dataset import Dataset, prepare
-from fewlabel.ingest.documents import read_documents, to_document
+from fewlabel.ingest.documents import to_document
 from fewlabel.ingest.files import IngestFiles, write_dataset
 from fewlabel.ingest.labels import as_known
 from fewlabel.ingest.rows import Columns
@@ -49,12 +48,19 @@ def evaluate_model(
     """Write tables, predictions and a report under `out/results`, and return the warnings."""
     results, name, config = out / "results", dataset_name(file), load_config({})
     if (results / "models").exists() or (out / CONFIG).exists():
-        raise InputError(f"{out}: holds a run, whose results would be replaced. Give another --out.")
+        raise InputError(
+            f"{out}: holds a run, whose results would be replaced. Give another --out."
+        )
     model = load_model(folder)
     task = model.classifiers["document"].task_
     dataset, settings = _read(model, file, options)
     protocol = Protocol(
-        folds=1, inner_folds=0, seed=config.seed, score_on="test", multi_label=task.multi_label, select_by=None
+        folds=1,
+        inner_folds=0,
+        seed=config.seed,
+        score_on="test",
+        multi_label=task.multi_label,
+        select_by=None,
     )
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
@@ -69,9 +75,18 @@ def evaluate_model(
         evaluation = Evaluation(name, [model.name], levels, protocol, config.bootstrap, model.name)
         found = evaluation.tables(labels, pieces, {})
         validation = Validation(
-            name, labels, pieces, task.multi_label, config.bootstrap, config.seed, model.operating_points
+            name,
+            labels,
+            pieces,
+            task.multi_label,
+            config.bootstrap,
+            config.seed,
+            model.operating_points,
         )
-        written = {table: results / "tables" / f"{table}.parquet" for table in (*DATASET_TABLES, *VALIDATION_TABLES)}
+        written = {
+            table: results / "tables" / f"{table}.parquet"
+            for table in (*DATASET_TABLES, *VALIDATION_TABLES)
+        }
         heldout = results / "heldout" / f"{name}.parquet"
         for path in (heldout, written["leaderboard"]):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -80,7 +95,12 @@ def evaluate_model(
             tables.write(found[table], written[table])
         for table, rows in validation.tables().items():
             tables.write_rows(rows, VALIDATION_TABLES[table], written[table])
-        inputs = {"heldout": heldout, "labels": files.labels, "tokens": work / "tokens", "summary": files.summary}
+        inputs = {
+            "heldout": heldout,
+            "labels": files.labels,
+            "tokens": work / "tokens",
+            "summary": files.summary,
+        }
         write_report(
             {kind: [path] for kind, path in inputs.items()} | {"tables": [*written.values()]},
             {name: protocol.model_dump() | {"external": True, "save": model.name}},

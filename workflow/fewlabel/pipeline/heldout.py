@@ -108,7 +108,9 @@ def _table(
         pa.ListArray.from_arrays(bounds, prediction.probabilities.ravel()),
         pa.ListArray.from_arrays(bounds, prediction.labels.ravel()),
         pa.nulls(len(rows), tables.STRINGS) if evidence is None else evidence,
-        pa.nulls(len(rows), SCHEMA.field("gold").type) if gold is None else pa.ListArray.from_arrays(bounds, gold.ravel()),
+        pa.nulls(len(rows), SCHEMA.field("gold").type)
+        if gold is None
+        else pa.ListArray.from_arrays(bounds, gold.ravel()),
     ]
     return pa.table(columns, schema=SCHEMA)
 

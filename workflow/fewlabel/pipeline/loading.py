@@ -53,7 +53,7 @@ def look_up(table: Mapping[str, Any], name: Any, key: str) -> Any:
 
 
 def read_overlay(path: Path) -> dict[str, Any]:
-    """A user's config. Its relative paths start from its own folder, or else from the current one."""
+    """A user's config. Relative paths start from its folder, or else from the current one."""
     try:
         config = yaml.safe_load(path.read_bytes()) or {}
     except OSError as error:
@@ -62,7 +62,9 @@ def read_overlay(path: Path) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        raise InputError(f"{path}{place}: this is not valid YAML ({problem}). Correct it.") from error
+        raise InputError(
+            f"{path}{place}: this is not valid YAML ({problem}). Correct it."
+        ) from error
     if not isinstance(config, dict):
         raise InputError(f"{path}: a config is a list of `key: value` lines. Correct it.")
     anchored: dict[str, Any] = _anchored(config, path.parent, False)
@@ -71,8 +73,15 @@ def read_overlay(path: Path) -> dict[str, Any]:
 
 def _anchored(value: Any, folder: Path, is_path: bool) -> Any:
     if isinstance(value, dict):
-        of_files = is_path and not any(isinstance(item, dict) for item in value.values()) and "path" not in value
-        return {key: _anchored(item, folder, of_files or key in _PATH_KEYS) for key, item in value.items()}
+        of_files = (
+            is_path
+            and not any(isinstance(item, dict) for item in value.values())
+            and "path" not in value
+        )
+        return {
+            key: _anchored(item, folder, of_files or key in _PATH_KEYS)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
         return [_anchored(item, folder, is_path) for item in value]
     if is_path and isinstance(value, str):

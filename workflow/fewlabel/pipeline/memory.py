@@ -9,7 +9,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import Fittable
 from fewlabel.encoders.hub import encoder_settings
 from fewlabel.fetch.locate import locate
-from fewlabel.fetch.sources import BUNDLED, RESOURCE
+from fewlabel.fetch.sources import BUNDLED, RESOURCE, Resource
 from fewlabel.models.classifier import Classifier
 from fewlabel.pipeline.catalogue import Catalogue
 from fewlabel.pipeline.loading import load_config, look_up
@@ -43,13 +43,14 @@ def build_model(
 
 def locate_files(model: Fittable) -> dict[str, Path]:
     """The files that a model's stages read, downloaded if they are named resources."""
+    references = [file for stage in model.all_needs() for file in stage.files()]
+    return {file: locate_reference(file, load_config({}).sources) for file in references}
 
-    def path(reference: str) -> Path:
-        if reference.startswith(RESOURCE):
-            name = reference.removeprefix(RESOURCE)
-            return locate(look_up(load_config({}).sources, name, reference))
-        if reference.startswith(BUNDLED):
-            return bundle.ROOT / "resources" / reference.removeprefix(BUNDLED)
-        return Path(reference).expanduser()
 
-    return {file: path(file) for stage in model.all_needs() for file in stage.files()}
+def locate_reference(reference: str, sources: Mapping[str, Resource]) -> Path:
+    """The file behind a path, a `resource:NAME` or a `bundled:PATH`."""
+    if reference.startswith(RESOURCE):
+        return locate(look_up(sources, reference.removeprefix(RESOURCE), reference))
+    if reference.startswith(BUNDLED):
+        return bundle.ROOT / "resources" / reference.removeprefix(BUNDLED)
+    return Path(reference).expanduser()

@@ -238,7 +238,7 @@ class Plan:
         }
 
     def train_threads(self, wildcards: Wildcards) -> int:
-        """A share of the cores, if there are fewer fits that can use several than there are cores."""
+        """A share of the cores, if they outnumber the fits that can use several."""
         jobs = [
             (dataset.name, job)
             for dataset in self.datasets.values()

@@ -33,11 +33,9 @@ class Familiarity(Stored, tag="familiarity"):
         # A training text is judged by the others alone, as a new one will be.
         known, scores = self._measure(text, "document", own=1)
         usable = ~np.isnan(scores)
-        self.known_, self.mean_, self.spread_ = (
-            (known[usable].mean(), scores[usable].mean(), scores[usable].std())
-            if usable.any()
-            else (0.0, 0.0, 0.0)
-        )
+        known, scores = (own[usable] if usable.any() else np.zeros(1) for own in (known, scores))
+        self.known_, self.mean_ = float(known.mean()), float(scores.mean())
+        self.spread_ = float(scores.std())
         self.digests_ = np.unique(_digests(labelled))
         return self
 
@@ -90,7 +88,7 @@ class Drift:
             return []
         return [
             "These texts are unlike the training text. The model knows "
-            f"{self.known / self.documents:.0%} of their words, against {usual.known_:.0%} in texts "
-            "like those that it learned from, so its scores and thresholds may not hold. Check "
-            "the text column, or label a sample and use `fewlabel evaluate`."
+            f"{self.known / self.documents:.0%} of their words, against {usual.known_:.0%} in "
+            "texts like those that it learned from, so its scores and thresholds may not hold. "
+            "Check the text column, or label a sample and use `fewlabel evaluate`."
         ]

@@ -17,6 +17,7 @@ from fewlabel.core.stored import Stored
 from fewlabel.encoders.encoder import Encoder
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.documents import Document
+from fewlabel.ingest.formats.registry import refuse_unused
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.models.classifier import Classifier
@@ -80,12 +81,15 @@ class Model(Stored, tag="model"):
         """The prediction for each row. A row without words is not given a label by guessing."""
         prediction = self.classifiers[level].predict(corpus)
         if thresholds:
-            prediction = self.operating_points[level].relabel(self.classifiers[level].task_, prediction)
+            prediction = self.operating_points[level].relabel(
+                self.classifiers[level].task_, prediction
+            )
         prediction.labels[~corpus.has_words(level)] = False
         return prediction
 
     def source(self, path: Path, given: Columns) -> InputFile:
         """A file to read with the `given` options, and otherwise as the training file was."""
+        refuse_unused(given, [path])
         trained_on = Columns(**self.columns)
         inherited = {
             name: getattr(trained_on, name)

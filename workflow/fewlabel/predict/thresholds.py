@@ -10,7 +10,7 @@ from fewlabel.core.stored import Stored
 
 @dataclass
 class Threshold(Stored, tag="threshold"):
-    """Rows that score at least `value` meet the target, with this confidence. None promises nothing."""
+    """Rows that score at least `value` meet the target. None promises nothing."""
 
     measure: str
     target: float
@@ -76,7 +76,9 @@ class Targets:
         accept = None
         if self.accuracy is not None:
             right = (prediction.labels == gold).all(1)
-            accept = for_precision(sureness(task, prediction), right, self.accuracy, self.confidence)
+            accept = for_precision(
+                sureness(task, prediction), right, self.accuracy, self.confidence
+            )
             accept.measure = "accuracy"
         return OperatingPoints(by_label, accept)
 

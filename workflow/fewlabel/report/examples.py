@@ -50,7 +50,7 @@ def recall_by_reading(held: HeldOut) -> str | None:
 
 
 def calibration(held: HeldOut) -> str:
-    """The calibration plot: of the positive class, the likeliest one, or all where rows have several."""
+    """The calibration plot: of the positive class, of the likeliest one, or of all labels."""
     if (positive := held.task.positive) is not None:
         name, columns = held.task.classes[positive], np.full((len(held.gold), 1), positive)
     elif held.task.multi_label:

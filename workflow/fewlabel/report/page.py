@@ -60,9 +60,18 @@ def write_report(
     out.write_text(_CONTROL.sub("\ufffd", page), "utf-8")
 
 
-def _dataset(found: Mapping[str, Rows], files: Mapping[str, Path], select_by: str | None, quote: bool) -> dict[str, Any]:
+def _dataset(
+    found: Mapping[str, Rows], files: Mapping[str, Path], select_by: str | None, quote: bool
+) -> dict[str, Any]:
     levels = [
-        Scores({table: where(rows, level=level) for table, rows in found.items() if table != "prevalence"}, select_by)
+        Scores(
+            {
+                table: where(rows, level=level)
+                for table, rows in found.items()
+                if table != "prevalence"
+            },
+            select_by,
+        )
         for level in dict.fromkeys(row["level"] for row in found["leaderboard"])
     ]
     first = levels[0]
@@ -78,7 +87,8 @@ def _dataset(found: Mapping[str, Rows], files: Mapping[str, Path], select_by: st
         "recall_by_reading": examples.recall_by_reading(held),
         "calibration": examples.calibration(held),
         "prevalence": found["prevalence"],
-        "prevalence_statement": "prevalence" in files and tables.read_header(files["prevalence"])["statement"],
+        "prevalence_statement": "prevalence" in files
+        and tables.read_header(files["prevalence"])["statement"],
         "words": examples.telling_words(held) if quote else [],
         "errors": examples.worst_errors(held) if quote else [],
     }

@@ -147,7 +147,9 @@ def calibration(name: str, probabilities: np.ndarray, happened: np.ndarray) -> s
     bins = min(CALIBRATION_BINS, max(len(happened) // _ROWS_A_BAND, 3))
     band = np.minimum(probabilities * bins, bins - 1).astype(int)
     bands = [band == number for number in np.unique(band)]
-    predicted, observed = ([100 * values[own].mean() for own in bands] for values in (probabilities, happened))
+    predicted, observed = (
+        [100 * values[own].mean() for own in bands] for values in (probabilities, happened)
+    )
     low, high = 100 * np.array([wilson(happened[own].mean(), own.sum()) for own in bands]).T
     with drawing("predicted probability (%)", "observed (%)") as plot:
         plot.axes.vlines(predicted, low, high, plot.line(name, predicted, observed, marker="o"))

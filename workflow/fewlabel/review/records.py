@@ -44,7 +44,9 @@ class Records:
         self.offered: int = tables.read_header(path)["offered"]
         # Each original column, and whether any record has a list there.
         fields = find_fields(json.loads(own.as_py()) for own in self.table["fields"])
-        self.fields = {name: listed for name, listed in fields.items() if not name.startswith(PREFIX)}
+        self.fields = {
+            name: listed for name, listed in fields.items() if not name.startswith(PREFIX)
+        }
 
     @property
     def choices(self) -> dict[str, list[str]]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from fewlabel.ingest.reviewed import Audit
-from fewlabel.review import bounds
 from fewlabel.predict.thresholds import Threshold
+from fewlabel.review import bounds
 from fewlabel.review.shift import Shift
 
 

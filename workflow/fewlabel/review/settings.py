@@ -24,4 +24,6 @@ class ReviewSettings(Settings):
 
     def targets(self) -> Targets:
         """What the thresholds are to reach."""
-        return Targets(self.target_recall, self.target_precision, self.target_accuracy, self.confidence)
+        return Targets(
+            self.target_recall, self.target_precision, self.target_accuracy, self.confidence
+        )

@@ -53,9 +53,13 @@ class Counting:
         else:
             reason, drawn = "", drawn | from_input
         if drawn.sum() < prevalence.MIN_DRAWS:
-            why = f"the labels are not a random draw, since {reason}" if reason else "too few labels"
+            why = (
+                f"the labels are not a random draw, since {reason}" if reason else "too few labels"
+            )
             return [], f"{_NONE} {why}. {_ADVICE}"
-        encoder = next((own for own in stages if isinstance(own, Encoder) and not own.missing_), None)
+        encoder = next(
+            (own for own in stages if isinstance(own, Encoder) and not own.missing_), None
+        )
         basis = f"The prevalences rest on {drawn.sum():,} labelled documents"
         assumed = ", and hold only if those are a random sample of all."
         basis += assumed if (drawn & from_input).any() else " that were drawn at random."
@@ -81,7 +85,10 @@ class Counting:
             vectors = encoder.vectors(text.texts)
             vectors = VectorSpace(encoder, vectors.mean(0)).project(vectors)
         known, unknown = np.split(
-            prevalence.cross_predict(task, text, vectors, gold, groups), [len(gold)]
+            prevalence.cross_predict(
+                task, prevalence.label_free_features(text, vectors), gold, groups
+            ),
+            [len(gold)],
         )
         rows, unlabelled = [], self.records.offered
         for column, label in enumerate(task.classes):

@@ -34,7 +34,9 @@ def inner_predictions(model: Model) -> dict[Level, list[Any]]:
     }
 
 
-def final_thresholds(inner: Mapping[Level, list[Any]], targets: Targets) -> dict[Level, OperatingPoints]:
+def final_thresholds(
+    inner: Mapping[Level, list[Any]], targets: Targets
+) -> dict[Level, OperatingPoints]:
     """The thresholds to save with a model."""
     return {
         level: targets.choose(task, Prediction(probabilities, labels), gold)
@@ -83,12 +85,19 @@ class Validation:
         points: Rows = []
         if (saved := self.saved.get(level)) is not None:
             folds = [
-                (self.targets.choose(task, *piece.inner) if self.targets and piece.inner else saved, piece.prediction)
+                (
+                    self.targets.choose(task, *piece.inner)
+                    if self.targets and piece.inner
+                    else saved,
+                    piece.prediction,
+                )
                 for piece in pieces
             ]
             bootstrap = Bootstrap(groups, self.draws, self.seed)
             points = operating_points(task, saved, folds, gold, bootstrap)
-        return points, subgroup_scores(task, gold, prediction, groups, strata, self.draws, self.seed)
+        return points, subgroup_scores(
+            task, gold, prediction, groups, strata, self.draws, self.seed
+        )
 
     def shortcuts(self, corpus: Corpus) -> dict[str, Any]:
         """What gives labels away at single sites. The site column is the first of the strata."""

@@ -28,24 +28,25 @@ _FOLDS = 10
 _SMALL_SET = 2000
 
 
-def cross_predict(
-    task: Task, text: Corpus, vectors: np.ndarray | None, gold: np.ndarray, groups: np.ndarray
-) -> np.ndarray:
-    """A rough probability for each document of `text`, whose first ones are labelled.
+def label_free_features(text: Corpus, vectors: np.ndarray | None) -> Mixed:
+    """Words, topics and perhaps an encoder's vectors, fitted on all documents alike."""
+    space = fit_topics(text)
+    dense = [0.5 * unit_rows(space.text.matrix(topics, "document")) for topics in space.topics]
+    return Mixed(word_tfidf(text), np.hstack(dense if vectors is None else [*dense, 1.5 * vectors]))
+
+
+def cross_predict(task: Task, matrix: Mixed, gold: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """A rough probability for each row of `matrix`, whose first ones are labelled.
 
     The correction holds only if labelled and unlabelled documents are predicted alike, which the
     final model does not do: it has trained on the one kind, and may have self-trained on the
     other. Here each document is in one fold, and is predicted by an SVM that saw no label of it.
     """
-    space = fit_topics(text)
-    dense = [0.5 * unit_rows(space.text.matrix(topics, "document")) for topics in space.topics]
-    dense += [] if vectors is None else [1.5 * vectors]
-    matrix = Mixed(word_tfidf(text), np.hstack(dense))
     # With no regard to labels, or a fold's share of a class would say something of the others'.
     count = _FOLDS if len(gold) < _SMALL_SET else 3
-    folds = np.arange(len(text)) % count
+    folds = np.arange(matrix.shape[0]) % count
     folds[: len(gold)] = stratified_folds(np.ones((len(gold), 1), bool), groups, count, 0)
-    scores = np.zeros((len(text), gold.shape[1]))
+    scores = np.zeros((len(folds), gold.shape[1]))
     for fold in range(count):
         known, own = np.flatnonzero(folds[: len(gold)] != fold), np.flatnonzero(folds == fold)
         planes = fit_svms([matrix[known]], gold[known], task, 0.3, "l2", "balanced")
@@ -75,7 +76,7 @@ def estimate(draws: Draws, sample: np.ndarray, unlabelled: int) -> tuple[float, 
     _, group_of = np.unique(draws.groups, return_inverse=True)
     sums = np.bincount(group_of, errors - errors.mean())
     # The errors of the unlabelled documents are unknown too, and vary as those of the draws do.
-    variance = (sums @ sums) / (n * max(n - 2, 1)) * (1 + n / unlabelled)
+    variance = float(sums @ sums) / (n * max(n - 2, 1)) * (1 + n / unlabelled)
     variance += weight**2 * sample.var() * (1 / len(sample) - 1 / unlabelled)
     size = effective_size(share, variance, len(sums) / (1 + n / unlabelled))
     return share, *wilson(share, size / t_over_z(len(sums)) ** 2)

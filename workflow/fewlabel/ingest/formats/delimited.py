@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import MAX_LINE_CHARACTERS
+from fewlabel.ingest.bounds import RecordSize
 from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.formats.formulas import unguard
 from fewlabel.ingest.formats.grid import (
@@ -20,9 +21,11 @@ from fewlabel.ingest.formats.grid import (
     read_grid,
 )
 from fewlabel.ingest.formats.table import Table
+from fewlabel.ingest.formats.unknown import refuse_structured
 from fewlabel.ingest.source import InputFile, option
 
 SUFFIXES = (".csv", ".tsv", ".tab")
+OPTIONS = ("encoding", "delimiter", "quoting")
 
 _DELIMITERS = (",", ";", "\t", "|")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
@@ -39,7 +42,7 @@ _QUOTING_FIX = (
 
 def recognises(source: InputFile) -> bool:
     """Tell a table saved as .txt by its headings, or by the tabs on all its lines."""
-    if source.strict and source.columns.delimiter:
+    if source.strict and (source.columns.delimiter or source.columns.quoting):
         return True
     head = read_head(source)
     delimiter, _ = _layout(source, head)
@@ -47,11 +50,19 @@ def recognises(source: InputFile) -> bool:
     return width > 1 and (known >= 2 or (regular == 1 and (known == 1 or delimiter == "\t")))
 
 
+def has_usual_headings(source: InputFile) -> bool:
+    """Tell whether the file has a header, near its top, with a name such as `title` or `label`."""
+    head = read_head(source)
+    return _fit(source, head, _layout(source, head)[0])[0] > 0
+
+
 def read(source: InputFile) -> Table:
     """Read the rows below the header."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     delimiter, width = _layout(source, read_head(source))
-    quoting = source.columns.quoting if source.strict else None
+    if not has_usual_headings(source) and not source.columns.delimiter:
+        refuse_structured(source)
+    quoting = source.columns.quoting
     if quoting is None and delimiter == "\t" and _is_unquoted(source, width):
         source.note("quotation marks do not pair up, so they were read as ordinary characters")
         quoting = "none"
@@ -76,6 +87,8 @@ def _layout(source: InputFile, head: str) -> tuple[str, int]:
         candidates = [_NO_DELIMITER, likely, *_DELIMITERS]
     fits = {delimiter: _fit(source, head, delimiter) for delimiter in candidates}
     best = max(fits, key=fits.__getitem__)
+    if given and best not in (given, _NO_DELIMITER):
+        source.note(f"its cells are separated by {best!r}, and not by {given!r}")
     return best, fits[best][2]
 
 
@@ -83,7 +96,13 @@ def _fit(source: InputFile, head: str, delimiter: str) -> tuple[int, float, int]
     """Rate a delimiter: the headings it finds, the share of rows of equal width, and the width."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        reader = csv.reader(head.split("\n"), delimiter=delimiter, skipinitialspace=True)
+        literal = source.columns.quoting == "none" or (delimiter == "\t" and head.count('"') % 2)
+        reader = csv.reader(
+            head.split("\n"),
+            delimiter=delimiter,
+            skipinitialspace=True,
+            quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        )
         rows.extend(islice((cells for cells in reader if not is_blank(cells)), SAMPLE_ROWS))
     if not rows:
         return 0, 0, 1
@@ -103,7 +122,10 @@ def _is_unquoted(source: InputFile, width: int) -> bool:
             pass
         return False
     lines = (line for line in read_lines(trial) if line.strip())
-    return all(line.count("\t") == width - 1 for line in lines)
+    rows = dropwhile(lambda line: width > 1 and "\t" not in line.rstrip(), lines)  # a title
+    return all(
+        width - 1 in (line.count("\t"), line.count("\t") - line.endswith("\t\n")) for line in rows
+    )
 
 
 def _split_rows(lines: Iterable[str], delimiter: str) -> Iterator[GridRow]:
@@ -118,7 +140,12 @@ def _quoted_rows(
     consumed: list[str] = []
 
     def remembered() -> Iterator[str]:
+        size = RecordSize(source)
         for line in lines:
+            if consumed:
+                size.add(len(line), first)
+            else:
+                size.size = 0
             consumed.append(line)
             yield line
 

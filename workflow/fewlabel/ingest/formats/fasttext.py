@@ -8,6 +8,7 @@ from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.source import InputFile
 
 SUFFIXES = ()
+OPTIONS = ("encoding",)
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 

@@ -3,12 +3,21 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from fewlabel.ingest.bounds import RecordSize
 from fewlabel.ingest.decoding import read_lines
 from fewlabel.ingest.formats.table import Cell, Record, Table
 from fewlabel.ingest.headings import SPLITS
 from fewlabel.ingest.source import InputFile
 
+SUFFIXES = ()
+OPTIONS = ("encoding",)
+
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md")
+
+
+def recognises(source: InputFile) -> bool:
+    """Tell whether this is a folder."""
+    return source.is_folder()
 
 
 def read(source: InputFile) -> Table:
@@ -27,7 +36,11 @@ def _records(source: InputFile) -> Iterator[Record]:
         if file.suffix not in _TEXT_SUFFIXES and not file.suffix[1:].isdigit():
             source.note("files that are not .txt were passed over", name)
             continue
-        cells: dict[str, Cell] = {"id": name, "text": "".join(read_lines(file))}
+        size, lines = RecordSize(file), []
+        for line in read_lines(file):
+            size.add(len(line), 1)
+            lines.append(line)
+        cells: dict[str, Cell] = {"id": name, "text": "".join(lines)}
         cells.update(zip(levels, name.split("/")[:-1], strict=False))
         if file.notes:
             source.note("files that are not UTF-8 were read as Windows-1252", name)

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, islice
 
+from fewlabel.core.limits import MAX_COLUMNS
 from fewlabel.ingest import headings
+from fewlabel.ingest.exporters.known import MARKS, recognise
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.source import InputFile, option, quoted
 
@@ -24,7 +26,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 
 def count_headings(source: InputFile, cells: Sequence[str]) -> int:
     """Count the cells that are a usual column name, or one that the options name."""
-    known = headings.KNOWN | set(map(headings.meaning, source.columns.named()))
+    known = headings.KNOWN | MARKS | set(map(headings.meaning, source.columns.named()))
     return sum(headings.meaning(cell) in known for cell in cells if len(cell) < 500)
 
 
@@ -36,6 +38,9 @@ def find_header(source: InputFile, rows: Sequence[list[str]]) -> int:
     known = [count_headings(source, cells) for cells in rows]
     # Below the first full row, one heading alone may be a value, such as a class called "report".
     candidates = [i for i, count in enumerate(known) if count > (i > first_full)]
+    # An exporter may add a second header, with more of the usual words, below its own.
+    if marked := [i for i in candidates if recognise(rows[i], ())]:
+        return marked[0]
     if candidates:
         return max(candidates, key=known.__getitem__)
     return next((i for i, count in enumerate(filled) if count >= max(2, usual / 2)), first_full)
@@ -50,6 +55,11 @@ def read_grid(source: InputFile, rows: Iterator[GridRow], *, aligned: bool = Fal
     # A lone "" is how a file of one column tells an empty text from an empty row.
     rows = (row for row in rows if not is_blank(row[1]) or row[1] == [""])
     sample = list(islice(dropwhile(lambda row: is_blank(row[1]), rows), SAMPLE_ROWS))
+    for place, cells in sample:
+        if len(cells) > MAX_COLUMNS:
+            raise source.error(
+                f"there are more than the limit of {MAX_COLUMNS:,} columns. Remove some.", place
+            )
     if not sample:
         return Table([], iter(()))
     filled = [row for row in sample if not is_blank(row[1])]
@@ -136,4 +146,5 @@ def _check_width(source: InputFile, place: str, cells: list[str], width: int) ->
             f"delimiter, or name the delimiter with {option('delimiter')}.",
             place,
         )
-    source.note(f"not every row has the header's {width} cells; check their alignment", place)
+    if len(cells) != width + 1:  # some programs end each row with the delimiter
+        source.note(f"not every row has the header's {width} cells; check their alignment", place)

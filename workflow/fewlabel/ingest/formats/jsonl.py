@@ -5,15 +5,23 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from fewlabel.core.limits import MAX_LINE_CHARACTERS
+from fewlabel.ingest.bounds import too_long
 from fewlabel.ingest.decoding import open_text, read_head, read_lines
 from fewlabel.ingest.formats.table import Cell, Record, Table, to_cell
 from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
+OPTIONS = ("encoding",)
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*"')
 # A blank line, a comment, or the fence around lines that were copied out of Markdown.
 _NOT_A_RECORD = re.compile(r"\s*($|#|//|```)")
+# A list, or an object that goes on over several lines.
+_ITEMS = re.compile(r"\s*(\[|\{[ \t]*\n)")
+# What stands between the items, also where several lists were joined end to end.
+_BETWEEN = re.compile(r"\s*(?:,|(?:\]\s*)?(?:\[\s*)?\]?)\s*")
+_CHUNK = 1 << 20
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DECODER = json.JSONDecoder(strict=False)
@@ -26,10 +34,10 @@ def recognises(source: InputFile) -> bool:
 
 
 def read(source: InputFile) -> Table:
-    """Read the file twice, since any record may bring a new key."""
-    records = _list_items if read_head(source).lstrip().startswith("[") else _lines
-    names = dict.fromkeys(name for record in records(source) for name in record.cells)
-    return Table(list(names), records(source), headed=True)
+    """Read each object. Any record may bring a new key, so a stream is read twice."""
+    records = _list_items if _ITEMS.match(read_head(source)) else _lines
+    names = () if source.held else (name for record in records(source) for name in record.cells)
+    return Table(list(dict.fromkeys(names)), records(source), headed=True)
 
 
 def _lines(source: InputFile) -> Iterator[Record]:
@@ -41,26 +49,57 @@ def _lines(source: InputFile) -> Iterator[Record]:
 
 
 def _list_items(source: InputFile) -> Iterator[Record]:
+    """The items of a list, or objects of several lines each, without holding the whole file."""
     with open_text(source) as text:
-        items = _parse(source, text.read().lstrip("\ufeff"), 1)
-    for number, item in enumerate(items, 1):
-        yield _record(source, f"record {number}", item)
+        buffer, at, number, line = text.read(_CHUNK).lstrip("\ufeff"), 0, 0, 1
+        listed, ended = buffer.lstrip().startswith("["), False
+        while True:
+            at = _BETWEEN.match(buffer, at).end()  # type: ignore[union-attr]
+            try:
+                value, end = _DECODER.raw_decode(buffer, at)
+            except json.JSONDecodeError as error:
+                if len(buffer) - at > MAX_LINE_CHARACTERS // 2:
+                    raise too_long(source, f"record {number + 1}") from error
+                ended = buffer[:at].rstrip().endswith("]") or (ended and not buffer[:at].strip())
+                if more := text.read(max(_CHUNK, len(buffer) - at)):
+                    buffer, at, line = buffer[at:] + more, 0, line + buffer.count("\n", 0, at)
+                    continue
+                if at == len(buffer) and (ended or not listed):
+                    return
+                raise _invalid(source, error, line) from error
+            except (ValueError, RecursionError) as error:
+                raise _too_deep(source, f"record {number + 1}") from error
+            number += 1
+            place = f"record {number}"
+            yield _record(source, place, _mended(source, value, buffer[at:end], place))
+            at = end
 
 
 def _parse(source: InputFile, text: str, line: int) -> Any:
     try:
-        value = _DECODER.decode(text)
-        if _SURROGATE_ESCAPE.search(text):
-            mended, count = _SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
-            if count:
-                source.note("halves of characters were replaced by \ufffd", f"line {line}")
-                return _DECODER.decode(mended)
+        return _mended(source, _DECODER.decode(text), text, f"line {line}")
     except json.JSONDecodeError as error:
-        place = f"line {line + error.lineno - 1}, character {error.colno}"
-        raise source.error(f"this is not valid JSON ({error.msg}). {_FIX}", place) from error
+        raise _invalid(source, error, line) from error
     except (ValueError, RecursionError) as error:
-        raise source.error(f"a value is too long or too deep. {_FIX}", f"line {line}") from error
+        raise _too_deep(source, f"line {line}") from error
+
+
+def _mended(source: InputFile, value: Any, text: str, place: str) -> Any:
+    if _SURROGATE_ESCAPE.search(text) or (not text.isascii() and _SURROGATE.search(text)):
+        mended, count = _SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
+        if count:
+            source.note("halves of characters were replaced by \ufffd", place)
+            return _DECODER.decode(mended)
     return value
+
+
+def _invalid(source: InputFile, error: json.JSONDecodeError, line: int) -> Exception:
+    place = f"line {line + error.lineno - 1}, character {error.colno}"
+    return source.error(f"this is not valid JSON ({error.msg}). {_FIX}", place)
+
+
+def _too_deep(source: InputFile, place: str) -> Exception:
+    return source.error(f"a value is too long or too deep. {_FIX}", place)
 
 
 def _record(source: InputFile, place: str, value: Any) -> Record:
@@ -69,7 +108,7 @@ def _record(source: InputFile, place: str, value: Any) -> Record:
     try:
         return Record(place, _flatten(value))
     except RecursionError as error:
-        raise source.error(f"a value is too deep. {_FIX}", place) from error
+        raise _too_deep(source, place) from error
 
 
 def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Cell]:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from fewlabel.ingest.decoding import read_lines
 from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.formats.unknown import refuse_structured
 from fewlabel.ingest.source import InputFile
 
 SUFFIXES = ()
+OPTIONS = ("encoding",)
 
 
 def recognises(source: InputFile) -> bool:
@@ -16,6 +18,7 @@ def recognises(source: InputFile) -> bool:
 
 def read(source: InputFile) -> Table:
     """Read a record for each line up to the last that has text, so that row n is line n."""
+    refuse_structured(source)
     return Table(["text"], _records(source))
 
 

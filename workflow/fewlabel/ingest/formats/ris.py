@@ -6,81 +6,116 @@ the first `AB` of an abstract in several parts, all silently.
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from fewlabel.ingest import rayyan
+from fewlabel.ingest.bounds import RecordSize
 from fewlabel.ingest.decoding import read_head, read_lines
+from fewlabel.ingest.exporters.known import RIS
 from fewlabel.ingest.formats.table import Record, Table
-from fewlabel.ingest.formats.tagged import Entry, Fields, first_of, gather, named_tags, tag_cells
-from fewlabel.ingest.headings import FEWLABEL_LABEL
+from fewlabel.ingest.formats.tagged import Entry, Reference, gather, reference_table
 from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".ris",)
+OPTIONS = ("encoding",)
 
-_START = re.compile(r"^ *TY {1,2}- ", re.MULTILINE)
+_START = re.compile(r"^[ \t]*(TY {1,2}[-–] |ER  [-–])", re.MULTILINE | re.IGNORECASE)
 # With one space before the dash, only the bounds of a record: "CI - 1.2" may be an abstract's line.
-_FIELD = re.compile(r"\s*(?:([A-Z][A-Z0-9])\s\s|(TY|ER)\s)[-–](?:\s|$)")
-_OURS = re.compile(rf"^{FEWLABEL_LABEL}: (.*)", re.MULTILINE)
+_FIELD = re.compile(r"\s*(?:([A-Za-z][A-Za-z0-9])\s\s|(TY|ER)\s)[-–](?:\s|$)")
+# Once a record has started with one space, all its tags may have.
+_LOOSE_FIELD = re.compile(r"\s*([A-Z][A-Z0-9])()\s\s?[-–](?:\s|$)")
 _PUBMED = re.compile("pubmed|medline|nlm", re.IGNORECASE)
-_ASREVIEW_DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0"}
+_ROLES = {tag: role for role in ("title", "abstract") for tag in getattr(RIS, role).split()}
+
+
+@dataclass
+class _Stretch:
+    """The fields from one TY or ER to the next."""
+
+    line: int
+    # Whether it follows an ER with no empty line between them.
+    attached: bool = False
+    entries: list[Entry] = field(default_factory=list)
+    ended: bool = False
+
+    @property
+    def typed(self) -> bool:
+        return self.entries[0][0] == "TY"
+
+    @property
+    def roles(self) -> set[str]:
+        return {_ROLES[tag] for tag, _ in self.entries if tag in _ROLES}
 
 
 def recognises(source: InputFile) -> bool:
-    """Tell whether a record starts near the top."""
+    """Tell whether a record starts, or ends, near the top."""
     return bool(_START.search(read_head(source)))
 
 
 def read(source: InputFile) -> Table:
     """Read a record for each reference."""
-    return Table(["title", "abstract"], _records(source))
+    table = reference_table(source, RIS, _references(source))
+    table.records = map(_with_pmid, table.records)
+    return table
 
 
-def _records(source: InputFile) -> Iterator[Record]:
-    tags = named_tags(source)
-    for line, fields in _references(source):
-        cells = tag_cells(fields, tags)
-        cells["title"] = first_of(fields, "TI", "T1", "CT", "BT")
-        cells["abstract"] = first_of(fields, "AB", "N2")
-        if id_ := first_of(fields, "ID", "AN", "DO"):
-            cells["id"] = id_
-        if label := first_of(fields, "LB"):
-            cells["label"] = label
-        for note in fields.get("N1", ()):
-            if note in _ASREVIEW_DECISIONS:
-                cells["included"] = _ASREVIEW_DECISIONS[note]
-        if "included" not in cells and (ours := _OURS.findall("\n".join(fields.get("N1", ())))):
-            cells[FEWLABEL_LABEL] = ours[0]
-        if votes := [note for note in fields.get("N1", ()) if rayyan.MARK in note]:
-            cells["notes"] = tuple(votes)
-        original = tag_cells(fields, fields)
-        # Accession numbers are PMIDs only in records from PubMed.
-        if "AN" in fields and _PUBMED.search(f"{fields.get('DB')} {fields.get('DP')}"):
-            original["pmid"] = fields["AN"][0]
-        yield Record(f"record at line {line}", cells, original)
+def _with_pmid(record: Record) -> Record:
+    """Accession numbers are PMIDs only in records from PubMed."""
+    fields = record.fields
+    if "AN" in fields and _PUBMED.search(f"{fields.get('DB')} {fields.get('DP')}"):
+        fields["pmid"] = fields["AN"] if isinstance(fields["AN"], str) else fields["AN"][0]
+    return record
 
 
-def _references(source: InputFile) -> Iterator[tuple[int, Fields]]:
-    """Yield each reference's first line number and its fields."""
-    entries: list[Entry] = []
-    start, typed = 0, False
+def _references(source: InputFile) -> Iterator[Reference]:
+    """Join the stretches that are one record: it has a second TY, or fields outside TY and ER."""
+    held: _Stretch | None = None
+    held_roles, size = set[str](), RecordSize(source)
+    for stretch in _stretches(source):
+        roles = stretch.roles
+        trailing = stretch.attached and not (stretch.typed or roles)
+        if held and (trailing or not (held.ended or held_roles & roles)):
+            size.add(sum(len(line) for _, lines in stretch.entries for line in lines), held.line)
+            held.entries += stretch.entries
+            held.ended, held_roles = held.ended or stretch.ended, held_roles | roles
+            continue
+        if held:
+            yield f"record at line {held.line}", gather(held.entries)
+        held, held_roles, size = stretch, roles, RecordSize(source)
+    if held is None and read_head(source).strip():
+        raise source.error("no line starts with 'TY  - ', so this is not RIS. Export it again.")
+    if held and not (held.ended or held.typed or held_roles):
+        source.note("lines outside the records were passed over", f"line {held.line}")
+    elif held:
+        if not held.ended:
+            source.note("the last record has no ER line, so the file may be cut short")
+        yield f"record at line {held.line}", gather(held.entries)
+
+
+def _stretches(source: InputFile) -> Iterator[_Stretch]:
+    stretch, pattern, last_end, size = _Stretch(0), _FIELD, -1, RecordSize(source)
     for number, line in enumerate(read_lines(source), 1):
-        if match := _FIELD.match(line):
-            tag = match[1] or match[2]
-            if entries and (tag == "ER" or (tag == "TY" and typed)):
-                yield start, gather(entries)
-                entries, typed = [], False
-            if tag != "ER":
-                start, typed = start if entries else number, typed or tag == "TY"
-                entries.append((tag, [line[match.end() :].strip()]))
+        size.add(len(line), stretch.line or number)
+        if match := pattern.match(line):
+            tag = (match[1] or match[2]).upper()
+            if tag in ("TY", "ER"):
+                if stretch.entries:
+                    stretch.ended = tag == "ER"
+                    yield stretch
+                stretch, size = _Stretch(0), RecordSize(source)
+                pattern = _LOOSE_FIELD if line.lstrip().startswith(("TY -", "ER -")) else _FIELD
+            if tag == "ER":
+                last_end = number
+                continue
+            if not stretch.entries:
+                stretch.line, stretch.attached = number, number == last_end + 1
+            stretch.entries.append((tag, [line[match.end() :].strip()]))
         elif not (text := line.strip()):
             continue
-        elif not entries:
+        elif not stretch.entries or (stretch.attached and not stretch.typed and text[0].isdigit()):
             source.note("lines outside the records were passed over", f"line {number}")
-        elif entries[-1][0] == "KW":  # EndNote tags only the first keyword.
-            entries.append(("KW", [text]))
+        elif stretch.entries[-1][0] == "KW":  # EndNote tags only the first keyword.
+            stretch.entries.append(("KW", [text]))
         else:
-            entries[-1][1].append(text)
-    if entries:
-        source.note("the last record has no ER line, so the file may be cut short")
-        yield start, gather(entries)
-    if not start and read_head(source).strip():
-        raise source.error("no line starts with 'TY  - ', so this is not RIS. Export it again.")
+            stretch.entries[-1][1].append(text)
+    if stretch.entries:
+        yield stretch

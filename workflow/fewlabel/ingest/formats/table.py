@@ -1,6 +1,7 @@
 """What every format is read into: named columns, and records of cells."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import NamedTuple
@@ -21,6 +22,10 @@ class Record(NamedTuple):
     def fields(self) -> dict[str, Cell]:
         """The record as the user gave it."""
         return self.cells if self.original is None else self.original
+
+    def with_cells(self, cells: Mapping[str, Cell]) -> "Record":
+        """The record with some cells added or replaced. Its `fields` stay."""
+        return Record(self.place, {**self.cells, **cells}, self.fields)
 
     def text(self, column: str, separator: str = " ") -> str:
         """Give a cell as one string, without the space around it."""
@@ -63,5 +68,7 @@ def to_text(value: object) -> str:
             return str(int(value))
         case datetime() if value.time() == time.min:
             return value.date().isoformat()
+        case dict() | list():
+            return json.dumps(value, ensure_ascii=False, default=str)
         case _:
             return str(value)

@@ -1,14 +1,22 @@
-"""What RIS and MEDLINE share: references made of tagged fields."""
+"""What the formats of references share: from tagged fields to records."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
 
-from fewlabel.ingest.formats.table import Cell
+from fewlabel.ingest.exporters import asreview, rayyan
+from fewlabel.ingest.exporters.exporter import Exporter
+from fewlabel.ingest.formats.table import Cell, Record, Table
+from fewlabel.ingest.headings import FEWLABEL_LABEL
 from fewlabel.ingest.source import InputFile
 
 # A reference's values by tag. A tag may come several times.
 Fields = dict[str, list[str]]
 # A tag and the lines of one value.
 Entry = tuple[str, list[str]]
+# Where a reference starts, and its fields.
+Reference = tuple[str, Fields]
+
+_OURS = re.compile(rf"(?m)(?:^|<p>){FEWLABEL_LABEL}: (.*?)(?:</p>|$)")
 
 
 def gather(entries: Iterable[Entry]) -> Fields:
@@ -19,12 +27,33 @@ def gather(entries: Iterable[Entry]) -> Fields:
     return fields
 
 
-def named_tags(source: InputFile) -> set[str]:
-    """Give the tags that the options may be naming as columns.
+def reference_table(
+    source: InputFile, exporter: Exporter, references: Iterable[Reference]
+) -> Table:
+    """The table of a format whose tags play the roles that `exporter` gives them."""
+    source.exporter = exporter
+    return Table(["title", "abstract"], _records(source, exporter, references))
 
-    No other tag becomes a column, so that a language or a year is never guessed to be the label.
-    """
-    return {name.strip().upper() for name in source.columns.named()}
+
+def _records(
+    source: InputFile, exporter: Exporter, references: Iterable[Reference]
+) -> Iterator[Record]:
+    # No other tag becomes a column, so that a language or a year is never guessed to be the label.
+    named = {name.strip().casefold() for name in source.columns.named()}
+    for place, fields in references:
+        cells = tag_cells(fields, [tag for tag in fields if tag.casefold() in named])
+        cells |= {role: first_of(fields, getattr(exporter, role)) for role in ("title", "abstract")}
+        for role in ("id", "label", "pmid"):
+            if value := first_of(fields, getattr(exporter, role), role == "label"):
+                cells[role] = value
+        notes = [note for tag in exporter.notes.split() for note in fields.get(tag, ())]
+        if decided := asreview.decision(source, notes, place):
+            cells[asreview.COLUMN] = decided
+        elif ours := _OURS.findall("\n".join(notes)):
+            cells[FEWLABEL_LABEL] = ours[0]
+        if votes := [note for note in notes if rayyan.MARK in note]:
+            cells["notes"] = tuple(votes)
+        yield Record(place, cells, tag_cells(fields, fields))
 
 
 def tag_cells(fields: Fields, tags: Collection[str]) -> dict[str, Cell]:
@@ -36,9 +65,9 @@ def tag_cells(fields: Fields, tags: Collection[str]) -> dict[str, Cell]:
     }
 
 
-def first_of(fields: Fields, *tags: str) -> str:
+def first_of(fields: Fields, tags: str, listed: bool = False) -> str:
     """Join the values of the first of these tags that has any."""
-    for tag in tags:
-        if text := " ".join(dict.fromkeys(fields.get(tag, ()))).strip():
+    for tag in tags.split():
+        if text := (";" if listed else " ").join(dict.fromkeys(fields.get(tag, ()))).strip():
             return text
     return ""

@@ -2,24 +2,26 @@
 
 import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import cache
-from itertools import islice
+from functools import cache, partial
 from typing import IO, Any
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest import headings
-from fewlabel.ingest.formats.grid import SAMPLE_ROWS, GridRow, count_headings, is_blank, read_grid
-from fewlabel.ingest.formats.table import Record, Table, to_text
-from fewlabel.ingest.source import InputFile, option, quoted
+from fewlabel.core.limits import MAX_FILE_BYTES, MAX_LINES, MAX_RECORD_CHARACTERS, MAX_RECORDS
+from fewlabel.ingest.bounds import scan, too_large, too_long, too_many
+from fewlabel.ingest.formats.grid import GridRow, is_blank, read_grid
+from fewlabel.ingest.formats.sheets import choose_sheet, shown
+from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.source import InputFile
 
 SUFFIXES = (".xlsx", ".xlsm")
+OPTIONS = ("sheet",)
 
 # How Excel stores a control character, such as the carriage return of a pasted line break,
 # and the underscore of a text that only looks like such a code.
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F)_")
-_ZERO_PADDED = re.compile(r"00+")
 
 
 def recognises(source: InputFile) -> bool:
@@ -36,8 +38,11 @@ def read(source: InputFile) -> Table:
 def _records(source: InputFile) -> Iterator[Record]:
     with source.open_seekable() as file:
         try:
+            _check_size(source, file)
             with closing(_load(file, results=False)) as book:
-                title = _choose_sheet(source, book)
+                sheets = {own.title: partial(_filled_rows, own) for own in book.worksheets}
+                visible = [own.title for own in book.worksheets if own.sheet_state == "visible"]
+                title = choose_sheet(source, sheets, visible)
                 results = cache(lambda: enumerate(_cells(_load(file, results=True)[title]), 1))
                 rows = (row for row in _rows(source, book[title], results) if not is_blank(row[1]))
                 yield from read_grid(source, rows, aligned=True).records
@@ -64,32 +69,28 @@ def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
     return sheet.iter_rows()
 
 
-def _choose_sheet(source: InputFile, book: Any) -> str:
-    titles = [sheet.title for sheet in book.worksheets]
-    if (given := source.columns.sheet) is not None:
-        for title in titles:
-            if headings.fold(title) == headings.fold(given):
-                return title
-        if source.strict:
-            raise source.error(
-                f"there is no sheet {given!r}. Set {option('sheet')} to one of {quoted(titles)}."
-            )
-    tops = {sheet.title: _top(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
-    filled = [title for title, rows in tops.items() if rows]
-    known = {title: max(count_headings(source, row) for row in tops[title]) for title in filled}
-    # A sheet of notes may mention one heading in a row, but hardly two.
-    best = min(2, max(known.values(), default=0))
-    tables = [title for title in filled if known[title] >= best] or titles[:1]
-    if len(tables) > 1:
-        raise source.error(f"which sheet: {quoted(tables)}? Name one with {option('sheet')}.")
-    if len(filled) > 1:
-        source.note(f"only the sheet {tables[0]!r} was read; {option('sheet')} names another")
-    return tables[0]
+def _check_size(source: InputFile, file: IO[bytes]) -> None:
+    """Refuse parts that unpack to too much. Only the sheets are streamed, a row at a time."""
+    with zipfile.ZipFile(file) as archive:
+        parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))]
+        if sum(part.file_size for part in parts) > MAX_FILE_BYTES:
+            raise too_large(source)
+        for part in (part for part in parts if part.file_size > MAX_RECORD_CHARACTERS):
+            sheet = "worksheets/" in part.filename
+            with archive.open(part) as content:
+                found = scan(content, b"row" if sheet else b"si>", MAX_LINES)
+            if found.longest > MAX_RECORD_CHARACTERS:
+                raise too_long(source, None)
+            if found.marks > MAX_LINES:
+                raise too_large(source)
+            with archive.open(part) as content:
+                if sheet and scan(content, b"</row>", MAX_RECORDS).marks > MAX_RECORDS:
+                    raise too_many(source)
 
 
-def _top(sheet: Any) -> list[list[str]]:
-    rows = ([_shown(cell) for cell in cells] for cells in _cells(sheet))
-    return list(islice((row for row in rows if not is_blank(row)), SAMPLE_ROWS))
+def _filled_rows(sheet: Any) -> Iterator[GridRow]:
+    rows = (("", [_shown(cell) for cell in cells]) for cells in _cells(sheet))
+    return (row for row in rows if not is_blank(row[1]))
 
 
 def _rows(
@@ -114,10 +115,6 @@ def _result(source: InputFile, place: str, written: Any, computed: Any) -> Any:
 
 
 def _shown(cell: Any) -> str:
-    text = to_text(cell.value)
-    if isinstance(cell.value, str):
-        text = _ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), text)
-        return text.replace("\r\n", "\n")
-    if text.isdigit() and _ZERO_PADDED.fullmatch(cell.number_format):
-        return text.zfill(len(cell.number_format))
-    return text
+    if isinstance(value := cell.value, str):
+        value = _ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), value)
+    return shown(value, cell.number_format if isinstance(value, int | float) else "")

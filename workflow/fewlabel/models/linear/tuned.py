@@ -57,7 +57,12 @@ class TunedSvm(Classifier):
         self.fit_chosen(extracted, gold)
 
     def tune(
-        self, extracted: Any, gold: np.ndarray, folds: list[np.ndarray], axes: Axes, searched: bool = True
+        self,
+        extracted: Any,
+        gold: np.ndarray,
+        folds: list[np.ndarray],
+        axes: Axes,
+        searched: bool = True,
     ) -> np.ndarray:
         """Set `choices_`, calibrate, and return the chosen scores of the folds' rows.
 
@@ -91,7 +96,11 @@ class TunedSvm(Classifier):
             stages = [{name: values[:1] for stage in stages for name, values in stage.items()}]
         self.choices_ = search(stages, try_out)
         scores = held_scores[tuple(self.choices_.values())]
-        self.calibrate(Calibrator(slope=MARGIN_SLOPE, offsets=searched or self.task_.multi_label), scores, held_gold)
+        self.calibrate(
+            Calibrator(slope=MARGIN_SLOPE, offsets=searched or self.task_.multi_label),
+            scores,
+            held_gold,
+        )
         self.dev_score_ -= optimism(self.task_, held_gold, scores, list(held_scores.values()))
         return scores
 

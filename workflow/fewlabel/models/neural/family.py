@@ -80,7 +80,9 @@ class NeuralClassifier(Classifier):
     def learn(self, context: FitContext) -> None:
         training = context.training
         self.sources_: list[ConceptSource] = []
-        self.vocabulary_ = Vocabulary(min_count=self.min_count, drop_stop_words=self.drop_stop_words)
+        self.vocabulary_ = Vocabulary(
+            min_count=self.min_count, drop_stop_words=self.drop_stop_words
+        )
         self.vocabulary_.fit(training.all_text)
         embeddings = context.fitted(self.vectors).initial_embeddings(
             self.vocabulary_.index_.words, training.seed

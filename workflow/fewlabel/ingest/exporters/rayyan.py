@@ -19,7 +19,7 @@ _VOTE = re.compile(rf'{_QUOTED}\s*(?:=>|:)\s*"(\w+)"')
 def with_decisions(source: InputFile, records: Sequence[Record]) -> list[Record] | None:
     """The records with a column of their unanimous decisions, or None if none has a vote."""
     names = {name for record in records for name in record.cells}
-    notes = [name for name in names if headings.meaning(name) in ("notes", "note", "n1")]
+    notes = [name for name in names if headings.meaning(name) in headings.NOTES]
     votes = [
         {
             vote.casefold()
@@ -42,8 +42,6 @@ def with_decisions(source: InputFile, records: Sequence[Record]) -> list[Record]
             f"{open_ - counts['conflict']} with Maybe count as unlabelled"
         )
     return [
-        Record(record.place, record.cells | {COLUMN: kind.title()}, record.fields)
-        if kind in ("included", "excluded")
-        else record
+        record.with_cells({COLUMN: kind.title()}) if kind in ("included", "excluded") else record
         for record, kind in zip(records, kinds, strict=True)
     ]

@@ -1,0 +1,118 @@
+"""Intervals, selection, thresholds, prevalence and dates."""
+
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.metrics import Prediction, Task
+from fewlabel.evaluate.bootstrap import Bootstrap
+from fewlabel.evaluate.resampled import resample_scores
+from fewlabel.evaluate.selection import select
+from fewlabel.ingest.dates import read_dates
+from fewlabel.ingest.groups import link_groups, tied_to
+from fewlabel.ingest.rows import Columns, Row
+from fewlabel.ingest.source import InputFile
+from fewlabel.predict.thresholds import Targets
+from fewlabel.validate import prevalence
+from support import simulated
+
+
+def scored(wanted, probability):
+    gold, both = np.column_stack([~wanted, wanted]), np.column_stack([1 - probability, probability])
+    bootstrap = Bootstrap(np.arange(len(gold)), 1000, 0)
+    return resample_scores(simulated.TASK, gold, Prediction(both, both > 0.5), bootstrap)
+
+
+def test_ten_right_answers_get_clopper_and_pearsons_interval():
+    wanted = np.arange(10) < 5
+    found = scored(wanted, wanted * 1.0).estimate("accuracy")
+    assert found == pytest.approx({"value": 100, "ci_low": 100 * 0.025**0.1, "ci_high": 100})
+
+
+def test_a_resample_without_a_positive_has_no_score():
+    wanted = np.arange(50) < 1
+    scores = scored(wanted, wanted * 1.0).scores["average_precision"]
+    assert np.isnan(scores).mean() == pytest.approx(1 / np.e, abs=0.05)
+    assert set(scores[~np.isnan(scores)]) == {100}
+
+
+def test_intervals_hold_on_grouped_rows():
+    assert min(simulated.score_coverage(30, 10, 0.4, 1.0, runs=100, draws=200).values()) >= 0.9
+
+
+def test_prevalence_intervals_hold_for_a_rare_class():
+    assert simulated.prevalence_coverage(200, 1, 0.05, 1.2, runs=300) >= 0.92
+
+
+def test_positives_that_were_taken_out_during_the_draws_widen_the_interval_downwards():
+    found = prevalence.after_removal([0.1, 0.08, 0.12], 900, np.ones(45, bool))
+    assert found == pytest.approx([(0.1 + 0.055) / 2, 0.034, 0.12])
+
+
+@pytest.mark.parametrize(("size", "winner"), [(30, "stack"), (3000, "rival")])
+def test_a_rival_must_be_clearly_better_than_the_default(size, winner):
+    common = {"level": "document", "k": None, "lacks_encoder": False, "dev_size": size}
+    fits = [
+        common | {"model": "rival", "dev_score": 48},
+        common | {"model": "stack", "dev_score": 45},
+    ]
+    assert select(fits, ["rival", "stack"], "document", None) == winner
+
+
+def test_each_of_several_labels_gets_a_threshold_that_holds_on_new_rows():
+    draw, task = np.random.default_rng(0), Task(["a", "b"], True, None, "micro_f1")
+
+    def sample(size):
+        probabilities = draw.beta([0.2, 0.1], 0.3, (size, 2))
+        return Prediction(probabilities, probabilities > 0.5), draw.random(
+            (size, 2)
+        ) < probabilities
+
+    points = Targets(0.9, None, 0.9, 0.95).choose(task, *sample(1000))
+    new, gold = sample(20_000)
+    recalls = (points.relabel(task, new).labels & gold).sum(0) / gold.sum(0)
+    accepted = points.accepted(task, new)
+    assert ((recalls > 0.9) & (recalls < 0.97)).all()
+    assert (new.labels == gold).all(1)[accepted].mean() > 0.9
+    assert accepted.mean() > 0.3
+
+
+def dates(*cells, **options):
+    places = {cell: f"line {at}" for at, cell in enumerate(cells, 2)}
+    return list(read_dates(InputFile(Path("a.csv"), Columns(**options)), "day", places).values())
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *["2021-03-25", "2021/3/25", "20210325", "2021-03-25T10:00:00+02:00", "44280"],
+        *["25.03.2021", "25/3/21", "3/25/2021 4:05 PM", "25 Mar 2021", "March 25th, 2021"],
+        *["25-MAR-21", "2021年3月25日", "Thursday, 25 March 2021"],
+    ],
+)
+def test_dates_as_people_write_them(cell):
+    assert dates(cell) == [date(2021, 3, 25)]
+
+
+def test_the_column_settles_day_and_month_or_gets_a_question():
+    assert dates("03/04/2021", "04/13/2021")[0] == date(2021, 3, 4)
+    assert dates("03/04/2021", date_order="dmy") == [date(2021, 4, 3)]
+    assert dates("2018", "2018 Mar", "03/2018") == [date(2018, month, 1) for month in (1, 3, 3)]
+    with pytest.raises(InputError, match=r"line 2: is '03/04/2021' .* 3 April or 4 March"):
+        dates("03/04/2021", "05/06/2021")
+    for cells in (["13/04/2021", "04/13/2021"], ["2021-01-01", "March"]):
+        with pytest.raises(InputError, match=r"line 3: .* no date"):
+            dates(*cells)
+
+
+def test_boilerplate_does_not_tie_all_groups_into_one():
+    texts = [f"report {at}" if at % 5 else "Normal study." for at in range(80)]
+    groups = link_groups(
+        [[Row("", text, group=f"g{at // 10}")] for at, text in enumerate(texts)], 4
+    )
+    assert (groups.loose, len(set(groups.together))) == (True, 8)
+    left_out = tied_to([at < 10 for at in range(80)], [groups.copies])
+    assert np.flatnonzero(left_out).tolist() == list(range(10, 80, 5))

@@ -1,0 +1,173 @@
+"""What databases and labelling tools export."""
+
+import json
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fewlabel
+from fewlabel.cli import main
+from fewlabel.export.ris import write_ris
+from support.exports import LABELLED, REFERENCES, TEXTS, old_workbook
+
+SAVED = {
+    "as it is": lambda text: text.encode(),
+    "on Windows": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "between empty lines": lambda text: f"\n\n{text}\n\n\n".encode("utf-8-sig"),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("name", REFERENCES)
+def test_a_search_export_gives_its_titles_and_abstracts_and_no_label(save, name, saved):
+    rows = fewlabel.read(save(SAVED[saved](REFERENCES[name]), name))
+    assert (rows.text.tolist(), rows.labels.tolist()) == (TEXTS, [None, None])
+
+
+@pytest.mark.parametrize("name", [name for name in REFERENCES if not name.endswith(".xml")])
+def test_a_title_line_above_an_export_changes_nothing(save, name):
+    assert (
+        fewlabel.read(save(f"My search of May\n\n{REFERENCES[name]}", name)).text.tolist() == TEXTS
+    )
+
+
+@pytest.mark.parametrize("name", LABELLED)
+def test_a_labelling_tools_export_gives_what_was_decided(save, name):
+    text, labels = LABELLED[name]
+    assert fewlabel.read(save(text, name)).labels.tolist() == labels
+
+
+def test_check_names_the_exporter_and_accepts_a_file_without_labels(save, capsys):
+    more = save(REFERENCES["scopus.bib"], "more.bib")
+    assert (
+        main(["check", str(save(REFERENCES["wos.txt"], "a.txt")), "--unlabelled", str(more)]) == 0
+    )
+    shown = capsys.readouterr().out
+    assert "0 labelled, 2 unlabelled\nexporter: Web of Science" in shown
+    assert "more.bib: 2 rows unlabelled" in shown
+
+
+def test_latex_becomes_text(save):
+    entry = r"""@string{j = "Caf{\'e}"}
+        @misc{k, title = j # { {M\"{u}ller} \& \emph{co}: 5% of $\alpha$, \$3}}"""
+    assert fewlabel.read(save(entry, "a.bib")).text[0] == "Café Müller & co: 5% of α, $3"
+
+
+def test_a_bibtex_entry_that_does_not_end_is_named(save):
+    with pytest.raises(fewlabel.InputError, match=r"a\.bib, record at line 2: the value"):
+        fewlabel.read(save("\n@misc{k, title={a {b,\n}\n@misc{j, title={c}}", "a.bib"))
+
+
+def test_class_numbers_of_hugging_face_get_their_names(tmp_path):
+    features = {"label": {"_type": "List", "feature": {"names": ["x", "y"]}}}
+    header = {"huggingface": json.dumps({"info": {"features": features}})}
+    table = pa.table({"text": ["a", "b"], "label": [[1, 0], []]}, metadata=header)
+    pq.write_table(table, tmp_path / "a.parquet")
+    assert fewlabel.read(tmp_path / "a.parquet").labels.tolist() == [["y", "x"], []]
+
+
+def test_an_old_workbook_shows_its_codes_as_excel_does(save):
+    book = old_workbook([["My codes"], ["text", "label"], ["a", 1.1], ["b", 2.25]], "0.00")
+    assert fewlabel.read(save(book, "a.xls")).labels.tolist() == [["1.10"], ["2.25"]]
+    assert fewlabel.read(save("text\tlabel\na\tx\n", "text.xls")).labels.tolist() == [["x"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["81", "81.0", "81.00"], [["81"], ["81.0"], ["81.00"]]),
+        (["1.0", "1.1"], [["1.0"], ["1.1"]]),
+        (["0.0", "1", "1.0", "2.0"], [["0"], ["1"], ["1"], ["2"]]),
+        (["[0 1 1]", "[0. 0. 0.]"], [["1", "2"], []]),
+        (["1,0,0", "0,1,1"], [["0"], ["1", "2"]]),
+        (["[0]", "[0, 1]"], [["0"], ["0", "1"]]),
+        (["['a' 'b c']", "[]"], [["a", "b c"], []]),
+        (["c('a', 'b')", "character(0)"], [["a", "b"], []]),
+        (["{a,b}", "{a}"], [["a", "b"], ["a"]]),
+        (["[unclear]", "b"], [["[unclear]"], ["b"]]),
+        (["(a)", "(b)"], [["(a)"], ["(b)"]]),
+    ],
+)
+def test_what_a_label_cell_means(save, cells, labels):
+    text = "text\tlabel\n" + "".join(f"text {at}\t{cell}\n" for at, cell in enumerate(cells))
+    assert fewlabel.read(save(text, "a.tsv")).labels.tolist() == labels
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Record #1 of 2\nID: CN-1\nTI: Tea\nAB: Porters.\n\nRecord #2 of 2\nID: CN-2\nTI: Moss\n",
+        "Title: Tea\nAuthor: Moor\nAbstract: Porters slept.\n",
+        "1. Roofs. 2020;1:1.\n\nMoss on roofs.\n\nIt grew.\n\nDOI: 10.1000/1\nPMID: 1\n",
+        "<html><body><table><tr><td>Tea</td></tr></table></body></html>",
+        "- text: one\n  label: a\n- text: two\n  label: b\n",
+        ".I 1\n.T\nTea\n.W\nPorters slept.\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+def test_records_that_no_reader_knows_are_not_read_line_by_line(save, text, name):
+    with pytest.raises(fewlabel.InputError, match="looks like tagged or structured records"):
+        fewlabel.read(save(text, name))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CT of the chest is clear.\nMRI shows a cyst.\nCT shows gas.\nUS is fine.\nMRI is clear.\n",
+        "Doctor: any pain?\nPatient: none.\nDoctor: any cough?\nPatient: a little.\n",
+        "FINDINGS: clear lungs.\nFINDINGS: a nodule.\n",
+        "[Effects of tea on sleep].\n[Moss on roofs].\n",
+    ],
+)
+def test_texts_that_only_start_like_records_are_texts(save, text):
+    assert fewlabel.read(save(text, "a.txt")).text.tolist() == text.splitlines()
+
+
+def test_records_are_duplicates_only_if_nothing_contradicts_it(save):
+    title = "Highlights of this issue"
+    rows = [
+        "Naps,,10.1000/book,2020,Moor",
+        "Moss,,10.1000/book,2020,Moor",
+        f"{title},,,2019,Moor",
+        f"{title},,,2020,Moor",
+        f"{title},,,2020,Fell",
+        f"{title.upper()},,10.1000/a,2019,A. Moor",
+        f"{title},,10.1000/b,2019,Moor",
+        "Naps.,,doi:10.1000/BOOK,2020,Moor",
+    ]
+    found = fewlabel.read(save("\n".join(["title,abstract,doi,year,authors", *rows])))
+    assert found.duplicate_of.fillna("").tolist() == [*[""] * 5, "row-3", "", "10.1000/book"]
+
+
+def test_an_option_applies_to_every_file_or_is_refused(save):
+    files = [save(f'text,label\n"{name},2\n', f"{name}.csv") for name in "ab"]
+    rows = fewlabel.read(files, quoting="none", label_map={"2": "x"})
+    assert (rows.text.tolist(), rows.labels.tolist()) == (['"a', '"b'], [["x"], ["x"]])
+    with pytest.raises(fewlabel.InputError, match="--sheet does not apply"):
+        fewlabel.read(files, sheet="first")
+    with pytest.raises(fewlabel.InputError, match="--label-map does not go with it"):
+        fewlabel.read(classes={"x": files[0]}, label_map={"2": "x"})
+
+
+WORDS = st.lists(
+    st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=6)
+    | st.sampled_from(["ER  - ", "TY  - JOUR", "\nAB  - ", "%0", "@misc{"]),
+    min_size=1,
+    max_size=5,
+).map(" ".join)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(WORDS, WORDS), min_size=1, max_size=3))
+def test_ris_that_fewlabel_writes_reads_back_the_same(records):
+    with tempfile.TemporaryDirectory() as folder:
+        fields = [{"title": title, "abstract": abstract} for title, abstract in records]
+        write_ris(fields, [["fewlabel_label: x"]] * len(fields), path := Path(folder, "a.ris"))
+        rows = fewlabel.read(path)
+    assert [text.split() for text in rows.text] == [" ".join(own).split() for own in records]
+    assert rows.labels.tolist() == [["x"]] * len(records)

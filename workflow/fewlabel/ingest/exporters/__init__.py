@@ -1,0 +1,1 @@
+"""What is known about the programs whose files users bring."""

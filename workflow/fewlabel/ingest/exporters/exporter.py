@@ -1,0 +1,42 @@
+"""The form in which an exporter is described."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from fewlabel.ingest.formats.table import Record
+
+if TYPE_CHECKING:
+    from fewlabel.ingest.source import InputFile
+
+# Turns the records that a program writes into one for each text, with its labels in cells.
+Reshape = Callable[["InputFile", Iterator[Record]], Iterator[Record]]
+
+
+@dataclass(frozen=True)
+class Exporter:
+    """Headings are given as `headings.meaning` folds them, and in order of preference."""
+
+    name: str
+    # A table is this exporter's if it has all the headings of one of these sets, or else if a cell
+    # of its first records matches `cell_mark`.
+    marks: tuple[str, ...] = ()
+    cell_mark: str | None = None
+    # Whether it exports references, whose other columns describe them and are no labels.
+    bibliographic: bool = True
+    # The columns, or the tags, of each role. The title and the abstract make the text.
+    title: str = ""
+    abstract: str = ""
+    id: str = ""
+    label: str = ""
+    notes: str = ""
+    pmid: str = ""
+    # Its own columns that are neither text nor label, whatever they hold.
+    metadata: str = ""
+    # What the values of its label column stand for. None is unlabelled.
+    values: Mapping[str, str | None] = field(default_factory=dict)
+    # What it puts between several labels, besides the usual `;` and `|`.
+    separator: str = ""
+    # Whether an empty list is a record that nobody has labelled, where no record has two labels.
+    empty_is_unlabelled: bool = False
+    reshape: Reshape | None = None

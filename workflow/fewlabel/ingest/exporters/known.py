@@ -1,0 +1,140 @@
+"""The table of exporters. A new one is an entry here, and a row in docs/input-formats.md."""
+
+import re
+from collections.abc import Sequence
+
+from fewlabel.ingest import headings
+from fewlabel.ingest.exporters import abstrackr, asreview, label_studio, prodigy, qualtrics, rayyan
+from fewlabel.ingest.exporters.exporter import Exporter
+from fewlabel.ingest.formats.table import Record, cell_text
+
+# Formats of tagged references, which their readers recognise.
+RIS = Exporter(
+    "RIS", title="TI T1 CT BT", abstract="AB N2", id="ID AN DO", label="LB", notes="N1 RN"
+)
+MEDLINE = Exporter("MEDLINE", title="TI BTI TT", abstract="AB OAB", id="OID UI AN", pmid="PMID")
+WEB_OF_SCIENCE = Exporter("Web of Science", title="TI", abstract="AB", id="UT DI", pmid="PM")
+ENDNOTE = Exporter("EndNote", title="%T", abstract="%X", id="%M %R", label="%F", notes="%Z %<")
+REFWORKS = Exporter("RefWorks", title="T1", abstract="AB", id="ID DO", notes="NO", pmid="PMID")
+BIBTEX = Exporter(
+    "BibTeX", title="title", abstract="abstract", id="key", label="label", notes="note annote"
+)
+ENDNOTE_XML = Exporter(
+    "EndNote",
+    title="title",
+    abstract="abstract",
+    id="rec-number",
+    label="label",
+    notes="notes research-notes",
+)
+PUBMED_XML = Exporter("PubMed")
+HUGGING_FACE = Exporter("Hugging Face datasets", bibliographic=False)
+
+# Tables, asked in this order: screening tools keep the columns of the database behind them.
+TABLES = (
+    Exporter("fewlabel", (headings.FEWLABEL_LABEL,), bibliographic=False),
+    Exporter(
+        "ASReview",
+        ("asreview_label", "asreview_ranking included", "asreview_prior included"),
+        label="asreview_label included",
+        metadata="asreview_prior asreview_ranking asreview_time asreview_note",
+    ),
+    Exporter(
+        "ASReview, through a reference manager",
+        cell_mark=asreview.MARK,
+        reshape=asreview.from_notes,
+    ),
+    Exporter("Rayyan", cell_mark=rayyan.MARK),
+    Exporter(
+        "Abstrackr",
+        ("(internal)_id consensus", "(source)_id consensus"),
+        id="(internal)_id (source)_id",
+        label="consensus",
+        # The others are maybe, a conflict, and not yet screened.
+        values={"1": "include", "-1": "exclude", "0": None, "x": None, "o": None},
+        reshape=abstrackr.without_dividers,
+    ),
+    Exporter("Covidence", ("covidence_#",), id="covidence_#"),
+    Exporter(
+        "Web of Science",
+        (
+            "pt au ti",
+            "ti ut",
+            "ut_(unique_wos_id)",
+            "ut_(unique_id)",
+            "publication_type article_title source_title",
+        ),
+        title="ti article_title",
+        abstract="ab abstract",
+        # Its `ID` holds keywords.
+        id="ut ut_(unique_wos_id) ut_(unique_id) di doi",
+    ),
+    Exporter(
+        "IEEE Xplore", ("date_added_to_xplore", "ieee_terms", "document_title document_identifier")
+    ),
+    Exporter(
+        "Springer Link", ("item_title item_doi", "item_title publication_title"), id="item_doi"
+    ),
+    Exporter("Publish or Perish", ("cites gsrank", "cites citesperyear")),
+    Exporter("Google Scholar", ("authors title publication volume number pages year publisher",)),
+    Exporter("RefWorks", ("title_primary",), id="reference_id ref_id doi"),
+    Exporter("Scopus", ("eid source_title",)),
+    Exporter("Zotero", ("item_type abstract_note",)),
+    Exporter("PubMed", ("pmid first_author journal/book",)),
+    Exporter(
+        "Qualtrics",
+        ("startdate enddate responseid", "responseid recordeddate"),
+        cell_mark=qualtrics.MARK,
+        bibliographic=False,
+        id="responseid",
+        metadata="startdate enddate status ipaddress progress duration_(in_seconds) finished "
+        "recordeddate recipientlastname recipientfirstname recipientemail externalreference "
+        "locationlatitude locationlongitude distributionchannel userlanguage",
+        reshape=qualtrics.without_extra_headers,
+    ),
+    Exporter(
+        "Prodigy",
+        ("answer input_hash", "answer task_hash", "answer view_id", "answer accept options"),
+        bibliographic=False,
+        abstract="text",
+        label="label",
+        reshape=prodigy.with_labels,
+    ),
+    Exporter(
+        "Label Studio",
+        (
+            "annotations data.",
+            "completions data.",
+            "annotation_id annotator",
+            "annotation_id lead_time",
+        ),
+        bibliographic=False,
+        metadata="annotations completions drafts predictions annotation_id annotator created_at "
+        "updated_at lead_time inner_id total_annotations cancelled_annotations total_predictions "
+        "project file_upload comment_count unresolved_comment_count updated_by agreement",
+        reshape=label_studio.with_answers,
+    ),
+    Exporter(
+        "doccano",
+        ("id text label comments", "id data label"),
+        bibliographic=False,
+        abstract="text data",
+        separator="#",
+        empty_is_unlabelled=True,
+    ),
+)
+# Every heading that marks an exporter, which helps to find a header below a title.
+MARKS = frozenset(name for own in TABLES for names in own.marks for name in names.split())
+
+
+def recognise(names: Sequence[str], sample: Sequence[Record]) -> Exporter | None:
+    """The exporter of a table with these columns and first records."""
+    found = {headings.meaning(name) for name in names}
+    found |= {f"{name.partition('.')[0]}." for name in names if "." in name}  # a nested object
+    cells = "\n".join(cell_text(cell) for record in sample for cell in record.cells.values())
+    for exporter in TABLES:
+        if any(found.issuperset(names.split()) for names in exporter.marks):
+            return exporter
+        if exporter.cell_mark and re.search(exporter.cell_mark, cells):
+            return exporter
+    return None

@@ -1,0 +1,30 @@
+"""Qualtrics's exports, whose header goes on with the questions' wording and their import ids."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from fewlabel.ingest import headings
+from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.source import InputFile
+
+MARK = r'(?i)\{\s*["\']ImportId["\']\s*:'
+
+
+def without_extra_headers(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
+    """The responses alone."""
+    first = list(islice(records, 2))
+    extra = max((n for n, record in enumerate(first, 1) if _is_header(record)), default=0)
+    if extra:
+        source.note(f"Qualtrics's {extra} further rows of headings were passed over")
+    return chain(first[extra:], records)
+
+
+def _is_header(record: Record) -> bool:
+    """A workbook has the wording alone, in which `StartDate` is "Start Date"."""
+    texts = {name: record.text(name) for name in record.cells}
+    return any(
+        text.replace(" ", "")[1:10].lower() in ('"importid', "'importid")
+        or (headings.meaning(name) == "responseid" and text and not text.upper().startswith("R_"))
+        or (headings.meaning(name) == "startdate" and text and not any(map(str.isdigit, text)))
+        for name, text in texts.items()
+    )
