@@ -13,11 +13,11 @@ if (library / "fewlabel").is_dir():
     sys.path.insert(0, str(library))
 
 from fewlabel.pipeline.fingerprint import fingerprint
-from fewlabel.pipeline.resources import scaled
+from fewlabel.pipeline.resources import Requests, scaled
 from fewlabel.pipeline.start import plan_run, point_to_last_results, show_results
 
-plan = plan_run(config, workflow.resource_settings.cores, len(workflow.included_stack) > 1)
-layout = plan.layout
+plan = plan_run(config, workflow)
+layout, requests = plan.layout, Requests(plan, workflow.resource_settings.cores or 1)
 
 
 wildcard_constraints:

@@ -18,9 +18,12 @@ dependencies:
   - platformdirs=4.13.0
   - pooch=1.9.0
   - pot=0.9.6.post1
+  - psutil=7.2.2
   - pyarrow=25.0.0
   - pydantic=2.14.1
-  - pytorch-cpu=2.13.0
+  - pylatexenc=2.10
+  - python-dateutil=2.9.0.post0
+  - pytorch=2.13.0   # conda takes the CUDA build where it finds a GPU: see docs/clusters.md
   - pyyaml=6.0.3
   - regex=2026.9.29
   - safetensors=0.8.0
@@ -28,4 +31,5 @@ dependencies:
   - scipy=1.17.1
   - threadpoolctl=3.7.0
   - transformers=5.17.0
+  - xlrd=2.0.2
   - xopen=2.1.0

@@ -9,12 +9,15 @@ sources:
   medmentions-lexicon:
     file: medmentions-lexicon.tsv
     url: null
+    contains: null
     stands_in: The lexicon comes from 1,757 of the MedMentions abstracts.
   pubmed-abstracts:
     file: pubmed-unlabelled.jsonl.gz
     url: null
+    contains: null
     stands_in: The unlabelled text is a sample of 5,401 PubMed abstracts, not specific to cancer.
   wikipedia:
     file: enwiki-2015-sample.tar.gz
     url: null
+    contains: null
     stands_in: The Wikipedia text is drawn from a sample of 2,961 articles of 2015.

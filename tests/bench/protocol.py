@@ -1,59 +1,76 @@
-"""What parts of Liu et al.'s protocol cost, on a quarter of a training set that is kept apart."""
+"""What the choices that the papers leave open are worth, on a quarter of a training set."""
 
-from functools import partialmethod
-from unittest.mock import patch
+from dataclasses import replace
 
 import numpy as np
 
-from bench.data import gated
+from bench.data import first_fold, gated
 from fewlabel.core import metrics
-from fewlabel.models.neural.batches import Texts
-from fewlabel.vectors.words import WordVectors
+from fewlabel.embed.multilevel import MultilevelEmbedding
 from support.stages import carve
 
 
-def _accuracy(model, context, seed=0):
+def _score(model, context, level):
     training, apart = carve(context.training)
-    training.seed = seed
-    fitted = model.clone().fit(context.with_training(training), "document")
-    return metrics.score(fitted.task_, apart.targets["document"], fitted.predict(apart.corpus))
-
-
-def dropout():
-    """NBOW-GM-Attention on stripped 20 Newsgroups with a dropout mask for each type, and for each
-    token, as the mean of two seeds."""
-    model, context = gated("newsgroups-stripped")
-    for unit, merge in (("type", True), ("token", False)):
-        with patch.object(Texts, "take", partialmethod(Texts.take, merge=merge)):
-            scores = [_accuracy(model, context, seed) for seed in range(2)]
-        yield f"a mask for each {unit}", f"{np.mean(scores):.1f}"
-
-
-class Widened(WordVectors):
-    """The same vectors, turned into 300 dimensions: as wide as the paper's, but no wiser."""
-
-    narrow: WordVectors
-
-    def fit(self, context):
-        narrow = context.fitted(self.narrow)
-        axes, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(300, narrow.matrix_.shape[1])))
-        self.keep(narrow.index_.words, narrow.matrix_ @ axes.T.astype(np.float32))
-        return self
+    fitted = model.clone().fit(context.with_training(training), level)
+    return metrics.score(fitted.task_, apart.targets[level], fitted.predict(apart.corpus))
 
 
 def gap():
-    """NBOW-GM-Attention with 120 clusters, with one part of the protocol changed at a time."""
-    for dataset in ("newsgroups-stripped", "imdb"):
+    """NBOW-GM-Attention with 120 clusters, with one thing changed at a time."""
+    on_both = {
+        "the study's reading": {},
+        "the output layer's usual scale": {"output_gain": 1},
+        "the epoch that is best on dev data": {"keep_epoch": "dev", "patience": 2},
+    }
+    on_newsgroups = {
+        "AdaGrad's sum from 0": {"adagrad_start": 1e-20},
+        "AdaGrad's sum from 0.001": {"adagrad_start": 1e-3},
+        "dropout of whole tokens": {"dropout": 0, "word_dropout": 0.3},
+        "words seen at least five times": {"min_count": 5},
+    }
+    for dataset, variants in (("newsgroups-stripped", on_both | on_newsgroups), ("imdb", on_both)):
         model, context = gated(dataset)
-        variants = {
-            "the protocol": {},
-            "the best epoch on dev data": {"keep_epoch": "dev", "patience": 2},
-            "that, and a rate of 0.1": {"keep_epoch": "dev", "patience": 2, "learning_rate": 0.1},
-        }
-        if dataset != "imdb":
-            variants["GloVe 50d widened to 300"] = {"vectors": Widened(narrow=model.vectors)}
         for name, changes in variants.items():
-            yield f"{dataset}: {name}", f"{_accuracy(model.clone(**changes), context):.1f}"
+            yield f"{dataset}: {name}", f"{_score(model.clone(**changes), context, 'document'):.1f}"
 
 
-BENCHMARKS = [dropout, gap]
+class DocumentLabels(MultilevelEmbedding):
+    """Every sentence carries all classes of its document."""
+
+    def sentence_classes(self, training):
+        labelled = training.labelled
+        return labelled.targets["document"][labelled.corpus.documents_of("sentence")]
+
+
+def choices():
+    """Baker et al.'s full model on Hallmarks sentences, at C = 1, with one change at a time."""
+    models, context = first_fold("baker2016", "hallmarks")
+    model = models["embed+class-sim+word-dist"].clone(c=(1,), norm=("l2",))
+    training, apart = carve(context.training)
+    training = replace(training, n_inner_folds=2, load_test_text=lambda: apart.corpus)
+    context, embedding = context.with_training(training), model.embedding.clone
+    alone = context.with_training(
+        replace(training, load_unlabelled=lambda: apart.corpus.take(np.arange(0)))
+    )
+    for name, changes, own in (
+        ("the study's reading", {}, context),
+        ("200 words in a class's list", {"max_class_words": 200}, context),
+        ("WORD-DIST alone", {"features": ("word-dist",)}, context),
+        (
+            "the scored text in the embedding, with no class",
+            {"embedding": embedding(test_text=True)},
+            context,
+        ),
+        ("no unlabelled text", {}, alone),
+        ("200 dimensions", {"embedding": embedding(dimensions=200)}, context),
+        ("5 epochs", {"embedding": embedding(epochs=5)}, context),
+        ("a window of 10", {"embedding": embedding(window=10)}, context),
+        ("a document's classes on all its sentences", {"embedding": DocumentLabels()}, context),
+    ):
+        fitted = model.clone(**changes).fit(own, "sentence")
+        score = metrics.score(fitted.task_, apart.targets["sentence"], fitted.predict(apart.corpus))
+        yield name, f"{score:.1f}"
+
+
+BENCHMARKS = [gap, choices]

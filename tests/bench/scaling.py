@@ -4,13 +4,16 @@ import json
 import random
 import re
 import sys
+import time
 from pathlib import Path
 
 from bench.data import SCRATCH, first_fold
 from fewlabel.ingest.clinical import Cleaning
+from fewlabel.pipeline.loading import merge
 from fewlabel.predict.folder import save_model
 from fewlabel.predict.model import fit_model
 from support.commands import run, snakemake
+from support.stages import study
 
 _PEAK = (
     "import sys; from fewlabel import cli; from fewlabel.pipeline import job; "
@@ -48,6 +51,32 @@ def _usage(folder, dataset, *targets):
         before = found.get(name, (0, 0))
         found[name] = before[0] + float(seconds), max(before[1], int(megabytes))
     return found
+
+
+def cores():
+    """A run whose time is one fit, NBOW-GM-Attention on IMDB, by the clock on one core and on two.
+    It starts from tokens and clusters."""
+    folder, seconds = Path(SCRATCH.name, "cores"), []
+    name, target = "nbow-gm-attention-glove", "work/liu2017/datasets/imdb/fold0/heldout"
+    config = {"run": ["imdb"], "concepts": {"glove": {"k": [120]}}}
+    config["datasets"] = {"imdb": {"models": [name]}}
+    config = merge(study("liu2017"), config)
+    config["datasets"]["imdb"]["repeats"] = {}
+    ready = [f"{target}/{name}.parquet", "--forcerun", "train"]
+    snakemake(
+        folder,
+        f"{target}/{name}.parquet",
+        "--until",
+        "cluster",
+        "preprocess",
+        "split",
+        config=config,
+    )
+    for count in ("1", "2"):
+        start = time.perf_counter()
+        snakemake(folder, *ready, "--cores", count, config=config)
+        seconds.append(time.perf_counter() - start)
+    yield "times as fast on two cores", f"{seconds[0] / seconds[1]:.2f} ({seconds[1]:.0f} s)"
 
 
 def scaling():
@@ -103,4 +132,4 @@ def streaming():
         yield f"{count:,} rows", f"{output.split()[-1]} MB"
 
 
-BENCHMARKS = [streaming, scaling, large_pool]
+BENCHMARKS = [cores, streaming, scaling, large_pool]

@@ -15,6 +15,7 @@ from fewlabel.features.occurrences import count
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.models.linear.svm import fit_svms, margins
 from fewlabel.models.neural import optimise
+from fewlabel.models.neural.batches import Examples
 from fewlabel.pipeline.memory import build_model
 from fewlabel.predict.model import fit_model
 from fewlabel.vectors.words import unit_rows
@@ -27,20 +28,27 @@ def class_sim():
     models, context = first_fold("hallmarks", "hallmarks")
     features = context.fitted(models["multilevel"].features_of())
     lists = class_word_lists(features.class_counts_, features.max_class_words)
-    vectors, times = unit_rows(features.embedding_.words_), np.zeros(2)
+    vectors, levels = unit_rows(features.embedding_.words_), []
     for level in ("document", "sentence"):
         counts = features.word_counts(context.training.labelled.corpus, level)
-        texts = sparse.csr_array(counts * discriminating(features.class_counts_))
-        texts.eliminate_zeros()
+        levels.append(sparse.csr_array(counts * discriminating(features.class_counts_)))
+        levels[-1].eliminate_zeros()
+    for exact in (False, True):  # compile and import
+        class_distances(levels[0][:1], vectors, lists, exact)
+    # Both levels at once, as the `features` stage has it.
+    found, ours = timed(class_distances, sparse.vstack(levels, "csr"), vectors, lists, False)
+    theirs = 0
+    for name, texts, fast in zip(
+        ("documents", "sentences"), levels, np.split(found, [levels[0].shape[0]]), strict=True
+    ):
         sample = np.flatnonzero(np.diff(texts.indptr))[::100]
-        for exact in (False, True):  # compile and import
-            class_distances(texts[sample[:1]], vectors, lists, exact)
-        fast, ours = timed(class_distances, texts, vectors, lists, False)
-        slow, theirs = timed(class_distances, texts[sample], vectors, lists, True)
-        times += ours, 100 * theirs
-        rho = spearmanr(fast[sample].ravel(), slow.ravel()).statistic
-        yield f"Spearman with exact, {level}s", f"{rho:.4f}"
-    yield "times faster", f"{times[1] / times[0]:.0f}"
+        slow, seconds = timed(class_distances, texts[sample], vectors, lists, True)
+        theirs += 100 * seconds
+        yield (
+            f"Spearman with exact, {name}",
+            f"{spearmanr(fast[sample].ravel(), slow.ravel()).statistic:.4f}",
+        )
+    yield "times faster", f"{theirs / ours:.0f}"
 
 
 def k_means():
@@ -63,20 +71,19 @@ def k_means():
 
 def nbow():
     """An epoch of NBOW-GM-Attention with 120 clusters, against the padded textbook form, which is
-    timed on 50 random batches."""
+    timed on 10 random batches."""
     for dataset in ("newsgroups-stripped", "imdb"):
         model, context = gated(dataset, epochs=2)
         fitted, labelled = model.fit(context, "document"), context.training.train_and_dev()[0]
-        examples = optimise.Examples(fitted._pack(labelled.corpus)[0], labelled.targets["document"])
+        examples = Examples(fitted._pack(labelled.corpus)[0], labelled.targets["document"])
         padded = PaddedNbow(fitted._network)
-        rows = np.random.default_rng(0).permutation(len(labelled))[: 50 * model.batch_size]
+        rows = np.random.default_rng(0).permutation(len(labelled))[: 10 * model.batch_size]
         batch = examples.texts.take(rows[:8])
         gap = (padded.eval()(batch) - fitted._network.eval()(batch)).abs().max().item()
         optimiser = torch.optim.Adagrad(padded.parameters(), model.learning_rate)
-        _, seconds = timed(
-            optimise.run_epoch, padded, [optimiser], examples, rows, model.batch_size, False
-        )
-        ratio = seconds * len(labelled) / len(rows) / np.mean(fitted.facts_["epoch_seconds"])
+        epochs = optimise.TorchEpochs(padded, [optimiser], False)
+        _, seconds = timed(epochs.run, examples, rows, model.batch_size, None)
+        ratio = seconds * len(labelled) / len(rows) / fitted.facts_["epoch_seconds"][-1]
         yield f"times faster, {dataset}", f"{ratio:.0f}"
         yield f"largest difference in a logit, {dataset}", f"{gap:.0e}"
 

@@ -6,9 +6,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from fewlabel.cli import main
 from fewlabel.core.errors import InputError
+from fewlabel.fetch.content import fault
 from fewlabel.fetch.locate import locate
 from fewlabel.fetch.sources import Resource
+from fewlabel.pipeline.loading import load_config
 
 CONTENT = b"the publisher's bytes"
 
@@ -24,7 +27,8 @@ def serve(tmp_path, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            body = answers.pop(0) if answers else None
+            known = self.headers["User-Agent"].startswith("fewlabel/")
+            body = answers.pop(0) if answers and known else None
             self.send_response(503 if body is None else 200)
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
@@ -33,10 +37,12 @@ def serve(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
 
-        def serve(*bodies):
+        def serve(*bodies, **check):
             answers.extend(bodies)
             url = f"http://127.0.0.1:{server.server_port}/data"
-            return Resource(file="data", url=url, sha256=hashlib.sha256(CONTENT).hexdigest())
+            return Resource(
+                file="data", url=url, **check or {"sha256": hashlib.sha256(CONTENT).hexdigest()}
+            )
 
         yield serve
         server.shutdown()
@@ -70,3 +76,30 @@ def test_the_mirror_comes_first_and_may_vouch_for_a_repack(serve, tmp_path):
         locate(serve(CONTENT))
     (tmp_path / "SHA256SUMS").write_text(f"{hashlib.sha256(b'repacked').hexdigest()}  data\n")
     assert locate(serve()) == tmp_path / "data"
+
+
+@pytest.mark.parametrize("wrong", [b"<html>Sign in</html>.", CONTENT.upper()])
+def test_without_a_checksum_the_content_is_checked_in_the_cache_too(serve, wrong, tmp_path):
+    with pytest.raises(InputError, match=r"web page|does not start"):
+        locate(serve(wrong, wrong, wrong, contains="publisher"))
+    assert not list((tmp_path / "cache").iterdir())
+    (tmp_path / "cache" / "data").write_bytes(wrong)
+    assert locate(serve(CONTENT, contains="publisher")).read_bytes() == CONTENT
+
+
+def test_fetch_fills_the_cache_with_what_a_config_needs(serve, tmp_path):
+    source = serve(CONTENT).model_dump_json()
+    config = tmp_path / "config.yaml"
+    config.write_text(
+        f"sources: {{mine: {source}}}\ndatasets: {{a: {{path: 'resource:mine', models: [stack]}}}}"
+    )
+    assert main(["fetch", "--config", str(config)]) == 0
+    assert (tmp_path / "cache" / "data").read_bytes() == CONTENT
+
+
+def test_every_source_has_a_check_which_its_mirrored_copy_passes(mirror):
+    sources = load_config({}).sources.values()
+    assert all(source.sha256 or source.contains for source in sources)
+    mirrored = [own for own in sources if own.contains and (mirror / own.file).exists()]
+    assert len(mirrored) > 5
+    assert [own.file for own in mirrored if fault(own, mirror / own.file, True)] == []

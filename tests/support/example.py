@@ -10,14 +10,14 @@ import pytest
 from support.commands import snakemake
 from support.stages import ROOT
 
-BUNDLED = ["Snakefile", "config.yaml", "workflow", "resources", "envs", "profiles"]
+BUNDLED = ["Snakefile", "config.yaml", "workflow", "resources", "envs"]
 
 
 @pytest.fixture(scope="session")
 def example():
     """A folder with `clone`, a copy of the workflow, and `run`, where that ran.
 
-    It is kept while the workflow is unchanged, so `make test-cluster` need not run it again.
+    It is kept while the workflow is unchanged, so `make test-slow` need not run it again.
     """
     files = [own for name in BUNDLED for own in [ROOT / name, *sorted((ROOT / name).rglob("*"))]]
     content = [

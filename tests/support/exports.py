@@ -37,9 +37,7 @@ REFERENCES = {
     "typed twice.ris": each("TY  - BOOK\nTI  - $t\nTY  - JOUR\nAB  - $a\nER  - \n"),
     "one space.txt": each("TY - JOUR\nTI - $t\nAB - $a\nER -\n"),
     "scopus.bib": "Scopus\nEXPORT DATE: 1 May 2024\n\n"
-    + each(
-        "@ARTICLE{O'Moor 2020,\n title = {$t},\n% seen\n grant 1={No}\n abstract={$w}\n}"
-    ),
+    + each("@ARTICLE{O'Moor 2020,\n title = {$t},\n% seen\n grant 1={No}\n abstract={$w}\n}"),
     "ieee.txt": each('@INPROCEEDINGS{$n,\n  title="$t", year=2020,\n  Abstract={{$a}},}', ""),
     "endnote.xml": '<?xml version="1.0"?><xml><records>'
     + each(
@@ -83,7 +81,7 @@ LABELLED = {
         [["x"], None, None],
     ),
     "label-studio.tsv": (
-        'annotation_id\tannotator\ttext\tmood\n1\t1\ta\tsad\n2\t2\tb\t{"choices":["sad", "calm"]}\n',
+        'annotation_id\tannotator\ttext\thue\n1\t1\ta\tsad\n2\t2\tb\t{"choices":["sad", "calm"]}\n',
         [["sad"], ["sad", "calm"]],
     ),
     "doccano.csv": ("id,text,label,Comments\n1,a,x#y,\n2,b,C#,\n", [["x", "y"], ["C#"]]),
@@ -92,7 +90,7 @@ LABELLED = {
         [["x"], None],
     ),
     "abstrackr.csv": (
-        "(internal) id,title,abstract,consensus\n1,a,a,1\n2,b,b,-1\n3,c,c,o\nthese are new\n4,d,d\n",
+        "(internal) id,title,abstract,consensus\n1,a,a,1\n2,b,b,-1\n3,c,c,o\nall new\n4,d,d\n",
         [["include"], ["exclude"], None, None],
     ),
     "asreview.csv": (

@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -67,3 +68,11 @@ def test_a_full_disk_is_named_and_earlier_results_stay_whole(small_disk, tmp_pat
     filler.unlink()
     run(*command, "--no-quotes", *quick)
     assert "No word of your texts" in (out / "results/report.html").read_text()
+
+
+def test_caches_move_out_of_a_home_that_cannot_be_written(tmp_path):
+    (tmp_path / "home").write_text("A file, in which not even root can make a folder.")
+    code = "import os, fewlabel, numba; print(os.environ['XDG_CACHE_HOME'], numba.config.CACHE_DIR)"
+    home = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path)}
+    folders = run(sys.executable, "-c", code, env=home).split()
+    assert [own.startswith(str(tmp_path / "fewlabel-cache-")) for own in folders] == [True, True]

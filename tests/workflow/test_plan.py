@@ -9,13 +9,13 @@ import yaml
 
 from fewlabel.core.errors import InputError
 from fewlabel.pipeline.plan import Plan
-from fewlabel.pipeline.resources import scaled
+from fewlabel.pipeline.resources import Requests, scaled
 from support.commands import planned, run, snakemake
 from support.stages import ROOT, STUDIES, study
 
 SHAPES = {
     "hallmarks": {"ingest": 1, "split": 5, "embed": 8, "cluster": 4, "train": 16, "final_model": 1},
-    "baker2016": {"ingest": 3, "split": 12, "train": 4 * (16 + 5 + 17), "reproduce": 1},
+    "baker2016": {"ingest": 3, "split": 12, "train": 4 * (17 + 5 + 17), "reproduce": 1},
     # GloVe and its clusters are shared by all datasets; Open-i trains vectors in each fold.
     "liu2017": {"ingest": 3, "split": 12, "cluster": 1, "vectors": 11, "reproduce": 1},
     "benchmarks": {"ingest": 9, "split": 21, "encoder": 1, "curve": 32},
@@ -88,28 +88,56 @@ def test_a_dry_run_shows_a_config_error_without_a_traceback(tmp_path):
     assert "Traceback" not in output
 
 
-def test_resources_grow_with_the_input_and_on_retry():
-    memory, size = scaled(1000, 10), SimpleNamespace(size_mb=50)
-    assert [memory(None, size, attempt) for attempt in (1, 2, 3)] == [1500, 3000, 6000]
+def test_resources_grow_with_the_input_and_on_retry(tmp_path):
+    files = [tmp_path / "tokens.parquet", tmp_path / "vectors.safetensors"]
+    for file in files:
+        file.write_bytes(bytes(2**20))
+    memory = scaled(1000, text=490, arrays=10)
+    assert [memory(None, files, attempt) for attempt in (1, 2, 3)] == [1500, 3000, 6000]
+    assert scaled(1000, text=490, most=1200)(None, files, 1) == 1200
 
 
-def test_only_neural_jobs_ask_for_a_gpu():
-    plan = Plan({"device": "cuda"})
-    asks = {
-        job: plan.gpus(SimpleNamespace(dataset="example", job=job)) for job in ("nbow-gm", "stack")
+def test_with_cuda_the_jobs_that_would_use_a_gpu_ask_for_one_and_no_others(tmp_path):
+    models = ["tfidf-svm", "nbow-gm", "stack-encoder"]
+    dataset = {"models": models, "learning_curve": {"models": models, "seeds": 1}}
+    shown = snakemake(
+        tmp_path, "--dry-run", config={"device": "cuda", "datasets": {"example": dataset}}
+    )
+    asking = {}
+    for rule, job in re.findall(r"(?m)^(?:local)?rule (\w+):\n((?:    .*\n)+)", shown):
+        model = re.search(r"(?:job|model)=([\w-]+)", job)
+        asking[f"{rule} {model[1]}" if model else rule] = "gpu=1" in job
+    assert {name for name, asks in asking.items() if asks} == {
+        *(f"{rule} {model}" for rule in ("train", "curve") for model in models[1:]),
+        *("encode", "final_model", "predict", "review"),
     }
-    assert asks == {"nbow-gm": 1, "stack": 0}
-    assert Plan({}).gpus(SimpleNamespace(dataset="example", job="nbow-gm")) == 0
+    assert {"train tfidf-svm", "encoder", "cluster"} <= asking.keys()
+
+
+def test_a_lone_neural_fit_gets_the_cores_and_many_fits_get_one_each():
+    def threads(job, **dataset):
+        plan = Plan(
+            {"datasets": {"a": {"path": "a.csv", "models": ["nbow-gm", "stack"], **dataset}}}
+        )
+        return Requests(plan, 4).train_threads(SimpleNamespace(dataset="a", job=job))
+
+    assert (threads("nbow-gm", split="s"), threads("nbow-gm"), threads("stack", split="s")) == (
+        4,
+        1,
+        1,
+    )
 
 
 def test_conda_and_pip_pins_agree():
     conda = yaml.safe_load((ROOT / "envs/fewlabel.yaml").read_text())
-    names = {"pytorch-cpu": "torch", "matplotlib-base": "matplotlib"}
+    names = {"pytorch": "torch", "matplotlib-base": "matplotlib"}
     pinned = {
         names.get(name, name): version
         for name, version in (own.split("=") for own in conda["dependencies"])
     }
-    pip = dict(re.findall(r"(?m)^([\w-]+).*==(.+)$", (ROOT / "envs/requirements.txt").read_text()))
+    pip = dict(
+        re.findall(r"(?m)^([\w-]+)\S*==([^;\n]+)", (ROOT / "envs/requirements.txt").read_text())
+    )
     # No job needs Snakemake, which starts them, or the labelling page's server.
     outside = ("snakemake", "starlette", "uvicorn")
     assert pinned == {name: own for name, own in pip.items() if name not in outside} | {

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fewlabel.core import bundle
+from fewlabel.core.caches import ensure_writable_caches
 from fewlabel.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from fewlabel.api.project import Project
 
 __all__ = ["SNAKEFILE", "InputError", "Project", "TextClassifier", "load", "read"]
+
+# Before any library reads the environment.
+ensure_writable_caches()
 
 # For the `snakefile:` of a Snakemake `module`.
 SNAKEFILE = str(bundle.ROOT / "Snakefile")

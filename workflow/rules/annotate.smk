@@ -12,8 +12,8 @@ rule knowledge:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 15),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(900, text=15, most=16000),
+        runtime=scaled(3, text=0.05),
     params:
         job=plan.stage_job,
     script:
@@ -35,8 +35,8 @@ rule annotate:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1000, 25),
-        runtime=scaled(20, 3),
+        mem_mb=scaled(700, text=40, arrays=2),
+        runtime=scaled(3, text=0.5),
     params:
         code=fingerprint("annotate"),
     script:

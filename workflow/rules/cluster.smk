@@ -12,8 +12,8 @@ rule cluster:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 15),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(600, arrays=4),
+        runtime=scaled(5),
     params:
         job=plan.stage_job,
     script:

@@ -12,8 +12,9 @@ rule curve:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 15),
-        runtime=scaled(45, 3),
+        mem_mb=requests.curve_memory,
+        runtime=scaled(10, text=1),
+        gpu=requests.curve_gpus,
     params:
         job=plan.curve_job,
     script:
@@ -35,8 +36,8 @@ rule score_curves:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1000, 30),
-        runtime=scaled(10, 0.5),
+        mem_mb=scaled(400, text=10),
+        runtime=scaled(3),
     params:
         job=plan.score_curves_job,
     script:

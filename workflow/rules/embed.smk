@@ -12,8 +12,8 @@ rule embed:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 15),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(600, text=40),
+        runtime=scaled(5, text=1),
     params:
         job=plan.stage_job,
     script:

@@ -18,8 +18,8 @@ rule encoder:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(2500, 15),
-        runtime=scaled(30, 0.1),
+        mem_mb=scaled(2000, text=10, most=8000),
+        runtime=scaled(30),
         # For the estimate. As parameters, a change to them would encode again.
         fits=plan.fits,
         effort=plan.config.effort,
@@ -48,9 +48,9 @@ rule encode:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 10),
-        runtime=scaled(30, 2),
-        gpu=plan.encode_gpus,
+        mem_mb=scaled(1500, text=10, arrays=2),
+        runtime=scaled(5, text=5),
+        gpu=requests.encode_gpus,
     params:
         job=plan.encode_job,
     script:

@@ -18,8 +18,8 @@ rule evaluate:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1000, 30),
-        runtime=scaled(10, 0.5),
+        mem_mb=scaled(500, text=15),
+        runtime=scaled(3, text=0.2),
     params:
         job=plan.evaluate_job,
     script:
@@ -48,8 +48,8 @@ rule collect:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 5),
-        runtime=scaled(5, 0),
+        mem_mb=scaled(250, text=5),
+        runtime=scaled(2),
     params:
         code=fingerprint("collect"),
     script:
@@ -73,8 +73,8 @@ rule reproduce:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 20),
-        runtime=scaled(5, 0),
+        mem_mb=scaled(300, text=20),
+        runtime=scaled(2),
     params:
         job=plan.study_job,
     script:
@@ -95,8 +95,8 @@ rule run_config:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 0),
-        runtime=scaled(5, 0.01),
+        mem_mb=scaled(150),
+        runtime=scaled(2, text=0.001),
     params:
         config=lambda wildcards: plan.config.model_dump(mode="json"),
         files=lambda wildcards: plan.references(),

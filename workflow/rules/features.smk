@@ -16,8 +16,8 @@ rule features:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 15),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(700, text=40, arrays=4),
+        runtime=scaled(5, text=1),
     params:
         job=plan.stage_job,
     script:

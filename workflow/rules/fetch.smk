@@ -11,8 +11,8 @@ rule fetch:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 0),
-        runtime=scaled(120, 0),
+        mem_mb=scaled(150),
+        runtime=scaled(120),
     params:
         job=plan.fetch_job,
     script:

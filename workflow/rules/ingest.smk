@@ -13,8 +13,8 @@ rule snapshot:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1000, 20),
-        runtime=scaled(10, 0.2),
+        mem_mb=scaled(500, text=10),
+        runtime=scaled(3, text=0.05),
     params:
         job=plan.snapshot_job,
     script:
@@ -41,8 +41,8 @@ rule ingest:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1000, 20),
-        runtime=scaled(10, 0.2),
+        mem_mb=scaled(400, text=15, most=32000),
+        runtime=scaled(3, text=0.05),
     params:
         job=plan.ingest_job,
     script:
@@ -71,8 +71,8 @@ rule metamap_texts:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 10),
-        runtime=scaled(10, 0.1),
+        mem_mb=scaled(300, text=10),
+        runtime=scaled(3, text=0.1),
     params:
         code=fingerprint("metamap_texts"),
     script:

@@ -15,10 +15,11 @@ rule final_model:
         layout.benchmark("final_model/{dataset}")
     conda:
         "../../envs/fewlabel.yaml"
-    threads: plan.final_threads
+    threads: requests.final_threads
     resources:
-        mem_mb=scaled(1500, 12),
-        runtime=scaled(45, 3),
+        mem_mb=requests.final_memory,
+        runtime=scaled(30, text=2),
+        gpu=requests.final_gpus,
     params:
         job=plan.final_model_job,
     script:
@@ -42,8 +43,8 @@ rule save_model:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 3),
-        runtime=scaled(5, 0.01),
+        mem_mb=scaled(400, arrays=3),
+        runtime=scaled(2),
     params:
         job=plan.save_model_job,
     script:
@@ -66,8 +67,9 @@ rule predict:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(2000, 0),
-        runtime=scaled(10, 0.5),
+        mem_mb=scaled(700, arrays=8, most=4000),
+        runtime=scaled(5, text=1),
+        gpu=requests.predict_gpus,
     params:
         blank_rows=lambda wildcards: wildcards.file == BLANK_ROWS,
         code=fingerprint("predict"),

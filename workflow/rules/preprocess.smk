@@ -15,8 +15,8 @@ rule preprocess:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(600, 60),
-        runtime=scaled(5, 0.1),
+        mem_mb=scaled(300, text=60),
+        runtime=scaled(3, text=0.05),
     params:
         code=fingerprint("preprocess"),
     script:

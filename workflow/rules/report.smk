@@ -17,8 +17,8 @@ rule report:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 15),
-        runtime=scaled(10, 0.2),
+        mem_mb=scaled(600, text=20),
+        runtime=scaled(3, text=0.05),
     params:
         job=plan.report_job,
     script:

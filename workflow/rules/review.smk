@@ -23,8 +23,9 @@ rule review:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(2000, 15),
-        runtime=scaled(15, 0.5),
+        mem_mb=scaled(700, text=20, arrays=8),
+        runtime=scaled(5, text=1),
+        gpu=requests.predict_gpus,
     params:
         job=plan.review_job,
     script:
@@ -47,8 +48,8 @@ rule publish:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(300, 0),
-        runtime=scaled(10, 0.2),
+        mem_mb=scaled(150),
+        runtime=scaled(2),
     params:
         code=fingerprint("publish"),
     script:

@@ -13,8 +13,8 @@ rule split:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 200),
-        runtime=scaled(5, 1),
+        mem_mb=scaled(350, text=200),
+        runtime=scaled(2, text=1),
     params:
         job=plan.split_job,
     script:

@@ -10,11 +10,11 @@ rule train:
         layout.benchmark("train/{dataset}/{set}/{job}")
     conda:
         "../../envs/fewlabel.yaml"
-    threads: plan.train_threads
+    threads: requests.train_threads
     resources:
-        mem_mb=scaled(1200, 12),
-        runtime=scaled(30, 2),
-        gpu=plan.gpus,
+        mem_mb=requests.train_memory,
+        runtime=requests.train_minutes,
+        gpu=requests.train_gpus,
     params:
         job=plan.train_job,
     script:

@@ -20,8 +20,8 @@ rule validate:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, 10),
-        runtime=scaled(5, 0.1),
+        mem_mb=scaled(400, text=15),
+        runtime=scaled(3, text=0.2),
     params:
         job=plan.validate_job,
     script:
@@ -42,8 +42,8 @@ rule prevalence:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1000, 8),
-        runtime=scaled(10, 0.1),
+        mem_mb=scaled(500, text=40, arrays=2),
+        runtime=scaled(3, text=0.2),
     params:
         job=plan.prevalence_job,
     script:

@@ -13,8 +13,8 @@ rule vectors:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 15),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(600, text=15, most=2500),
+        runtime=scaled(5, text=1, most=30),
     params:
         job=plan.stage_job,
     script:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 with running(snakemake):
     job = snakemake.params.job
     encoder: Encoder = objects.load(Path(snakemake.input.encoder))["stage"]
+    encoder.require_device()
     texts = texts_to_encode(snakemake.input, job["texts"])
     shard = slice(int(snakemake.wildcards["shard"]), None, job["shards"])
     write_shard(encoder, texts.training[shard], snakemake.output.training)

@@ -26,7 +26,7 @@ with running(snakemake):
     encoder.load(texts.english, context.paths)
     if encoder.missing_:
         log.warning("The run goes on without a pretrained encoder. %s", encoder.missing_)
-    else:
+    elif encoder.device == "cpu":  # this job runs on the submit host, and asks for no GPU
         log.info(
             estimate(encoder, texts, snakemake.resources["fits"], snakemake.resources["effort"])
         )

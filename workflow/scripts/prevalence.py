@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from fewlabel.evaluate.schemas import PREVALENCE
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_context, preload_shards
-from fewlabel.predict.folder import load_model
 from fewlabel.preprocess.files import read_corpus
 from fewlabel.review.records import Records
 from fewlabel.split.labels import LabelTable
-from fewlabel.storage import tables
+from fewlabel.storage import objects, tables
 from fewlabel.validate.counting import Counting
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ with running(snakemake):
         counting = Counting(
             LabelTable.read(Path(inputs.labels)),
             read_corpus(Path(inputs.tokens)),
-            Records(Path(inputs.candidates), load_model(Path(inputs.model))),
+            Records(Path(inputs.candidates), objects.load(Path(inputs.model))),
             job["by_class"],
             job["seed"],
         )

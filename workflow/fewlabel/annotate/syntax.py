@@ -42,7 +42,7 @@ class Syntax(LayerStage, tag="syntax"):
         opens = np.isin(np.arange(len(words)), corpus.sentence_bounds)
         with tempfile.TemporaryDirectory() as folder:
             documents, out = Path(folder, "documents.jsonl"), Path(folder, "parsed.npy")
-            with documents.open("w") as file:
+            with documents.open("w", encoding="utf-8") as file:
                 for first, end in pairwise(corpus.bounds("document")):
                     document = {
                         "words": list(words[first:end]),

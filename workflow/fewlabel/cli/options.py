@@ -59,6 +59,13 @@ def build_parser() -> ArgumentParser:
     _add_reading(predict, _OF_TEXTS)
     _add_evaluate(command("evaluate", "Score a trained model on new labelled data."))
     _add_project_commands(command)
+    fetch = command("fetch", "Download encoders and data ahead, for a machine with no network.")
+    fetch.description = f"{fetch.description} Without arguments, it gets the default encoders."
+    fetch.add_argument("resources", nargs="*", metavar="NAME", help="a resource, such as wordnet")
+    fetch.add_argument(
+        "--encoder", action="append", default=[], metavar="NAME", help="a model on the hub"
+    )
+    fetch.add_argument("--config", type=Path, metavar="FILE", help="get all that this config needs")
     return parser
 
 

@@ -1,16 +1,14 @@
 """`fewlabel run`: write a config, and drive the packaged workflow with it."""
 
 import errno
-import fcntl
 import json
 import os
 import shutil
 import subprocess
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import chdir, contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +16,7 @@ import yaml
 
 from fewlabel import SNAKEFILE
 from fewlabel.api.project import Project
+from fewlabel.cli.lock import sole_run
 from fewlabel.cli.options import column_options
 from fewlabel.cli.overlay import from_config, run_overlay
 from fewlabel.core.errors import InputError
@@ -43,7 +42,7 @@ def main(options: Namespace) -> int:
         out.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{out}: cannot be the folder for --out ({error.strerror}).") from error
-    with _sole_run(out) as lock:
+    with sole_run(out) as marks:
         with chdir(out):
             (plan := Plan(overlay)).check_files()
             _fit_folds_to_sites(plan, overlay)
@@ -57,7 +56,6 @@ def main(options: Namespace) -> int:
         command = [sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE]
         command += ["--configfile", CONFIG, "--cores", str(cores), "--rerun-incomplete"]
         command += ["--logger", "fewlabel"]
-        # The jobs inherit the lock, so that none of a killed run can still be writing.
         process = subprocess.Popen(
             [*command, *options.snakemake],
             cwd=out,
@@ -65,7 +63,7 @@ def main(options: Namespace) -> int:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            pass_fds=[lock.fileno()],
+            env=os.environ | marks | {"PYTHONUTF8": "1"},
         )
         with process, (out / LOG).open("wb", buffering=0) as log:
             assert process.stdout is not None
@@ -105,39 +103,6 @@ def _retry_missing_encoders(plan: Plan) -> None:
 
 def _free_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def _sole_run(out: Path) -> Iterator[IO[str]]:
-    """Hold a lock that ends with its process, and clear Snakemake's if a killed run left it.
-
-    The file says "running" from start to end, which is how a killed run is known. Without that,
-    Snakemake's lock is some other Snakemake's, and stays.
-    """
-    with (out / ".fewlabel.lock").open("a+") as lock:
-        if not _acquire(lock):
-            raise InputError(
-                f"{out}: another run is working here. Wait for it, or give --out another folder."
-            )
-        if lock.tell():
-            shutil.rmtree(out / ".snakemake" / "locks", ignore_errors=True)
-        if not any((out / ".snakemake" / "locks").glob("*")):
-            print("running", file=lock, flush=True)
-        try:
-            yield lock
-        finally:
-            if not any((out / ".snakemake" / "locks").glob("*")):
-                lock.truncate(0)
-
-
-def _acquire(lock: IO[str]) -> bool:
-    """Try for two seconds, since the jobs of a killed run take a moment to end."""
-    for _ in range(20):
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return True
-        time.sleep(0.1)
-    return False
 
 
 def _project_settings(options: Namespace) -> dict[str, Any] | None:

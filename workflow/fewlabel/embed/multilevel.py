@@ -9,6 +9,7 @@ import numpy as np
 from fewlabel.core.corpus import Corpus, concatenate
 from fewlabel.core.estimator import Count
 from fewlabel.core.fitting import FitContext, Stage
+from fewlabel.core.optional import require_gensim
 from fewlabel.core.training import Holdout, TrainingSet
 from fewlabel.vectors.word2vec import fit_vocabulary, gensim_sentences, scaled_epochs
 
@@ -47,6 +48,7 @@ class MultilevelEmbedding(Stage, tag="multilevel/embedding"):
         return True
 
     def fit(self, context: FitContext) -> Self:
+        require_gensim("The multi-level embedding")
         from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
         training = context.training

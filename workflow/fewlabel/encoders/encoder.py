@@ -53,14 +53,26 @@ class Encoder(Stage, tag="encoder"):
         return [self.folder] if self.folder else []
 
     def fit(self, context: FitContext) -> Self:
+        self.require_device()
         return self.load(context.training.labelled.corpus.words.english, context.paths)
+
+    def require_device(self) -> None:
+        """Refuse to train or encode without the GPU that was asked for. Predicting does without."""
+        if self.device == "cuda" and not _has_gpu():
+            raise InputError(
+                "The config asks for `device: cuda`, and torch finds no GPU. Set `device: cpu`."
+            )
+
+    def revision_of(self, name: str) -> str | None:
+        """The commit to download of a model on the hub."""
+        return self.revision or (hub.PINNED[name].revision if name in hub.PINNED else None)
 
     def load(self, english: bool, paths: Mapping[str, Path]) -> Self:
         """Get the model. If it is the default and cannot be had, `missing_` says why."""
         self.missing_: str | None = None
         name = self.name or (hub.ENGLISH if english else hub.MULTILINGUAL)
         pinned = None if self.folder else hub.PINNED.get(name)
-        revision = self.revision or (pinned.revision if pinned else None)
+        revision = None if self.folder else self.revision_of(name)
         self.card_: dict[str, str | None] = {"name": name, "revision": revision}
         try:
             folder = paths[self.folder] if self.folder else hub.download(name, revision)
@@ -69,10 +81,6 @@ class Encoder(Stage, tag="encoder"):
                 raise
             self.missing_ = str(error)
             return self
-        if self.device == "cuda" and not _has_gpu():
-            raise InputError(
-                "The config asks for `device: cuda`, and torch finds no GPU. Set `device: cpu`."
-            )
         prompt = pinned.prompt if pinned and self.prompt is None else self.prompt
         changed = max((file.stat().st_mtime_ns for file in folder.rglob("*.*")), default=0)
         self.model_ = _read_once(folder.absolute(), changed, self.folder or name, prompt)

@@ -2,13 +2,16 @@
 
 import logging
 import os
+import shutil
 from pathlib import Path
 
 import platformdirs
 
 from fewlabel.core.errors import InputError
+from fewlabel.fetch.content import fault
 from fewlabel.fetch.sources import Resource
 from fewlabel.storage.files import sha256
+from fewlabel.storage.provenance import versions
 
 log = logging.getLogger("fewlabel")
 
@@ -32,32 +35,45 @@ def locate(resource: Resource) -> Path:
             raise InputError(f"{path}: its checksum is not {expected}. Replace or remove the file.")
         return path
     path = cache_folder() / resource.file
-    if path.is_file() and (resource.sha256 is None or sha256(path) == resource.sha256):
+    if path.is_file() and not fault(resource, path, whole=False):
         return path
     advice = f"Get the file some other way, and set {MIRROR_VARIABLE} to the folder that holds it."
     if resource.url is None:
         raise InputError(f"{resource.file}: is in no mirror, and has no address. {advice}")
-    import pooch
-    from requests import RequestException
-
     log.info("downloading %s", resource.url)
-    files = pooch.Pooch(
-        path.parent, "", {path.name: resource.sha256}, {path.name: resource.url}, ATTEMPTS - 1
-    )
     try:
-        files.fetch(path.name, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS))
-    except (RequestException, ValueError) as error:
-        problem = "its checksum is not the publisher's" if "SHA256" in str(error) else error
+        _download(resource, resource.url, path)
+    except (OSError, ValueError) as error:  # the errors of requests are OSErrors
         raise InputError(
-            f"{resource.file}: {ATTEMPTS} downloads from {resource.url} failed: {problem}. {advice}"
+            f"{resource.file}: {ATTEMPTS} downloads from {resource.url} failed: {error}. {advice}"
         ) from error
     return path
+
+
+def _download(resource: Resource, url: str, path: Path) -> None:
+    """Only a file that has passed its check gets its name in the cache."""
+    import pooch
+
+    headers = {"User-Agent": f"fewlabel/{versions().get('fewlabel', '0')}"}
+
+    def checked(url: str, partial: str, files: object) -> None:
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, headers=headers)(url, partial, files)
+        if problem := fault(resource, Path(partial), whole=True):
+            raise ValueError(problem)
+
+    path.unlink(missing_ok=True)
+    files = pooch.Pooch(path.parent, "", {path.name: None}, {path.name: url}, ATTEMPTS - 1)
+    files.fetch(path.name, downloader=checked)
 
 
 def link(resource: Resource, target: Path) -> None:
     """Make the resource appear at `target`."""
     target.unlink(missing_ok=True)
-    target.symlink_to(locate(resource).resolve())
+    found = locate(resource).resolve()
+    try:
+        target.symlink_to(found)
+    except OSError:  # Windows allows links only to some users
+        shutil.copyfile(found, target)
 
 
 def _listed(path: Path) -> str | None:

@@ -97,5 +97,7 @@ def _sounds_like_label(name: str, of_a_database: bool) -> bool:
 def _numbers_records(values: Sequence[str]) -> bool:
     """Reference managers keep record numbers and citation keys in their field for a label."""
     distinct = set(values)
-    numbered = all(re.search(r"\d", own) for own in distinct) and not all(map(_FLAG.fullmatch, distinct))
+    numbered = all(re.search(r"\d", own) for own in distinct) and not all(
+        map(_FLAG.fullmatch, distinct)
+    )
     return numbered and len(distinct) >= 0.8 * len(values) and bool(values)

@@ -34,7 +34,11 @@ def bare_name(path: str) -> str:
 def dataset_name(file: Path) -> str:
     """A file's name, with what cannot be in a dataset's name replaced."""
     plain = re.sub(r"[^\w.+-]+", "_", bare_name(str(file.resolve() if file.is_dir() else file)))
-    return plain.lstrip(".+-")[:80] or "data"
+    plain = plain.lstrip(".+-")[:80].rstrip(".") or "data"
+    # Windows keeps these names for devices.
+    return (
+        f"_{plain}" if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", plain) else plain
+    )
 
 
 class DatasetPlan:

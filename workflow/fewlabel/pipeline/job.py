@@ -4,7 +4,6 @@ import errno
 import logging
 import os
 import re
-import resource
 import sys
 import time
 import traceback
@@ -35,10 +34,13 @@ def paths(files: Iterable[str]) -> list[Path]:
 
 def peak_megabytes() -> int:
     """The most memory that this process has held."""
-    # On Linux, `getrusage` starts from the peak of the parent process.
     if (status := Path("/proc/self/status")).exists():
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) >> 10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 20
+    import psutil
+
+    # Windows keeps the peak too. macOS tells only what is held now.
+    memory = psutil.Process().memory_info()
+    return int(getattr(memory, "peak_wset", memory.rss)) >> 20
 
 
 @contextmanager
@@ -51,7 +53,7 @@ def running(snakemake: Any) -> Iterator[None]:
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(snakemake.threads)))
     terminal = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="replace")
     try:
-        with Path(snakemake.log[0]).open("w") as log:
+        with Path(snakemake.log[0]).open("wb") as log:
             os.dup2(log.fileno(), 1)
             os.dup2(log.fileno(), 2)
         _log_to(terminal, name)

@@ -26,15 +26,13 @@ from fewlabel.storage.files import sha256
 # Snakemake's wildcards, and what a rule's `unpack` or `params` takes.
 Wildcards = Any
 Named = dict[str, Any]
-# A batch is too small to keep more threads busy.
-MAX_THREADS = 8
 
 
 class Plan:
     """A method named after a rule gives its inputs; one ending in `_job`, its parameters."""
 
-    def __init__(self, overlay: Mapping[str, Any], cores: int = 1) -> None:
-        self.config, self.cores = load_config(overlay), cores
+    def __init__(self, overlay: Mapping[str, Any]) -> None:
+        self.config = load_config(overlay)
         self.layout = Layout(self.config.work_dir.rstrip("/"), self.config.results_dir.rstrip("/"))
         self.datasets = {name: DatasetPlan(self.config, name) for name in self.config.run}
         self.stages = {
@@ -237,34 +235,6 @@ class Plan:
             "code": fingerprint("train", *models.values()),
         }
 
-    def train_threads(self, wildcards: Wildcards) -> int:
-        """A share of the cores, if they outnumber the fits that can use several."""
-        jobs = [
-            (dataset.name, job)
-            for dataset in self.datasets.values()
-            for job, models in dataset.jobs.items()
-            for _ in dataset.sets_of[job]
-            if any(map(_threaded, models.values()))
-        ]
-        return self._threads(len(jobs)) if (wildcards.dataset, wildcards.job) in jobs else 1
-
-    def final_threads(self, wildcards: Wildcards) -> int:
-        """The same for the final fit."""
-        models = self.datasets[wildcards.dataset].models.values()
-        return self._threads(len(self.datasets)) if any(map(_threaded, models)) else 1
-
-    def _threads(self, jobs: int) -> int:
-        return min(max(self.cores // jobs, 1), MAX_THREADS)
-
-    def gpus(self, wildcards: Wildcards) -> int:
-        """What a training job asks a cluster for."""
-        models = self.datasets[wildcards.dataset].jobs[wildcards.job].values()
-        return int(any(_on_gpu(user) for model in models for user in (model, *model.all_needs())))
-
-    def encode_gpus(self, wildcards: Wildcards) -> int:
-        """What an encoding job asks a cluster for."""
-        return int(_on_gpu(self.stages[wildcards.key]))
-
     def heldout(self, wildcards: Wildcards) -> list[str]:
         """The output of all of a dataset's training jobs."""
         dataset = self.datasets[wildcards.dataset]
@@ -344,7 +314,7 @@ class Plan:
         encoded = self._texts_to_encode(dataset)["records"]
         files = ("labels.parquet", "tokens.parquet", "candidates.parquet", "predicted.json")
         return {Path(file).stem: self.layout.data(file, dataset.name) for file in files} | {
-            "model": self.layout.result(f"models/{dataset.name}"),
+            "model": self.layout.data("final/model.safetensors", dataset.name),
             "encoders": self._stored([*encoders[:encoded]], f"datasets/{dataset.name}"),
             "vectors": self.record_vectors(wildcards),
         }
@@ -480,15 +450,6 @@ class Plan:
             for key in dict.fromkeys(stage.key for stage in stages if isinstance(stage, Encoder))
             for shard in range(self.config.encode_shards)
         ]
-
-
-def _threaded(model: Fittable) -> bool:
-    """Networks and encoders, which are all that have a device, can use several threads."""
-    return any("device" in user.parameters() for user in (model, *model.all_needs()))
-
-
-def _on_gpu(estimator: Fittable) -> bool:
-    return estimator.parameters().get("device") == "cuda"
 
 
 def _shared_stages(models: Iterable[Fittable]) -> list[Stage]:

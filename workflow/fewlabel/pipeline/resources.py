@@ -1,15 +1,136 @@
-"""What a job asks a cluster for. It grows with the job's input, and doubles on each retry."""
+"""What a job asks for: memory and time, which double on each retry, threads and a GPU."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-Request = Callable[..., int]
+from fewlabel.core.fitting import Fittable
+from fewlabel.encoders.encoder import Encoder
+from fewlabel.pipeline.plan import Plan, Wildcards
+
+# A batch is too small to keep more threads busy.
+MAX_THREADS = 8
 
 
-def scaled(base: int, per_input_mb: float) -> Request:
-    """Megabytes or minutes: `base`, and so many more for each megabyte of input."""
+def scaled(
+    base: float, text: float = 0, arrays: float = 0, most: float = 1e9
+) -> Callable[..., int]:
+    """Megabytes or minutes: `base`, and so many more for each megabyte of input, up to `most`.
+
+    Compressed `text` takes far more room once it is read than stored `arrays` do.
+    """
 
     def resource(wildcards: Any, input: Any, attempt: int) -> int:
-        return int((base + per_input_mb * input.size_mb) * 2 ** (attempt - 1))
+        sizes = _megabytes(input)
+        return round(min(base + text * sizes[0] + arrays * sizes[1], most) * 2 ** (attempt - 1))
 
     return resource
+
+
+def _megabytes(inputs: Iterable[str]) -> list[float]:
+    """Of text, and of arrays. In a dry run, files that are still to be made count for nothing."""
+    sizes = [0.0, 0.0]
+    for path in map(Path, inputs):
+        for file in filter(Path.is_file, [path, *path.rglob("*")]):
+            sizes[file.suffix == ".safetensors"] += file.stat().st_size / 2**20
+    return sizes
+
+
+@dataclass
+class Requests:
+    """The requests that depend on a job's models. Each method is named after its rules."""
+
+    plan: Plan
+    cores: int
+
+    def _trained(self, wildcards: Wildcards) -> list[Fittable]:
+        return list(self.plan.datasets[wildcards.dataset].jobs[wildcards.job].values())
+
+    def _all(self, wildcards: Wildcards) -> list[Fittable]:
+        """Any of them may be the one that is selected."""
+        dataset = self.plan.datasets[wildcards.dataset]
+        return [
+            own for name, own in dataset.models.items() if dataset.settings.save in (None, name)
+        ]
+
+    def train_threads(self, wildcards: Wildcards) -> int:
+        """A share of the cores, if they outnumber the fits that can use several."""
+        jobs = sum(
+            len(dataset.sets_of[job])
+            for dataset in self.plan.datasets.values()
+            for job, models in dataset.jobs.items()
+            if _with_device(models.values())
+        )
+        return self._share(jobs) if _with_device(self._trained(wildcards)) else 1
+
+    def final_threads(self, wildcards: Wildcards) -> int:
+        return self._share(len(self.plan.datasets)) if _with_device(self._all(wildcards)) else 1
+
+    def _share(self, jobs: int) -> int:
+        return min(max(self.cores // jobs, 1), MAX_THREADS)
+
+    def train_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        return _memory(self._trained(wildcards))(wildcards, input, attempt)
+
+    def final_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        return _memory(self._all(wildcards))(wildcards, input, attempt)
+
+    def curve_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        return _memory([self._curved(wildcards)])(wildcards, input, attempt)
+
+    def train_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        return _minutes(self._trained(wildcards))(wildcards, input, attempt)
+
+    def train_gpus(self, wildcards: Wildcards) -> int:
+        return _gpus(_with_device(self._trained(wildcards)))
+
+    def final_gpus(self, wildcards: Wildcards) -> int:
+        return _gpus(_with_device(self._all(wildcards)))
+
+    def curve_gpus(self, wildcards: Wildcards) -> int:
+        return _gpus(_with_device([self._curved(wildcards)]))
+
+    def encode_gpus(self, wildcards: Wildcards) -> int:
+        return _gpus([self.plan.stages[wildcards.key]])
+
+    def predict_gpus(self, wildcards: Wildcards) -> int:
+        """Networks predict on the CPU, and a student has left its encoder behind."""
+        kept = [own for own in self._all(wildcards) if own.tag != "family/student"]
+        return _gpus(own for own in _with_device(kept) if isinstance(own, Encoder))
+
+    def _curved(self, wildcards: Wildcards) -> Fittable:
+        return self.plan.datasets[wildcards.dataset].curve_models[wildcards.model]
+
+
+def _with_device(models: Iterable[Fittable]) -> list[Fittable]:
+    """The networks and encoders among models and their stages. They run on torch."""
+    users = (user for model in models for user in (model, *model.all_needs()))
+    return [user for user in users if "device" in user.parameters()]
+
+
+def _gpus(users: Iterable[Fittable]) -> int:
+    return int(any(user.parameters()["device"] == "cuda" for user in users))
+
+
+def _memory(models: list[Fittable]) -> Callable[..., int]:
+    users = _with_device(models)
+    if any(isinstance(user, Encoder) for user in users):
+        return scaled(2500, text=40, arrays=2)
+    return scaled(1400, text=30, arrays=3) if users else scaled(600, text=40, arrays=2)
+
+
+def _minutes(models: list[Fittable]) -> Callable[..., int]:
+    """Each K is a fit of its own, and a layer that looks at neighbours takes five times as long."""
+    base, per_megabyte = 3.0, 0.0
+    for model in models:
+        given = model.parameters()
+        sweep = [len(stage.parameters().get("k", [0])) for stage in model.all_needs()]
+        fits = 1 if given["choices_from"] else max(sweep, default=1)
+        slow = (
+            model.tag in ("family/dcnn", "family/convnet") or given.get("context", "none") != "none"
+        )
+        per_megabyte += 0.06 * fits * (5 if slow else 1) if "device" in given else 0.3
+        if any(isinstance(stage, Encoder) for stage in model.all_needs()):
+            base += {"quick": 2, "thorough": 90}.get(given.get("effort", "quick"), 15)
+    return scaled(base + 0.1 * len(models), text=per_megabyte)

@@ -15,15 +15,20 @@ from fewlabel.pipeline.job import BAD_INPUT, WARNING
 from fewlabel.pipeline.plan import Plan
 
 
-def plan_run(config: Mapping[str, Any], cores: int | None, as_module: bool) -> Plan:
+def plan_run(config: Mapping[str, Any], workflow: Any) -> Plan:
     """The plan, or a plain message and exit status 2."""
+    as_module = len(workflow.included_stack) > 1
+    if not as_module and workflow.resource_settings.nodes in (None, 1):
+        # Under a limit on submissions, which only a cluster needs, each finished job adds a timer
+        # that looks at all waiting jobs every second. In a study that takes half a core.
+        workflow.scheduling_settings.max_jobs_per_timespan = None
     if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
         search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
     if Path(sys.executable).exists():  # Snakemake puts it into shell commands unquoted
-        sys.executable = shlex.quote(sys.executable)
+        sys.executable = f'"{sys.executable}"' if os.name == "nt" else shlex.quote(sys.executable)
     try:
-        plan = Plan(config, cores or 1)
+        plan = Plan(config)
         if not as_module:  # there, other rules may be about to make the files
             plan.check_files()
         return plan

@@ -8,6 +8,7 @@ import numpy as np
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.estimator import Count
 from fewlabel.core.fitting import FitContext
+from fewlabel.core.optional import require_gensim
 from fewlabel.preprocess.vocabulary import Vocabulary
 from fewlabel.vectors.words import WordVectors
 
@@ -36,6 +37,7 @@ class Word2VecVectors(WordVectors, tag="vectors/word2vec"):
         return True
 
     def fit(self, context: FitContext) -> Self:
+        require_gensim("Training word vectors")
         from gensim.models import Word2Vec
 
         text = context.training.all_text

@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 import webbrowser
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,7 +32,8 @@ def listen(port: int | None) -> socket.socket:
 
 def _token(folder: Path) -> str:
     """Kept, for the owner's eyes only, so that an open page works again after a restart."""
-    path = folder / "work" / f"page-token-{os.getuid()}"
+    user = os.getuid() if hasattr(os, "getuid") else zlib.crc32(bytes(Path.home()))
+    path = folder / "work" / f"page-token-{user}"
     path.parent.mkdir(exist_ok=True)
     path.touch(0o600)
     if not path.read_text():
@@ -47,7 +49,7 @@ def serve(desk: Desk, listener: socket.socket, labeller: str, open_browser: bool
     threading.Thread(target=desk.warm_up, daemon=True).start()
     # Without a display, `webbrowser` would start a text browser in the terminal.
     if open_browser and (
-        sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & {*os.environ}
+        sys.platform in ("darwin", "win32") or {"DISPLAY", "WAYLAND_DISPLAY"} & {*os.environ}
     ):
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     config = uvicorn.Config(

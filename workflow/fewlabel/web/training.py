@@ -1,12 +1,14 @@
 """The workflow's run behind the page's button: `fewlabel run --out DIR`, in another process."""
 
-import os
 import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 
 class Training:
@@ -35,7 +37,6 @@ class Training:
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
-                process_group=0,
             )
             threading.Thread(target=self._follow, args=[self._process], daemon=True).start()
 
@@ -59,4 +60,8 @@ class Training:
     def stop(self) -> None:
         """Interrupt the run, which the next one takes up."""
         if self._process is not None and self._process.poll() is None:
-            os.killpg(self._process.pid, signal.SIGINT)
+            with suppress(psutil.NoSuchProcess):
+                run = psutil.Process(self._process.pid)
+                for process in [*run.children(recursive=True), run]:
+                    with suppress(psutil.NoSuchProcess):
+                        process.send_signal(signal.SIGTERM if psutil.WINDOWS else signal.SIGINT)

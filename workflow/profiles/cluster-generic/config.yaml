@@ -2,7 +2,9 @@
 # docs/clusters.md has one for each. This one is for PBS.
 executor: cluster-generic
 cluster-generic-submit-cmd: >-
-  qsub -V -l select=1:ncpus={threads}:mem={resources.mem_mb}mb -l walltime=0:{resources.runtime}:0
+  qsub -V -l select=1:ncpus={threads}:ngpus={resources.gpu}:mem={resources.mem_mb}mb
+  -l walltime=0:{resources.runtime}:0
+default-resources: [gpu=0]
 jobs: 100
 max-threads: 1   # raise it to give long neural and encoder fits more cores
 retries: 2   # each with twice the memory and time

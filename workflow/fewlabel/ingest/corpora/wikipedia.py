@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.optional import require_gensim
 from fewlabel.ingest.corpora.archive import members
 from fewlabel.ingest.rows import Row
 
@@ -33,6 +34,8 @@ def read_extracted_archive(path: Path) -> Iterator[Row]:
 def read_dump(path: Path, file: IO[bytes]) -> Iterator[Row]:
     """The articles of a `pages-articles` XML dump, without markup or redirects."""
     from defusedxml import ElementTree
+
+    require_gensim("Reading a Wikipedia dump")
     from gensim.corpora.wikicorpus import filter_wiki
 
     try:

@@ -1,0 +1,36 @@
+"""`fewlabel fetch`."""
+
+import logging
+from argparse import Namespace
+
+from fewlabel.encoders import hub
+from fewlabel.encoders.encoder import Encoder
+from fewlabel.fetch.locate import locate
+from fewlabel.fetch.sources import RESOURCE
+from fewlabel.pipeline.loading import load_config, look_up, read_overlay
+from fewlabel.pipeline.plan import Plan
+
+
+def main(options: Namespace) -> int:
+    """Download what a run would, and say where each thing is."""
+    logging.getLogger("fewlabel").addHandler(logging.StreamHandler())
+    logging.getLogger("fewlabel").setLevel(logging.INFO)
+    overlay = read_overlay(options.config) if options.config else {}
+    resources, encoders = list(options.resources), [Encoder(name=name) for name in options.encoder]
+    if options.config:
+        plan = Plan(overlay)
+        resources += [
+            own.removeprefix(RESOURCE) for own in plan.references() if own.startswith(RESOURCE)
+        ]
+        encoders += [
+            own for own in plan.stages.values() if isinstance(own, Encoder) and not own.folder
+        ]
+    elif not (resources or encoders):
+        encoders = [Encoder()]
+    for name in dict.fromkeys(resources):
+        print(f"{name}: {locate(look_up(load_config(overlay).sources, name, 'fewlabel fetch'))}")
+    for encoder in encoders:
+        # The texts' language chooses between the defaults, and is not known here.
+        for name in [encoder.name] if encoder.name else hub.PINNED:
+            print(f"{name}: {hub.download(name, encoder.revision_of(name))}")
+    return 0

@@ -1,0 +1,29 @@
+"""A place for caches where the home folder is read-only, as it is in many containers."""
+
+import os
+import tempfile
+from pathlib import Path
+
+
+def ensure_writable_caches() -> None:
+    """Point Snakemake, numba, Matplotlib and the model hub at a temporary folder, if need be.
+
+    Downloads that are in the read-only cache already are still read from there.
+    """
+    if not hasattr(os, "getuid"):  # Windows always has a writable one
+        return
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    existing = next((own for own in (usual, *usual.parents) if os.path.exists(own)), usual)  # noqa: PTH110
+    if usual.is_absolute() and existing.is_dir() and os.access(existing, os.W_OK):
+        return
+    for variable, name in (("FEWLABEL_CACHE", "fewlabel"), ("HF_HOME", "huggingface")):
+        if os.path.isdir(usual / name):  # noqa: PTH112
+            os.environ.setdefault(variable, str(usual / name))
+    folder = Path(tempfile.gettempdir(), f"fewlabel-cache-{os.getuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    # numba runs the code in its cache, so the folder must be nobody else's.
+    if folder.lstat().st_uid != os.getuid() or folder.lstat().st_mode & 0o077:
+        folder = Path(tempfile.mkdtemp(prefix="fewlabel-cache-"))
+    os.environ["XDG_CACHE_HOME"] = str(folder)
+    for variable, name in (("NUMBA_CACHE_DIR", "numba"), ("MPLCONFIGDIR", "matplotlib")):
+        os.environ.setdefault(variable, str(folder / name))
