@@ -14,9 +14,9 @@ if (library / "fewlabel").is_dir():
 
 from fewlabel.pipeline.fingerprint import fingerprint
 from fewlabel.pipeline.resources import Requests, scaled
-from fewlabel.pipeline.start import plan_run, point_to_last_results, show_results
+from fewlabel.pipeline.start import lift_rate_limit, plan_run, point_to_last_results, show_results
 
-plan = plan_run(config, workflow)
+plan = plan_run(config, as_module=len(workflow.included_stack) > 1)
 layout, requests = plan.layout, Requests(plan, workflow.resource_settings.cores or 1)
 
 
@@ -57,6 +57,10 @@ include: "workflow/rules/report.smk"
 
 
 report: "workflow/report/workflow.rst"
+
+
+onstart:
+    lift_rate_limit(workflow)
 
 
 onsuccess:

@@ -15,13 +15,8 @@ from fewlabel.pipeline.job import BAD_INPUT, WARNING
 from fewlabel.pipeline.plan import Plan
 
 
-def plan_run(config: Mapping[str, Any], workflow: Any) -> Plan:
+def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
     """The plan, or a plain message and exit status 2."""
-    as_module = len(workflow.included_stack) > 1
-    if not as_module and workflow.resource_settings.nodes in (None, 1):
-        # Under a limit on submissions, which only a cluster needs, each finished job adds a timer
-        # that looks at all waiting jobs every second. In a study that takes half a core.
-        workflow.scheduling_settings.max_jobs_per_timespan = None
     if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
         search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
@@ -35,6 +30,16 @@ def plan_run(config: Mapping[str, Any], workflow: Any) -> Plan:
     except InputError as error:
         print(*(BAD_INPUT + line for line in str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(2)
+
+
+def lift_rate_limit(workflow: Any) -> None:
+    """Drop Snakemake's limit on submissions in a local run, which has no scheduler to spare.
+
+    Under it, each finished job adds a timer that looks at all waiting jobs every second. In a study
+    that soon takes half a core.
+    """
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
 
 
 def show_results(plan: Plan) -> None:
