@@ -13,12 +13,21 @@ os.environ.update(
 )
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from bench import few_labels, labelling, page, projects, protocol, scaling, speed, validation
+from bench import (
+    few_labels,
+    labelling,
+    page,
+    paper_models,
+    projects,
+    protocol,
+    scaling,
+    speed,
+    validation,
+)
 
+MODULES = speed, protocol, few_labels, paper_models, labelling, projects, page, scaling, validation
 BENCHMARKS = {
-    own.__name__.replace("_", "-"): own
-    for module in (speed, protocol, few_labels, labelling, projects, page, scaling, validation)
-    for own in module.BENCHMARKS
+    own.__name__.replace("_", "-"): own for module in MODULES for own in module.BENCHMARKS
 }
 RECORD = Path(__file__).parents[2] / "docs" / "results" / "bench.csv"
 

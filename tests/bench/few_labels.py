@@ -84,26 +84,6 @@ def suite_dev():
     return ()
 
 
-def papers():
-    """The papers' models as products, against `tfidf-svm`: 200 labels of the first draw, on the
-    test rows of the English tasks."""
-    found = {}
-    for name in (name for name in CHOSEN if name != "german"):
-        models = {
-            own: build_model(own, {}, None, "quick")
-            for own in ("tfidf-svm", "nbow-gm", "multilevel")
-        }
-        for model, score, _ in _scores(*suite_data.task(name), 200, 0, models):
-            found.setdefault(model, []).append(score)
-    for model, scores in found.items():
-        wins = np.greater(scores, found["tfidf-svm"]).sum()
-        yield (
-            model,
-            f"{np.mean(scores):.1f}"
-            + f", ahead on {wins} of {len(scores)}" * (model != "tfidf-svm"),
-        )
-
-
 def setfit():
     """The default model against SetFit on all-MiniLM-L6-v2, with 200 labels of the first draw.
     fewlabel's time includes encoding all training rows, the unlabelled ones too."""
@@ -165,4 +145,4 @@ def precision():
     yield from ((bits, f"{np.mean(scores):.2f}") for bits, scores in found.items())
 
 
-BENCHMARKS = [suite, suite_dev, papers, setfit, encoding, precision]
+BENCHMARKS = [suite, suite_dev, setfit, encoding, precision]

@@ -65,7 +65,7 @@ def check(name, classifier, context, everything, folder):
     moved = fewlabel.load(shutil.move(folder / "first", folder / "some other place"))
     assert (moved.predict_proba(texts) == together).all()
     assert (
-        json.loads((folder / "some other place/manifest.json").read_text())["format_version"] == 2
+        json.loads((folder / "some other place/manifest.json").read_text())["format_version"] == 3
     )
 
 

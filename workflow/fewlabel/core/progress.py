@@ -14,11 +14,9 @@ QUIET_SECONDS = 20
 
 def progress(items: Iterable[T], what: str) -> Iterator[T]:
     """Yield `items`, and log the count when the loop has been silent for a while."""
-    last = time.monotonic()
+    last, total = time.monotonic(), len(items) if isinstance(items, Sized) else None
     for done, item in enumerate(items, 1):
         yield item
-        if time.monotonic() - last >= QUIET_SECONDS:
-            log.info(
-                "%s: %d%s", what, done, f" of {len(items)}" if isinstance(items, Sized) else ""
-            )
+        if time.monotonic() - last >= QUIET_SECONDS and done != total:
+            log.info("%s: %d%s", what, done, f" of {total}" if total else "")
             last = time.monotonic()
