@@ -60,7 +60,7 @@ def project(tmp_path_factory):
         {"rank": f"00{at}", "notes": MARKUP} | row | {"included": ""} for at, row in enumerate(pool)
     ]
     pool[1] |= {"title": "", "abstract": ""}
-    pool[2] |= {"doi": labelled[0]["doi"].upper()}
+    pool[2] |= {"doi": labelled[0]["doi"].upper(), "title": labelled[0]["title"]}
     pool[3] |= {"abstract": "voab " * 8000 + "end", "notes": "two\nlines"}
     synthetic.save(labelled, folder / "my export.csv")
     synthetic.save(pool, folder / "pool.csv")
@@ -157,7 +157,7 @@ def test_markup_stays_text_in_chromium(project, tmp_path):
         assert part in "".join(text)
     assert "script" not in {name for name, _ in tags}
     sources = [dict(attributes)["src"] for name, attributes in tags if name == "img"]
-    assert len(sources) == 3
+    assert len(sources) == 4
     assert all(source.startswith("data:image/svg") for source in sources)
 
 

@@ -31,5 +31,5 @@ def main(options: Namespace) -> int:
     written = predictor.write(stream_texts(source), options.out)
     for note in source.notes + written:
         print(f"warning: {note}", file=sys.stderr)
-    print(f"Wrote {options.out}")
+    print(*filter(None, [f"Wrote {options.out}", predictor.advice()]), sep="\n")
     return 0

@@ -42,6 +42,8 @@ def main(options: Namespace) -> int:
         out.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{out}: cannot be the folder for --out ({error.strerror}).") from error
+    if not shutil.disk_usage(out).free:  # Snakemake would remove results that it cannot remake
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     with sole_run(out) as marks:
         with chdir(out):
             (plan := Plan(overlay)).check_files()

@@ -63,6 +63,16 @@ class Predictor:
         )
         return write_table(predicted, schema, out) + self._notes(out)
 
+    def advice(self) -> str:
+        """How many of the predictions that were written need no check, if the model can tell."""
+        accepted, total = self._counts[ACCEPT], self._counts[ACCEPT] + self._counts[CHECK]
+        if not total:
+            return ""
+        return (
+            f"{accepted} of {total} predictions ({accepted / total:.0%}) can be accepted. "
+            "`advice` marks the others for a check by hand."
+        )
+
     def _schema(self) -> pa.Schema:
         ours = (
             {"id": pa.string()}
@@ -127,11 +137,6 @@ class Predictor:
             notes.append(
                 f"{counts[UNKNOWN_WORDS]} rows have few words or none that the training text has. "
                 "Their labels are guesses, and they have a `flag`."
-            )
-        if total := counts[ACCEPT] + counts[CHECK]:
-            notes.append(
-                f"{counts[ACCEPT]} of {total} predictions ({counts[ACCEPT] / total:.0%}) can be "
-                "accepted. `advice` marks the others for a check by hand."
             )
         return [f"{out}: {note}" for note in notes]
 
