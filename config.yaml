@@ -48,6 +48,7 @@ models:
     features: [embed, class-sim, word-dist, mean, words]
     block_weights: {embed: 0.2, class-sim: 0.1, word-dist: 0.7, mean: 0.5}
     dense_weights: [1, 0.3]
+    iterations: 6
   stack: {family: stack}
   stack-encoder: {family: stack, encoder: {}}
   student: {family: student}

@@ -36,7 +36,8 @@ def class_sim():
     for exact in (False, True):  # compile and import
         class_distances(levels[0][:1], vectors, lists, exact)
     # Both levels at once, as the `features` stage has it.
-    found, ours = timed(class_distances, sparse.vstack(levels, "csr"), vectors, lists, False)
+    both = sparse.vstack(levels, "csr")
+    found, ours = timed(class_distances, both, vectors, lists, False, features.iterations)
     theirs = 0
     for name, texts, fast in zip(
         ("documents", "sentences"), levels, np.split(found, [levels[0].shape[0]]), strict=True
@@ -71,9 +72,10 @@ def k_means():
 
 def nbow():
     """An epoch of NBOW-GM-Attention with 120 clusters, against the padded textbook form, which is
-    timed on 10 random batches."""
+    timed on 10 random batches. The vectors are GloVe's of 50 dimensions: with 300, one padded batch
+    takes over 20 GB."""
     for dataset in ("newsgroups-stripped", "imdb"):
-        model, context = gated(dataset, epochs=2)
+        model, context = gated(dataset, "glove.6B.50d.txt.gz", epochs=2)
         fitted, labelled = model.fit(context, "document"), context.training.train_and_dev()[0]
         examples = Examples(fitted._pack(labelled.corpus)[0], labelled.targets["document"])
         padded = PaddedNbow(fitted._network)

@@ -52,7 +52,7 @@ def leaderboard_text(folder: Path) -> str:
         rarest = min(row["support"] for row in labels if row["dataset"] == dataset)
         if metric == "average_precision" and rarest < FEW_POSITIVES:
             lines.append(f"    With only {rarest} of the rare class, these scores are mostly luck.")
-    return "\n".join([*lines, "", "* the saved model. Test scores had no say in choosing it."])
+    return "\n".join([*lines, "", "* the saved model"])
 
 
 def closing_text(results: Path) -> str:

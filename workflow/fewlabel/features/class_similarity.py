@@ -1,6 +1,8 @@
 """CLASS-SIM: the earth mover's distance from a text to each class (Baker et al., equation 4)."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 # Words found in more than this share of the classes tell them apart too little.
 MAX_CLASS_SHARE = 0.8
 MAX_SIMPLEX_STEPS = 10_000_000
+ITERATIONS = 10
 
 
 def discriminating(class_counts: np.ndarray) -> np.ndarray:
@@ -39,13 +42,15 @@ def class_distances(
     vectors: np.ndarray,
     lists: list[tuple[np.ndarray, np.ndarray]],
     exact: bool,
+    iterations: int = ITERATIONS,
 ) -> np.ndarray:
     """A distance for each text and class. `texts` holds word counts; an empty one gets zeros."""
     from fewlabel.features.sinkhorn import sinkhorn_distances
 
     used, words = np.unique(texts.indices, return_inverse=True)
     weights = (texts.data / np.repeat(texts.sum(1), np.diff(texts.indptr))).astype(np.float32)
-    solve = exact_distances if exact else sinkhorn_distances
+    solve: Callable[..., np.ndarray]
+    solve = exact_distances if exact else partial(sinkhorn_distances, iterations=iterations)
     bounds = texts.indptr.astype(np.int64)
     distances = np.zeros((texts.shape[0], len(lists)), np.float32)
     for column, (class_words, target) in enumerate(progress(lists, "CLASS-SIM, classes")):

@@ -9,7 +9,12 @@ from fewlabel.core.corpus import Corpus, Layer, Level
 from fewlabel.core.estimator import Count
 from fewlabel.core.fitting import FitContext, LayerStage
 from fewlabel.embed.multilevel import MultilevelEmbedding
-from fewlabel.features.class_similarity import class_distances, class_word_lists, discriminating
+from fewlabel.features.class_similarity import (
+    ITERATIONS,
+    class_distances,
+    class_word_lists,
+    discriminating,
+)
 from fewlabel.features.occurrences import ABSENT, binarise, count
 from fewlabel.preprocess.vocabulary import UNK
 from fewlabel.vectors.words import unit_rows
@@ -28,6 +33,7 @@ class MultilevelFeatures(LayerStage, tag="multilevel/features"):
 
     embedding: MultilevelEmbedding
     exact: bool = False
+    iterations: Count = ITERATIONS
     max_class_words: Count = 1000
 
     def fit(self, context: FitContext) -> Self:
@@ -58,7 +64,8 @@ class MultilevelFeatures(LayerStage, tag="multilevel/features"):
         texts = sparse.csr_array(texts * discriminating(self.class_counts_))
         texts.eliminate_zeros()
         lists = class_word_lists(self.class_counts_, self.max_class_words)
-        distances = class_distances(texts, unit_rows(self.embedding_.words_), lists, self.exact)
+        vectors = unit_rows(self.embedding_.words_)
+        distances = class_distances(texts, vectors, lists, self.exact, self.iterations)
         layer = {"document": np.hstack([documents, distances[: len(corpus)]])}
         if self.sentences_:
             layer["sentence"] = np.hstack([sentences, distances[len(corpus) :]])

@@ -4,10 +4,9 @@ import numba
 import numpy as np
 
 EPSILON = 0.03
-ITERATIONS = 10
-# The first iterations have four times the epsilon. They move further, which a word needs when it
-# is in both the text and the class.
-COARSE_ITERATIONS = 4
+# This share of the iterations, the first, has four times the epsilon. They move further, which a
+# word needs when it is in both the text and the class.
+COARSE_SHARE = 0.4
 # This floor on the coarse kernel keeps float32 clear of slow subnormal numbers.
 _FLOOR = np.float32(np.exp(-12))
 # Words, or texts, that are worked on at once. Their rows then stay in the processor's cache.
@@ -27,6 +26,7 @@ def sinkhorn_distances(
     words: np.ndarray,
     weights: np.ndarray,
     bounds: np.ndarray,
+    iterations: int,
 ) -> np.ndarray:
     """The cost of moving each text, a run of `words` with their `weights`, onto `target`.
 
@@ -38,7 +38,7 @@ def sinkhorn_distances(
     distances = np.zeros(len(bounds) - 1, np.float32)
     for first in range(0, len(distances), _CHUNK):
         own = bounds[first : first + _CHUNK + 1]
-        sources, reach = _transport(kernel, nearest, target, words, weights, own)
+        sources, reach = _transport(kernel, nearest, target, words, weights, own, iterations)
         targets = np.einsum("ij,j->i", np.log(reach, out=reach), target)
         distances[first : first + _CHUNK] = sources - 4 * EPSILON * targets
     return distances
@@ -78,6 +78,7 @@ def _transport(
     words: np.ndarray,
     weights: np.ndarray,
     bounds: np.ndarray,
+    iterations: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's mean potential, and exp(−potential / 4ε) of each target word at its best."""
     size, most = len(target), np.diff(bounds).max() + 3
@@ -103,8 +104,8 @@ def _transport(
                 row[j] = max(stored[j], _FLOOR)
         for j in range(size):
             v[j] = target[j]
-        for iteration in range(ITERATIONS):
-            if iteration == COARSE_ITERATIONS:
+        for iteration in range(iterations):
+            if iteration == round(COARSE_SHARE * iterations):
                 _refine(rows[:count], v, target)
             _scale_rows(rows[: count + 3], mass, v, u, received)
             for j in range(size):

@@ -13,6 +13,7 @@ from fewlabel.core.estimator import Count, Positive, Positives
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.training import Holdout
 from fewlabel.embed.multilevel import MultilevelEmbedding
+from fewlabel.features.class_similarity import ITERATIONS
 from fewlabel.features.location import location
 from fewlabel.features.multilevel import MultilevelFeatures
 from fewlabel.features.ngrams import Ngrams, Tfidf
@@ -36,6 +37,8 @@ class EmbeddingClassifier(Classifier):
     """The embedding's parameters."""
     exact: bool = False
     """Solve CLASS-SIM's transport problem exactly, with POT. It is far slower."""
+    iterations: Annotated[int, Field(ge=4)] = ITERATIONS
+    """The steps of Sinkhorn's method, which otherwise approximates it."""
     max_class_words: Count = 1000
     """The longest word list of a class in CLASS-SIM."""
 
@@ -44,6 +47,7 @@ class EmbeddingClassifier(Classifier):
         return MultilevelFeatures(
             embedding=self.embedding.clone(**embedding),
             exact=self.exact,
+            iterations=self.iterations,
             max_class_words=self.max_class_words,
         )
 
