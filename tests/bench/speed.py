@@ -21,6 +21,8 @@ from fewlabel.predict.model import fit_model
 from fewlabel.vectors.words import unit_rows
 from support.textbook import PaddedNbow
 
+GLOVE_50 = "glove.6B.50d.txt.gz"
+
 
 def class_sim():
     """Default CLASS-SIM on a Hallmarks training set, both levels, against a loop over `ot.emd2`,
@@ -55,7 +57,7 @@ def class_sim():
 def k_means():
     """Global k-means for every K up to 200 on 30,000 GloVe words, against `KMeans(n_init=10)` at
     K = 50, 60, ..., 200, whose time is scaled up from K = 50, 120 and 200."""
-    models, context = first_fold("liu2017", "newsgroups-stripped")
+    models, context = first_fold("liu2017", "newsgroups-stripped", GLOVE_50)
     points, sample = (
         unit_rows(context.fitted(models["nbow"].vectors).matrix_[:30_000]),
         (50, 120, 200),
@@ -75,7 +77,7 @@ def nbow():
     timed on 10 random batches. The vectors are GloVe's of 50 dimensions: with 300, one padded batch
     takes over 20 GB."""
     for dataset in ("newsgroups-stripped", "imdb"):
-        model, context = gated(dataset, "glove.6B.50d.txt.gz", epochs=2)
+        model, context = gated(dataset, GLOVE_50, epochs=2)
         fitted, labelled = model.fit(context, "document"), context.training.train_and_dev()[0]
         examples = Examples(fitted._pack(labelled.corpus)[0], labelled.targets["document"])
         padded = PaddedNbow(fitted._network)
@@ -123,7 +125,7 @@ def refit():
 def dense_svm():
     """The SVM for dense rows against `LinearSVC` with the same loss and tolerance, on the mean
     GloVe vectors of stripped 20 Newsgroups, one class against the rest."""
-    models, context = first_fold("liu2017", "newsgroups-stripped")
+    models, context = first_fold("liu2017", "newsgroups-stripped", GLOVE_50)
     vectors, labelled = context.fitted(models["nbow"].vectors), context.training.labelled
     words = count(
         [vectors.index_.find_tokens(labelled.corpus)],

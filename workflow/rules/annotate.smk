@@ -35,8 +35,8 @@ rule annotate:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(700, text=40, arrays=2),
-        runtime=scaled(3, text=0.5),
+        mem_mb=scaled(700, text=20, arrays=2),
+        runtime=requests.annotate_minutes,
     params:
         code=fingerprint("annotate"),
     script:

@@ -13,7 +13,7 @@ rule curve:
     threads: 1
     resources:
         mem_mb=requests.curve_memory,
-        runtime=scaled(10, text=1),
+        runtime=requests.curve_minutes,
         gpu=requests.curve_gpus,
     params:
         job=plan.curve_job,

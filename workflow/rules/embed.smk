@@ -13,7 +13,7 @@ rule embed:
     threads: 1
     resources:
         mem_mb=scaled(600, text=40),
-        runtime=scaled(5, text=1),
+        runtime=scaled(2, text=0.1),
     params:
         job=plan.stage_job,
     script:

@@ -18,7 +18,7 @@ rule encoder:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(2000, text=10, most=8000),
+        mem_mb=scaled(1600, text=10, most=8000),
         runtime=scaled(30),
         # For the estimate. As parameters, a change to them would encode again.
         fits=plan.fits,
@@ -49,7 +49,7 @@ rule encode:
     threads: 1
     resources:
         mem_mb=scaled(1500, text=10, arrays=2),
-        runtime=scaled(5, text=5),
+        runtime=scaled(3, text=1),
         gpu=requests.encode_gpus,
     params:
         job=plan.encode_job,

@@ -17,7 +17,7 @@ rule features:
     threads: 1
     resources:
         mem_mb=scaled(700, text=40, arrays=4),
-        runtime=scaled(5, text=1),
+        runtime=scaled(2, text=0.1),
     params:
         job=plan.stage_job,
     script:

@@ -18,7 +18,7 @@ rule final_model:
     threads: requests.final_threads
     resources:
         mem_mb=requests.final_memory,
-        runtime=scaled(30, text=2),
+        runtime=requests.final_minutes,
         gpu=requests.final_gpus,
     params:
         job=plan.final_model_job,
@@ -68,7 +68,7 @@ rule predict:
     threads: 1
     resources:
         mem_mb=scaled(700, arrays=8, most=4000),
-        runtime=scaled(5, text=1),
+        runtime=scaled(3, text=1),
         gpu=requests.predict_gpus,
     params:
         blank_rows=lambda wildcards: wildcards.file == BLANK_ROWS,

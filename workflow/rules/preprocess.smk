@@ -15,7 +15,7 @@ rule preprocess:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(300, text=60),
+        mem_mb=scaled(350, text=35),
         runtime=scaled(3, text=0.05),
     params:
         code=fingerprint("preprocess"),

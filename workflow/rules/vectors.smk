@@ -14,7 +14,7 @@ rule vectors:
     threads: 1
     resources:
         mem_mb=scaled(600, text=15, most=2500),
-        runtime=scaled(5, text=1, most=30),
+        runtime=scaled(2, text=0.05, most=6),
     params:
         job=plan.stage_job,
     script:

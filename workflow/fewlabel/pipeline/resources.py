@@ -82,6 +82,16 @@ class Requests:
     def train_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
         return _minutes(self._trained(wildcards))(wildcards, input, attempt)
 
+    def final_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        return max(_minutes([own])(wildcards, input, attempt) for own in self._all(wildcards)) + 1
+
+    def curve_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        return _minutes([self._curved(wildcards)])(wildcards, input, attempt) + 1
+
+    def annotate_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        parses = self.plan.stages[wildcards.key].tag == "syntax"
+        return scaled(2, text=0.3 if parses else 0.012)(wildcards, input, attempt)
+
     def train_gpus(self, wildcards: Wildcards) -> int:
         return _gpus(_with_device(self._trained(wildcards)))
 
@@ -116,21 +126,29 @@ def _gpus(users: Iterable[Fittable]) -> int:
 def _memory(models: list[Fittable]) -> Callable[..., int]:
     users = _with_device(models)
     if any(isinstance(user, Encoder) for user in users):
-        return scaled(2500, text=40, arrays=2)
-    return scaled(1400, text=30, arrays=3) if users else scaled(600, text=40, arrays=2)
+        tuned = any(own.parameters().get("effort", "quick") != "quick" for own in models)
+        return scaled(2500 if tuned else 1600, text=25, arrays=2)
+    return scaled(1400, text=25, arrays=3) if users else scaled(700, text=25, arrays=2)
 
 
 def _minutes(models: list[Fittable]) -> Callable[..., int]:
-    """Each K is a fit of its own, and a layer that looks at neighbours takes five times as long."""
-    base, per_megabyte = 3.0, 0.0
+    """About twice what the studies' jobs took."""
+    base, per_megabyte = 2.0, 0.0
     for model in models:
         given = model.parameters()
-        sweep = [len(stage.parameters().get("k", [0])) for stage in model.all_needs()]
-        fits = 1 if given["choices_from"] else max(sweep, default=1)
-        slow = (
-            model.tag in ("family/dcnn", "family/convnet") or given.get("context", "none") != "none"
-        )
-        per_megabyte += 0.06 * fits * (5 if slow else 1) if "device" in given else 0.3
+        per_megabyte += 0.012 * (_network_work(model) if "epochs" in given else 1)
         if any(isinstance(stage, Encoder) for stage in model.all_needs()):
-            base += {"quick": 2, "thorough": 90}.get(given.get("effort", "quick"), 15)
+            base += {"quick": 1, "thorough": 60}.get(given.get("effort", "quick"), 2)
     return scaled(base + 0.1 * len(models), text=per_megabyte)
+
+
+def _network_work(model: Fittable) -> float:
+    """In times that of ten epochs of a bag of words."""
+    given = model.parameters()
+    sweep = [len(stage.parameters().get("k", [0])) for stage in model.all_needs()]
+    fits = 1 if given["choices_from"] else max(sweep, default=1)
+    fits += 3 * (given.get("keep_epoch") == "average")  # its inner folds
+    sees_neighbours = (
+        model.tag in ("family/dcnn", "family/convnet") or given.get("context", "none") != "none"
+    )
+    return fits * given["epochs"] / 10 * (10 if sees_neighbours else 1)

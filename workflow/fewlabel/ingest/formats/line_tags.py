@@ -35,7 +35,7 @@ _DIALECTS = (
     _Dialect(
         known.WEB_OF_SCIENCE,
         re.compile(r"(?mi)^FN .*\s+VR \d|^PT [A-Z]\s*\n(AU|AF|BE|BA|GP|CA|TI|AN|Z2|PN) "),
-        re.compile(r"([A-Za-z][A-Za-z0-9])(?: |$)"),
+        re.compile(r"([A-Za-z][A-Za-z0-9])(?:\s|$)"),
         opening="PT",
         closing="ER",
         outside=("FN", "VR", "EF"),
@@ -54,7 +54,7 @@ _DIALECTS = (
         # An abstract's next line may start with "CT" or "UK", so only its own tags count.
         re.compile(
             r"(RT|SR|ID|A[1-6BDNV]|T[1-3]|J[FO]|YR|FD|VO|IS|SP|OP|K1|NO|ED|PB|PP|SN|LA|CL|SF|OT|LK"
-            r"|DO|CN|DB|DS|IP|RD|ST|U[1-9L]|U1[0-5]|SL|LL|CR|WT|WV|WP|OL|PMID|PMCID)(?: |$)"
+            r"|DO|CN|DB|DS|IP|RD|ST|U[1-9L]|U1[0-5]|SL|LL|CR|WT|WV|WP|OL|PMID|PMCID)(?:\s|$)"
         ),
         opening="RT",
     ),
