@@ -14,10 +14,15 @@ if (library / "fewlabel").is_dir():
 
 from fewlabel.pipeline.fingerprint import fingerprint
 from fewlabel.pipeline.resources import Requests, scaled
+from fewlabel.pipeline.rules.fitting import Fitting
+from fewlabel.pipeline.rules.reading import Reading
+from fewlabel.pipeline.rules.results import Results
 from fewlabel.pipeline.start import lift_rate_limit, plan_run, point_to_last_results, show_results
 
 plan = plan_run(config, as_module=len(workflow.included_stack) > 1)
 layout, requests = plan.layout, Requests(plan, workflow.resource_settings.cores or 1)
+reading, fitting = Reading(plan), Fitting(plan)
+results = Results(plan, reading, fitting)
 
 
 wildcard_constraints:

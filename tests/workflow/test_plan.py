@@ -10,6 +10,7 @@ import yaml
 from fewlabel.core.errors import InputError
 from fewlabel.pipeline.plan import Plan
 from fewlabel.pipeline.resources import Requests, scaled
+from fewlabel.pipeline.rules.fitting import Fitting
 from support.commands import planned, run, snakemake
 from support.stages import ROOT, STUDIES, study
 
@@ -43,12 +44,13 @@ def test_no_rule_is_a_checkpoint_and_each_has_a_script_of_its_name():
 
 def test_no_fitting_job_has_the_labels_as_input():
     plan = Plan(study("baker2016"))
+    fitting = Fitting(plan)
     for name, dataset in plan.datasets.items():
         where = {"dataset": name, "set": "fold0", "scope": f"datasets/{name}/fold0"}
-        inputs = [plan.train(SimpleNamespace(**where, job=job)) for job in dataset.jobs]
+        inputs = [fitting.train(SimpleNamespace(**where, job=job)) for job in dataset.jobs]
         for key in plan.stages:
             wildcards = SimpleNamespace(**where, key=key)
-            asked = (plan.training_set, plan.earlier_stages, plan.stage_files)
+            asked = (fitting.training_set, fitting.earlier_stages, fitting.stage_files)
             inputs += [ask(wildcards) for ask in asked]
         assert "set.parquet" in str(inputs)
         assert not re.search(r"labels\.parquet|resources/hallmarks|fold[1-3]", str(inputs))

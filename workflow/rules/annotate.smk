@@ -1,7 +1,7 @@
 rule knowledge:
     """Compile WordNet, a lexicon or MetaMap's output into tables that a model can carry."""
     input:
-        files=plan.stage_files,
+        files=fitting.stage_files,
     output:
         source=layout.stage("knowledge"),
     log:
@@ -15,7 +15,7 @@ rule knowledge:
         mem_mb=scaled(900, text=15, most=16000),
         runtime=scaled(3, text=0.05),
     params:
-        job=plan.stage_job,
+        job=fitting.stage_job,
     script:
         "../scripts/knowledge.py"
 

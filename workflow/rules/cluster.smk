@@ -1,7 +1,7 @@
 rule cluster:
     """Cluster word vectors, for every K at once."""
     input:
-        vectors=plan.earlier_stages,
+        vectors=fitting.earlier_stages,
     output:
         clusters=layout.stage("cluster"),
     log:
@@ -15,6 +15,6 @@ rule cluster:
         mem_mb=scaled(600, arrays=4),
         runtime=scaled(5),
     params:
-        job=plan.stage_job,
+        job=fitting.stage_job,
     script:
         "../scripts/cluster.py"

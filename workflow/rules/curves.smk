@@ -1,7 +1,7 @@
 rule curve:
     """Fit a model on nested budgets of one training set's labels."""
     input:
-        unpack(plan.curve),
+        unpack(fitting.curve),
     output:
         heldout=layout.fold("curve/{model}.seed{seed}.parquet"),
     log:
@@ -16,7 +16,7 @@ rule curve:
         runtime=requests.curve_minutes,
         gpu=requests.curve_gpus,
     params:
-        job=plan.curve_job,
+        job=fitting.curve_job,
     script:
         "../scripts/curve.py"
 
@@ -25,7 +25,7 @@ rule score_curves:
     """Score a dataset's learning curves."""
     input:
         labels=layout.data("labels.parquet"),
-        heldout=plan.curve_files,
+        heldout=results.curve_files,
     output:
         table=layout.data("tables/learning_curve.parquet"),
     log:
@@ -39,6 +39,6 @@ rule score_curves:
         mem_mb=scaled(400, text=10),
         runtime=scaled(3),
     params:
-        job=plan.score_curves_job,
+        job=results.score_curves_job,
     script:
         "../scripts/score_curves.py"

@@ -1,7 +1,7 @@
 rule embed:
     """Train words, sentences, documents and classes into one vector space."""
     input:
-        unpack(plan.training_set),
+        unpack(fitting.training_set),
     output:
         embedding=layout.stage("embed"),
     log:
@@ -15,6 +15,6 @@ rule embed:
         mem_mb=scaled(600, text=40),
         runtime=scaled(2, text=0.1),
     params:
-        job=plan.stage_job,
+        job=fitting.stage_job,
     script:
         "../scripts/embed.py"

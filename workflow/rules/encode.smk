@@ -1,7 +1,7 @@
 rule encoder:
     """Get a pretrained encoder from the hub or a folder, and estimate the run's time."""
     input:
-        files=plan.stage_files,
+        files=fitting.stage_files,
         tokens=layout.data("tokens.parquet"),
         pool=layout.data("pool_tokens.parquet"),
         candidates=layout.data("candidates.parquet"),
@@ -21,10 +21,10 @@ rule encoder:
         mem_mb=scaled(1600, text=10, most=8000),
         runtime=scaled(30),
         # For the estimate. As parameters, a change to them would encode again.
-        fits=plan.fits,
+        fits=fitting.fits,
         effort=plan.config.effort,
     params:
-        job=plan.encoder_job,
+        job=fitting.encoder_job,
     script:
         "../scripts/encoder.py"
 
@@ -52,6 +52,6 @@ rule encode:
         runtime=scaled(3, text=1),
         gpu=requests.encode_gpus,
     params:
-        job=plan.encode_job,
+        job=fitting.encode_job,
     script:
         "../scripts/encode.py"

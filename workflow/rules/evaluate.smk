@@ -6,7 +6,7 @@ rule evaluate:
     input:
         labels=layout.data("labels.parquet"),
         counts=layout.data("counts.json"),
-        heldout=plan.heldout,
+        heldout=fitting.heldout,
     output:
         **{name: layout.data(f"tables/{name}.parquet") for name in [*DATASET_TABLES, "resamples"]},
         heldout=layout.result("heldout/{dataset}.parquet"),
@@ -21,7 +21,7 @@ rule evaluate:
         mem_mb=scaled(500, text=15),
         runtime=scaled(3, text=0.2),
     params:
-        job=plan.evaluate_job,
+        job=results.evaluate_job,
     script:
         "../scripts/evaluate.py"
 
@@ -76,7 +76,7 @@ rule reproduce:
         mem_mb=scaled(300, text=20),
         runtime=scaled(2),
     params:
-        job=plan.study_job,
+        job=results.study_job,
     script:
         "../scripts/reproduce.py"
 

@@ -1,8 +1,8 @@
 rule features:
     """Infer sentence and document vectors, and solve CLASS-SIM's transport problems."""
     input:
-        unpack(plan.training_set),
-        embedding=plan.earlier_stages,
+        unpack(fitting.training_set),
+        embedding=fitting.earlier_stages,
     output:
         features=layout.stage("features"),
         layer=layout.stage("layers"),
@@ -19,6 +19,6 @@ rule features:
         mem_mb=scaled(700, text=40, arrays=4),
         runtime=scaled(2, text=0.1),
     params:
-        job=plan.stage_job,
+        job=fitting.stage_job,
     script:
         "../scripts/features.py"

@@ -14,6 +14,6 @@ rule fetch:
         mem_mb=scaled(150),
         runtime=scaled(120),
     params:
-        job=plan.fetch_job,
+        job=reading.fetch_job,
     script:
         "../scripts/fetch.py"

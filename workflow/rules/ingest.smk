@@ -1,7 +1,7 @@
 rule snapshot:
     """Take files that came back into the label store, and copy its labels to Parquet."""
     input:
-        unpack(plan.snapshot),
+        unpack(reading.snapshot),
     output:
         snapshot=layout.data("snapshot.parquet"),
     log:
@@ -16,7 +16,7 @@ rule snapshot:
         mem_mb=scaled(500, text=10),
         runtime=scaled(3, text=0.05),
     params:
-        job=plan.snapshot_job,
+        job=reading.snapshot_job,
     script:
         "../scripts/snapshot.py"
 
@@ -24,7 +24,7 @@ rule snapshot:
 rule ingest:
     """Read a dataset. Its labels and its texts go into separate files."""
     input:
-        unpack(plan.ingest),
+        unpack(reading.ingest),
     output:
         documents=layout.data("documents.parquet"),
         labels=layout.data("labels.parquet"),
@@ -44,7 +44,7 @@ rule ingest:
         mem_mb=scaled(400, text=15, most=32000),
         runtime=scaled(3, text=0.05),
     params:
-        job=plan.ingest_job,
+        job=reading.ingest_job,
     script:
         "../scripts/ingest.py"
 

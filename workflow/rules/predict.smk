@@ -4,7 +4,7 @@ from fewlabel.pipeline.dataset_plan import BLANK_ROWS
 rule final_model:
     """Fit the selected model on all labelled data: one more fold, with no test documents."""
     input:
-        unpack(plan.final_model),
+        unpack(fitting.final_model),
         summary=layout.data("summary.json"),
     output:
         model=layout.data("final/model.safetensors"),
@@ -21,7 +21,7 @@ rule final_model:
         runtime=requests.final_minutes,
         gpu=requests.final_gpus,
     params:
-        job=plan.final_model_job,
+        job=fitting.final_model_job,
     script:
         "../scripts/final_model.py"
 
@@ -29,7 +29,7 @@ rule final_model:
 rule save_model:
     """Write the model's folder, with its thresholds and its card."""
     input:
-        unpack(plan.save_model),
+        unpack(results.save_model),
         model=layout.data("final/model.safetensors"),
         thresholds=layout.data("thresholds.safetensors"),
         summary=layout.data("summary.json"),
@@ -46,7 +46,7 @@ rule save_model:
         mem_mb=scaled(400, arrays=3),
         runtime=scaled(2),
     params:
-        job=plan.save_model_job,
+        job=results.save_model_job,
     script:
         "../scripts/save_model.py"
 
@@ -55,8 +55,8 @@ rule predict:
     """Predict a file with the final model."""
     input:
         model=layout.result("models/{dataset}"),
-        rows=plan.to_predict,
-        vectors=plan.record_vectors,
+        rows=results.to_predict,
+        vectors=fitting.record_vectors,
     output:
         predictions=layout.result("predictions/{dataset}/{file}.parquet"),
     log:

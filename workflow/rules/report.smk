@@ -1,7 +1,7 @@
 rule report:
     """Write one self-contained page about the whole run."""
     input:
-        unpack(plan.report),
+        unpack(results.report),
     output:
         page=report(
             layout.result("report.html"),
@@ -20,6 +20,6 @@ rule report:
         mem_mb=scaled(600, text=20),
         runtime=scaled(3, text=0.05),
     params:
-        job=plan.report_job,
+        job=results.report_job,
     script:
         "../scripts/report.py"

@@ -9,7 +9,7 @@ rule review:
         candidates=layout.data("candidates.parquet"),
         labels=layout.data("labels.parquet"),
         tokens=layout.data("tokens.parquet"),
-        vectors=plan.record_vectors,
+        vectors=fitting.record_vectors,
         summary=layout.data("summary.json"),
     output:
         **{name: layout.review(file) for name, file in FIXED_FILES.items()},
@@ -27,7 +27,7 @@ rule review:
         runtime=scaled(3, text=0.1),
         gpu=requests.predict_gpus,
     params:
-        job=plan.review_job,
+        job=results.review_job,
     script:
         "../scripts/review.py"
 

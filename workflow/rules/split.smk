@@ -16,6 +16,6 @@ rule split:
         mem_mb=scaled(350, text=200),
         runtime=scaled(2, text=1),
     params:
-        job=plan.split_job,
+        job=reading.split_job,
     script:
         "../scripts/split.py"

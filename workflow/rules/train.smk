@@ -1,7 +1,7 @@
 rule train:
     """Fit a model on one training set, and predict that set's test documents."""
     input:
-        unpack(plan.train),
+        unpack(fitting.train),
     output:
         heldout=layout.fold("heldout/{job}.parquet"),
     log:
@@ -16,6 +16,6 @@ rule train:
         runtime=requests.train_minutes,
         gpu=requests.train_gpus,
     params:
-        job=plan.train_job,
+        job=fitting.train_job,
     script:
         "../scripts/train.py"

@@ -4,10 +4,10 @@ from fewlabel.evaluate.schemas import VALIDATION_TABLES
 rule validate:
     """Choose the final model's thresholds, and score thresholds and subgroups on test rows."""
     input:
-        unpack(plan.validate),
+        unpack(results.validate),
         labels=layout.data("labels.parquet"),
         tokens=layout.data("tokens.parquet"),
-        heldout=plan.heldout,
+        heldout=fitting.heldout,
     output:
         **{name: layout.data(f"tables/{name}.parquet") for name in VALIDATION_TABLES},
         thresholds=layout.data("thresholds.safetensors"),
@@ -23,7 +23,7 @@ rule validate:
         mem_mb=scaled(400, text=15),
         runtime=scaled(3, text=0.2),
     params:
-        job=plan.validate_job,
+        job=results.validate_job,
     script:
         "../scripts/validate.py"
 
@@ -31,7 +31,7 @@ rule validate:
 rule prevalence:
     """Estimate each class's share of the unlabelled records."""
     input:
-        unpack(plan.prevalence),
+        unpack(results.prevalence),
     output:
         table=layout.data("tables/prevalence.parquet"),
     log:
@@ -45,6 +45,6 @@ rule prevalence:
         mem_mb=scaled(500, text=40, arrays=2),
         runtime=scaled(3, text=0.2),
     params:
-        job=plan.prevalence_job,
+        job=results.prevalence_job,
     script:
         "../scripts/prevalence.py"

@@ -1,8 +1,8 @@
 rule vectors:
     """Read word vectors from a file, or train them on a training set's text."""
     input:
-        unpack(plan.training_set),
-        files=plan.stage_files,
+        unpack(fitting.training_set),
+        files=fitting.stage_files,
     output:
         vectors=layout.stage("vectors"),
     log:
@@ -16,6 +16,6 @@ rule vectors:
         mem_mb=scaled(600, text=15, most=2500),
         runtime=scaled(2, text=0.05, most=6),
     params:
-        job=plan.stage_job,
+        job=fitting.stage_job,
     script:
         "../scripts/vectors.py"
