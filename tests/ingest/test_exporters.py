@@ -58,6 +58,88 @@ def test_latex_becomes_text(save):
     assert fewlabel.read(save(entry, "a.bib")).text[0] == "Café Müller & co: 5% of α, $3"
 
 
+def test_bibtex_as_journals_write_it(save):
+    text = r"""@journal-article{M{\"u}ller, Jr._2020, title={Tea},
+            abstractNote={It cost $12 (p {\textless} 0.05, r $<$0.1) or $30: \url{a.example}}}
+        @{k, title={Moss}}"""
+    assert fewlabel.read(save(text, "a.bib")).text.tolist() == [
+        "Tea\n\nIt cost $12 (p < 0.05, r <0.1) or $30: a.example",
+        "Moss",
+    ]
+
+
+def test_a_bibtex_entry_without_its_start_is_not_passed_over(save):
+    with pytest.raises(fewlabel.InputError, match="after the entry's closing brace"):
+        fewlabel.read(save("@misc{k, title={a}}\nmisc{j,\n title={b}}", "a.bib"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "FN Web\nVR 1.0\nnullPT J\nAU Moor\nTI Tea\nER\n\nAU Fell\nTI Moss\nER\n",
+        "%T Tea\n%0 Book\n%A Moor\n\n%T Moss\n%0 Book\n%A Fell\n",
+        "TY  - JOUR\nTI  - Tea\nER  - \n\nNL  - a\nER  - \n\nTY  - JOUR\nST  - Moss\nER  - \n",
+        "TY  - JOUR\nT1  - Tea\nTY  - Article\nTI  - Tea\nER  - \nTY  - JOUR\nTI  - Moss\nER  - \n",
+        "Item.Title,Publication.Title,Item.DOI\nTea,Roofs,\nMoss,Roofs,\n",
+    ],
+)
+def test_records_in_rarer_layouts_keep_their_bounds(save, text):
+    assert fewlabel.read(save(text, "a.ris")).text.tolist() == ["Tea", "Moss"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "labels"),
+    [
+        ("Include (Y/N)", "YNYNY", [[own] for own in "YNYNY"]),
+        ("openAccess", "YNYNY", [None] * 5),
+        ("Label", ["Moor2020", "Fell2019", "Lee", "Ng2018", "Wu2020"], [None] * 5),
+        ("Label", ["4101", "4102", "4103", "4101", "4102"], [None] * 5),
+    ],
+)
+def test_which_further_column_of_an_export_holds_decisions(save, heading, cells, labels):
+    rows = "".join(f"Title {at},Roofs,{cell}\n" for at, cell in enumerate(cells))
+    found = fewlabel.read(save(f"Item Title,Publication Title,{heading}\n{rows}"))
+    assert found.labels.tolist() == labels
+
+
+def test_the_name_of_a_database_in_the_label_field_is_no_label(save):
+    text = "".join(f"TY  - JOUR\nTI  - Title {at}\nLB  - Embase\nER  - \n" for at in range(5))
+    assert fewlabel.read(save(text, "a.ris")).labels.tolist() == [None] * 5
+
+
+def _lines(*cells):
+    return "".join(
+        json.dumps({"id": at, "text": "ab"[at]} | own) + "\n" for at, own in enumerate(cells)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        (_lines({"label": ["x"]}, {"label": []}), [["x"], None]),
+        (
+            _lines(
+                {"annotation_approver": None, "annotations": [{"label": 2}]}, {"annotations": []}
+            ),
+            [["2"], None],
+        ),
+        (
+            _lines({"label": "x", "answer": "accept"}, {"label": "x", "answer": "ignore"}),
+            [["x"], None],
+        ),
+        (_lines({"q": {"choices": ["x", "y"]}}, {"q": "x"}), [["x", "y"], ["x"]]),
+        ("text\tq\na\t{'choices': ['x', 'y']}\nb\tx\n", [["x", "y"], ["x"]]),
+        ('{"text": "a", "label": 1.1}\n{"text": "b", "label": 1.10}', [["1.1"], ["1.10"]]),
+        ("__label__x a __comment__sure?\n__label__y b\n", [["x"], ["y"]]),
+        ("StartDate,text,label\nStart Date,Why?,Team?\n2024,a,x\n2024,b,y\n", [["x"], ["y"]]),
+        ("(internal) id,title,consensus,ana\n1,a,o,1\n0,b,o,-1\n", [["include"], ["exclude"]]),
+    ],
+)
+def test_older_and_trimmed_exports_of_labelling_tools(save, text, labels):
+    found = fewlabel.read(save(text, "a.txt"))
+    assert (found.text.tolist(), found.labels.tolist()) == (["a", "b"], labels)
+
+
 def test_a_bibtex_entry_that_does_not_end_is_named(save):
     with pytest.raises(fewlabel.InputError, match=r"a\.bib, record at line 2: the value"):
         fewlabel.read(save("\n@misc{k, title={a {b,\n}\n@misc{j, title={c}}", "a.bib"))
@@ -91,6 +173,14 @@ def test_an_old_workbook_shows_its_codes_as_excel_does(save):
         (["{a,b}", "{a}"], [["a", "b"], ["a"]]),
         (["[unclear]", "b"], [["[unclear]"], ["b"]]),
         (["(a)", "(b)"], [["(a)"], ["(b)"]]),
+        (["008", "008.0", "01.0"], [["008"], ["008.0"], ["01.0"]]),
+        (["c(1, 3)", "2"], [["1", "3"], ["2"]]),
+        (["[np.int64(0), np.int64(1)]", "array([1, 0], dtype=int8)"], [["1"], ["0"]]),
+        (["[np.str_('a b')]", "[u'c']", "nan"], [["a b"], ["c"], None]),
+        (["{'a': 1, 'b': 0}", "{'a': 0, 'b': 0}"], [["a"], []]),
+        ([r"['caf\u00e9']", "[]"], [["café"], []]),
+        (["a#b", "a", "b", "C#"], [["a", "b"], ["a"], ["b"], ["C#"]]),
+        (["1,0", "0,0"], [["1"], ["0"]]),
     ],
 )
 def test_what_a_label_cell_means(save, cells, labels):
@@ -107,6 +197,9 @@ def test_what_a_label_cell_means(save, cells, labels):
         "<html><body><table><tr><td>Tea</td></tr></table></body></html>",
         "- text: one\n  label: a\n- text: two\n  label: b\n",
         ".I 1\n.T\nTea\n.W\nPorters slept.\n",
+        "TI- Tea\nAU- Moor\nAB- Porters slept.\n",
+        "RECORD 1\nTITLE\n  Tea\nABSTRACT\n  Porters slept.\n",
+        "1: Moor A. Tea and sleep.\nRoofs. 2020;1:1. PMID: 12.\n",
     ],
 )
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])
@@ -142,6 +235,28 @@ def test_records_are_duplicates_only_if_nothing_contradicts_it(save):
     ]
     found = fewlabel.read(save("\n".join(["title,abstract,doi,year,authors", *rows])))
     assert found.duplicate_of.fillna("").tolist() == [*[""] * 5, "row-3", "", "10.1000/book"]
+
+
+NAPS = "Nurses learned word lists before a short nap and recalled more on the following morning."
+MOSS = "Moss covered slate roofs sooner than tiled ones wherever trees shaded them in summer."
+LONG = "Afternoon naps and the recall of words in night nurses"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        (f"Preface,{NAPS},10.1000/b,,Moor A,", f"Preface,{MOSS},10.1000/b,,Fell B,", False),
+        ("Chapter 1,,10.1000/b,,,", "Chapter 2,,10.1000/b,,,", False),
+        ("Highlights of this issue,,,,Moor AB,", "Highlights of this issue,,,,Fell AB,", False),
+        ("Highlights of this issue,,,,,J Sleep", "Highlights of this issue,,,,,J Paint", False),
+        ("Highlights of this issue,,,,,J Paint", "Highlights of this issue,,,,,Painting", True),
+        (f"{LONG},{NAPS} {MOSS},,2020,Moor,", f"{LONG},… {NAPS[:52]} …,,2021,Moor A,", True),
+        (f"{LONG},{NAPS},10.1000/a,,Moor,", f"{LONG},{MOSS},10.1000/a,,Moor,", True),
+    ],
+)
+def test_what_tells_two_records_apart(save, first, second, same):
+    found = fewlabel.read(save(f"title,abstract,doi,year,authors,journal\n{first}\n{second}"))
+    assert found.duplicate_of.notna().tolist() == [False, same]
 
 
 def test_an_option_applies_to_every_file_or_is_refused(save):

@@ -1,8 +1,10 @@
 """The labels in the cells of one column: names, lists of them, or vectors of 0 and 1."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Cell, Record
@@ -13,10 +15,18 @@ Labels = tuple[str, ...] | None
 
 # A list as Python, NumPy, R, PostgreSQL or JSON writes it into a cell.
 _BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)|(?:set|character)\((0?)\)", re.DOTALL)
+# What NumPy and PyTorch write around a list, and NumPy 2 and Python 2 around an item.
+_AROUND_LIST = re.compile(r"(?:array|tensor)\((\[.*\])(?:,\s*dtype=[^()]*)?\)", re.DOTALL)
+_AROUND_ITEM = re.compile(r"""np\.\w+\(('[^']*'|"[^"]*"|[^()]*)\)|(?<![^\s\[(,])u('[^']*')""")
+_FLAG_OF_NAME = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)")\s*:\s*([^,]*),?""")
+_NESTED = re.compile(r"""\[[^,]*,|\{["']""")
+_MISSING = ("nan", "none", "null", "na")
 _ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,;'"\s][^,;]*)""")
 _QUOTED_ITEMS = re.compile(r"""(?:\s*+(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")[,\s]*+)*+\s*+""")
 _NUMBERS = re.compile(r"(?i)(?:[\s,;]*+(?:[\d.+-]++|true|false))*+[\s,;]*+")
-_BARE_VECTOR = re.compile(r"[01](?:[ ,] ?[01]){2,}")
+_BARE_VECTOR = re.compile(r"[01](?:[ ,] ?[01])+")
+# R writes a vector of one item bare, so not all cells need look like lists.
+_SURELY_A_LIST = re.compile(r"(?:\[|c\()[^,]*,|\[\]$|\{\}$")
 _FLAGS = {"0": False, "0.": False, "0.0": False, "false": False}
 _FLAGS |= {"1": True, "1.": True, "1.0": True, "true": True}
 _SHARE = re.compile(r"0?\.\d+|[01]\.?0*")
@@ -30,14 +40,13 @@ def tidy(label: str) -> str:
 def written_labels(source: InputFile, column: str, records: Sequence[Record]) -> list[Labels]:
     """Each record's labels, as they are spelled."""
     cells = [record.cells.get(column, "") for record in records]
-    distinct = list(dict.fromkeys(cells))
-    listed = _holds_lists(
-        [cell.strip() for cell in distinct if isinstance(cell, str) and cell.strip()]
-    )
-    extra = source.exporter.separator if source.exporter else ""
-    read = {cell: _split(cell, listed, extra) for cell in distinct}
+    bare = {cell: _unwrapped(cell) for cell in dict.fromkeys(cells)}
+    texts = [cell for cell in bare.values() if isinstance(cell, str) and cell]
+    extra = (source.exporter.separator if source.exporter else "") or _joining_hash(texts)
+    listed = _holds_lists([text for text in texts if text.lower() not in _MISSING])
+    read = {cell: _split(own, listed, extra) for cell, own in bare.items()}
     for cell, labels in read.items():
-        if any(label.startswith(("[", '{"')) and "," in label for label in labels or ()):
+        if any(_NESTED.match(label) for label in labels or ()):
             raise source.error(
                 f"{column!r} holds {quoted(labels or (), 2)}, which marks spans or nests lists, "
                 f"and names no class of the text. Name another column with {option('label')}.",
@@ -55,12 +64,29 @@ def written_labels(source: InputFile, column: str, records: Sequence[Record]) ->
     return [read[cell] for cell in cells]
 
 
+def _unwrapped(cell: Cell) -> Cell:
+    if not isinstance(cell, str):
+        return cell
+    text = match[1] if (match := _AROUND_LIST.fullmatch(cell.strip())) else cell.strip()
+    if text.startswith(("[", "(")):
+        return _AROUND_ITEM.sub(lambda match: match[match.lastindex or 0], text)
+    return text
+
+
+def _joining_hash(texts: list[str]) -> str:
+    """doccano puts `#` between labels. In any file, "a#b" beside "a" and "b" leaves no doubt."""
+    alone = set(texts)
+    return "#" * any("#" in text and alone.issuperset(text.split("#")) for text in texts)
+
+
 def _holds_lists(texts: list[str]) -> bool:
     """One "[unclear]" among plain names is a name, and so are "(a)" and "(b)"."""
     bracketed = [text for text in texts if _BRACKETED.fullmatch(text)]
     square = [text for text in bracketed if text[0] == "["]
-    if any("," in text for text in square) or all(map(_BARE_VECTOR.fullmatch, texts)):
+    if any(_SURELY_A_LIST.match(text) for text in bracketed):
         return True
+    if texts and all(map(_BARE_VECTOR.fullmatch, texts)):
+        return not {"0,0", "1,0"}.issuperset(texts)  # which are decimals in much of Europe
     telling = square or any(re.search("[,'\"]", text) for text in bracketed)
     return len(bracketed) == len(texts) and bool(telling)
 
@@ -73,6 +99,10 @@ def _split(cell: Cell, listed: bool, separator: str) -> Labels:
     inside = (match := _BRACKETED.fullmatch(text)) and match[match.lastindex or 0]
     if text == "character(0)":
         return ()
+    if listed and text.lower() in _MISSING:
+        return None
+    if text[:1] == "{" and inside and _FLAG_OF_NAME.match(inside):
+        return _flagged(inside)
     if inside is not None and (listed or (text[0] == "[" and _QUOTED_ITEMS.fullmatch(inside))):
         return _items(inside)
     if listed and text and inside is None and _BARE_VECTOR.fullmatch(text):
@@ -88,11 +118,23 @@ def _items(inside: str) -> tuple[str, ...]:
         return tuple(re.split(r"[\s,;]+", inside.strip(" ,;\n"))) if inside.strip(" ,;\n") else ()
     if inside.lstrip().startswith(("[", "{")):
         return (f"[{inside}]",)
-    items = (
-        re.sub(r"\\(['\"\\])", r"\1", match[match.lastindex or 0])
-        for match in _ITEM.finditer(inside)
-    )
+    items = (_unescaped(match[match.lastindex or 0]) for match in _ITEM.finditer(inside))
     return tuple(filter(None, map(tidy, items)))
+
+
+def _unescaped(item: str) -> str:
+    if "\\u" in item:
+        with suppress(ValueError):
+            return str(json.loads(f'"{item}"').encode().decode())
+    return re.sub(r"\\(['\"\\])", r"\1", item)
+
+
+def _flagged(inside: str) -> tuple[str, ...]:
+    """The names that have a 1 in `'a': 1, 'b': 0`. Other values make the whole a nested label."""
+    flags = {one or two: own.strip().lower() for one, two, own in _FLAG_OF_NAME.findall(inside)}
+    if not _FLAGS.keys() >= {*flags.values()}:
+        return (f"{{{inside}}}",)
+    return tuple(filter(None, (tidy(name) for name, flag in flags.items() if _FLAGS[flag])))
 
 
 def _from_vectors(source: InputFile, column: str, read: dict[Cell, Labels]) -> dict[Cell, Labels]:

@@ -1,5 +1,6 @@
 """Which records are the same one: they share a mark, and nothing contradicts it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
@@ -13,8 +14,8 @@ T = TypeVar("T")
 MAX_COPIES = 10
 # Two texts or titles are versions of one if they share this much of their words or letter triples.
 MIN_OVERLAP = 0.5
-# Two abstracts that share less of their words are about different things.
-_MIN_ABSTRACT_OVERLAP = 0.3
+# "No abstract is available for this item" has this many words of four letters or more.
+_MAX_PLACEHOLDER_WORDS = 4
 # A longer title names one work, which may have come out online a year before it did in print.
 _SPECIFIC_TITLE = 40
 
@@ -40,23 +41,41 @@ def contradict(first: Row, second: Row) -> bool:
     differing = {kind for kind in both if ours[kind] != theirs[kind]}
     if differing & {"doi", "pmid"} or "pmid" in both:
         return bool(differing & {"doi", "pmid"})
+    strangers, elsewhere = (
+        kind in both and not {*ours[kind].split()} & {*theirs[kind].split()}
+        for kind in ("authors", "journal")
+    )
+    alike = _abstracts_alike(first, second)
     if "title" in differing:
-        shorter, longer = sorted((ours["title"], theirs["title"]), key=len)
-        if len(shorter) >= MIN_TITLE_CHARACTERS and shorter in longer:  # without its subtitle
-            return "page" in differing
-        triples = (
-            {own[n : n + 3] for n in range(len(own) - 2)}
-            for own in (ours["title"], theirs["title"])
-        )
-        return overlap(*triples) < MIN_OVERLAP or "page" in differing
+        differs = _other_title(ours["title"], theirs["title"])
+        return differs or "page" in differing or strangers or alike is False
     if "doi" in both or "title" not in both:
-        return False
-    abstracts = [set(row.text.casefold().partition("\n\n")[2].split()) for row in (first, second)]
-    if min(map(len, abstracts)) > 4:  # more than "No abstract available"
-        return overlap(*abstracts) < _MIN_ABSTRACT_OVERLAP
+        return "doi" in both and strangers and alike is False
     years = abs(int(ours["year"]) - int(theirs["year"])) if "year" in both else 0
-    strangers = "authors" in both and not {*ours["authors"].split()} & {*theirs["authors"].split()}
-    return strangers or "page" in differing or years > (len(ours["title"]) >= _SPECIFIC_TITLE)
+    specific = len(ours["title"]) >= _SPECIFIC_TITLE
+    if alike is not None:
+        return not alike or years > 1 or (strangers and not specific)
+    placed = bool(differing & {"page", "volume", "issue"})
+    return strangers or placed or years > specific or (elsewhere and not specific)
+
+
+def _other_title(first: str, second: str) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    if len(shorter) >= MIN_TITLE_CHARACTERS and shorter in longer:  # without its subtitle
+        return False
+    numbers = [re.findall(r"\d+", own) for own in (first, second)]
+    triples = ({own[n : n + 3] for n in range(len(own) - 2)} for own in (first, second))
+    return overlap(*triples) < MIN_OVERLAP or (all(numbers) and numbers[0] != numbers[1])
+
+
+def _abstracts_alike(first: Row, second: Row) -> bool | None:
+    """Whether one has most of the other's words, which may be an excerpt. None if one is absent."""
+    ours, theirs = (
+        set(re.findall(r"\w{4,}", row.text.casefold().partition("\n\n")[2]))
+        for row in (first, second)
+    )
+    fewest = min(len(ours), len(theirs))
+    return len(ours & theirs) >= MIN_OVERLAP * fewest if fewest > _MAX_PLACEHOLDER_WORDS else None
 
 
 class Duplicates(Generic[T]):

@@ -9,8 +9,12 @@ from fewlabel.ingest.source import InputFile
 _MAX_GUESSED_CLASSES = 50
 # A table with a title, and this many columns that describe references, is a search's export.
 _MIN_BIBLIOGRAPHIC = 4
-_VERDICT = re.compile(r"(?i)(in|ex)clu(de|ded|sion)|(ir|not )?relevant|maybe|unsure")
+# It takes this many values without a repeat to call them keys, or numbers of this length.
+_MIN_KEYS, _MIN_KEY_LENGTH = 5, 3
+_OF_REFERENCES = ("doi", "journal", "year", "publication_year")
+_VERDICT = re.compile(r"(?i:(in|ex)clu(de|ded|sion)|(ir|not )?relevant|maybe|unsure)")
 _FLAG = re.compile(r"-?[01]([.,]0+)?")
+_YES_OR_NO = re.compile(rf"(?i)y|n|yes|no|true|false|\?|{_FLAG.pattern}|{_VERDICT.pattern}")
 _DATE = re.compile(r"(19|20)\d\d(\.0|[-/.]\d\d?([-/.]\d\d?.*)?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}.*")
 
 # The filled cells of a column.
@@ -22,7 +26,7 @@ def is_bibliographic(source: InputFile, names: Sequence[str]) -> bool:
     if source.exporter is not None and source.exporter.name != "fewlabel":
         return source.exporter.bibliographic
     meanings = {headings.meaning(name) for name in names}
-    described = sum(map(headings.describes_a_reference, meanings))
+    described = sum(map(headings.describes_a_reference, names))
     return (
         bool(meanings & {*headings.TITLE, *headings.ABSTRACT}) and described >= _MIN_BIBLIOGRAPHIC
     )
@@ -42,37 +46,40 @@ def label_candidates(
         for name in (exporter.label if exporter else "").split()
         if name in by_meaning
     ]
-    if filled := [name for name in own if values(name) and not _numbers_records(values(name))]:
-        return filled[:1], True
+    meanings = exporter.values if exporter else {}
+    for name in own:
+        decided = any(meanings.get(value.lower(), value) for value in values(name))
+        if decided and (meanings or not (bibliographic and _is_bookkeeping(values(name)))):
+            return [name], True
     if answers := [name for name in source.answers if name in names]:
         return answers, True
     names = [
         name
         for name in names
         if headings.meaning(name) not in (exporter.metadata if exporter else "").split()
+        and not (name in own and values(name))
     ]
     named = [
         name for name in names if _sounds_like_label(name, exporter is not None and bibliographic)
     ]
-    named = [name for name in named if not (bibliographic and _numbers_records(values(name)))]
+    if bibliographic:
+        spare = _is_bookkeeping if exporter and exporter.label else _numbers_records
+        named = [name for name in named if not spare(values(name))]
     if filled := [name for name in named if values(name)]:
         return filled, True
     unfamiliar = [name for name in names if headings.meaning(name) not in headings.KNOWN]
-    if verdicts := [
-        name
-        for name in unfamiliar
-        if values(name) and all(map(_VERDICT.fullmatch, {*values(name)}))
-    ]:
+    asked = [name for name in names if name in unfamiliar or headings.meaning(name) == "relevance"]
+    if verdicts := [name for name in asked if _holds_decisions(name, {*values(name)})]:
         return verdicts, False
     if named or bibliographic:
         return named[:1], True
-    of_references = bool(by_meaning.keys() & {"author", "authors", "doi", "journal", "year"})
+    of_references = bool(by_meaning.keys() & {*headings.AUTHORS, *_OF_REFERENCES})
     return [
         name
         for name in unfamiliar
         if is_categorical(values(name), few_rows=exporter is not None)
         and not all(map(_DATE.fullmatch, {*values(name)}))
-        and not (of_references and headings.describes_a_reference(headings.meaning(name)))
+        and not (of_references and headings.describes_a_reference(name))
         and headings.meaning(name) not in headings.NEVER_LABELS
     ], False
 
@@ -91,13 +98,28 @@ def _sounds_like_label(name: str, of_a_database: bool) -> bool:
     meaning = headings.meaning(name)
     if of_a_database and meaning in headings.SUBJECTS:
         return False
-    return meaning in headings.LABEL or "label" in meaning.replace(".", "_").split("_")
+    return meaning in headings.LABEL or "label" in meaning.split("_")
+
+
+def _holds_decisions(name: str, values: set[str]) -> bool:
+    """Words such as "include" say so themselves. Yes and no need a heading that does."""
+    pattern = _YES_OR_NO if headings.words(name) & headings.DECISION_WORDS else _VERDICT
+    return bool(values) and all(map(pattern.fullmatch, values))
 
 
 def _numbers_records(values: Sequence[str]) -> bool:
-    """Reference managers keep record numbers and citation keys in their field for a label."""
-    distinct = set(values)
-    numbered = all(re.search(r"\d", own) for own in distinct) and not all(
-        map(_FLAG.fullmatch, distinct)
-    )
-    return numbered and len(distinct) >= 0.8 * len(values) and bool(values)
+    """Whether the values are record numbers or citation keys, which seldom repeat."""
+    distinct = {value.casefold() for value in values}
+    if all(map(_YES_OR_NO.fullmatch, distinct)):
+        return False
+    numbered = 3 * sum(bool(re.search(r"\d", own)) for own in distinct) >= 2 * len(distinct)
+    if numbered:
+        long = all(len(own) >= _MIN_KEY_LENGTH for own in distinct)
+        return len(distinct) >= (0.6 if long else 0.8) * len(values)
+    return len(distinct) == len(values) >= _MIN_KEYS
+
+
+def _is_bookkeeping(values: Sequence[str]) -> bool:
+    """A reference manager's field for a label often holds keys, or the database's name."""
+    constant = len(values) >= _MIN_KEYS and len(set(values)) == 1
+    return _numbers_records(values) or (constant and not _YES_OR_NO.fullmatch(values[0]))

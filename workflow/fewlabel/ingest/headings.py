@@ -7,6 +7,8 @@ from functools import lru_cache
 from fewlabel.ingest.rows import Split
 
 _REPEAT_MARK = re.compile(r" \(\d+\)$|\.\d+$")
+# R turns the spaces of headings into dots.
+_SEPARATOR = re.compile(r"[_,.-]")
 
 
 def _names(names: str) -> tuple[str, ...]:
@@ -33,6 +35,10 @@ LABEL = SCREENING + _names(
 )
 # In a database's export these are its own: a subject area, or the score of a search.
 SUBJECTS = _names("class classes category categories topic topics target relevance")
+# Over a column of yes and no, any of these words makes it a screening decision.
+DECISION_WORDS = frozenset(
+    _names("include included inclusion decision screening relevant relevance eligible eligibility")
+)
 NOTES = _names("note notes n1 annote extra research_notes personal_notes")
 # The label column of fewlabel's files, and what it holds for a record labelled with no class.
 FEWLABEL_LABEL, NO_CLASS = "fewlabel_label", "(no class)"
@@ -51,7 +57,7 @@ _OF_REFERENCES = frozenset(
         "author authors year date month journal publisher publication source volume issue page "
         "pages doi issn isbn url link language type cited cites citations affiliation "
         "affiliations keywords database access edition conference series country pmid pmcid "
-        "accession"
+        "accession periodical"
     )
 )
 NEVER_LABELS = _names("publisher document_type content_type item_type reference_type record_number")
@@ -74,7 +80,7 @@ SPLITS: dict[str, Split] = {
 def fold(name: str) -> str:
     """Reduce a heading to what is left when case, spaces and separators are ignored."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("\u200b", "")
-    return "_".join(plain.replace("_", " ").replace("-", " ").replace(",", " ").split())
+    return "_".join(_SEPARATOR.sub(" ", plain).split())
 
 
 @lru_cache(4096)
@@ -82,10 +88,15 @@ def meaning(name: str) -> str:
     """Fold a heading for look-up in the lists above, where "Label (2)" is also a label."""
     # Label Studio keeps a task's own columns under `data`.
     return fold(
-        _REPEAT_MARK.sub("", re.sub(r"^data\.(?=text$|title$|abstract$)", "", name))
+        _REPEAT_MARK.sub("", re.sub(r"(?i)^data\.(?=text$|title$|abstract$)", "", name))
     ).rstrip(":?*")
 
 
-def describes_a_reference(meaning: str) -> bool:
-    """Whether a folded heading is one of a database's, such as `publication_year`."""
-    return not _OF_REFERENCES.isdisjoint(re.findall("[a-z]+", meaning))
+def words(name: str) -> set[str]:
+    """The words of a heading in lower case, also those of `publicationYear`."""
+    return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+
+
+def describes_a_reference(name: str) -> bool:
+    """Whether a heading is one of a database's, such as "Publication Year"."""
+    return not _OF_REFERENCES.isdisjoint(words(name) | words(name.lower()))

@@ -22,6 +22,9 @@ _KINDS = (
     | dict.fromkeys(headings.TITLE, "title")
     | dict.fromkeys(headings.AUTHORS, "authors")
     | dict.fromkeys(headings.YEAR, "year")
+    | dict.fromkeys(("volume", "vl", "vo", "%v"), "volume")
+    | dict.fromkeys(("issue", "is", "%n"), "issue")
+    | dict.fromkeys(("journal", "jo", "jf", "t2", "%j", "source_title", "publication"), "journal")
     | dict.fromkeys(
         ("pages", "page", "start_page", "startpage", "page_start", "sp", "bp", "%p"), "page"
     )
@@ -29,8 +32,9 @@ _KINDS = (
 _TRAITS = {
     "authors": re.compile(r"\b(?!and\b|et\b|al\b)[^\W\d_]{2,}"),
     "year": re.compile(r"(?<!\d)(?:1[6-9]|20)[0-9]{2}(?!\d)"),
-    "page": re.compile(r"\d+"),
-}
+    "journal": re.compile(r"\b(?!journal\b|the\b|and\b|for\b)[^\W\d_]{3}"),
+} | dict.fromkeys(("page", "volume", "issue"), re.compile(r"\d+"))
+_INITIALS = re.compile(r"\b[A-Z]{2}\b|(?<=[a-z,] )[A-Z]{3}\b")
 _DOI = re.compile(r"10\.\d{4,}/\S*[^\s.,;]")
 _PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9]\d*)(?:\.0)?")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -45,12 +49,13 @@ def describe(fields: Mapping[str, Cell]) -> tuple[tuple[str, ...], tuple[str, ..
     """A record's identifiers and its traits, as far as it has them, each in one normal form.
 
     Identifiers are its DOI, PMID and title. Traits can only tell two records apart: a short title,
-    the year, the first page and the authors' names.
+    the authors' names, the year, the starts of the journal's words, and the place in it.
     """
     found, traits = [], {}
     for column, cell in fields.items():
         if cell and (kind := _kind(column)):
-            value = cell_text(cell).casefold()
+            value = cell_text(cell)
+            value = (_INITIALS.sub("", value[:300]) if kind == "authors" else value).casefold()
             if kind == "doi" and (match := _DOI.search(unquote(value))):
                 found.append(f"doi:{match[0]}")
             elif kind == "pmid" and (match := _PMID.fullmatch(value)):
@@ -62,7 +67,9 @@ def describe(fields: Mapping[str, Cell]) -> tuple[tuple[str, ...], tuple[str, ..
                 elif letters:
                     traits[kind] = letters
             elif kind in _TRAITS and (parts := _TRAITS[kind].findall(_plain(value[:300]))):
-                traits.setdefault(kind, " ".join(parts) if kind == "authors" else parts[0])
+                traits.setdefault(
+                    kind, " ".join(parts) if kind in ("authors", "journal") else parts[0]
+                )
     return tuple(dict.fromkeys(found)), tuple(f"{kind}:{value}" for kind, value in traits.items())
 
 

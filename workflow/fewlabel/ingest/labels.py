@@ -20,7 +20,8 @@ _NEGATIVE = _NO | {"exclude", "excluded", "irrelevant"}
 _UNDECIDED = frozenset({"maybe", "?", "unsure", "-1"})
 _NOT_SCREENED = "-1"
 # A whole number as a program writes it that took the column for decimals: 1.0, "1,00" or 1E+00.
-_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,3})(?:\.0+|,00?)?(?:[eE]\+0+)?")
+# With a zero in front, it is a code.
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,2}))(?:\.0+|,00?)?(?:[eE]\+0+)?")
 
 
 def read_labels(
@@ -148,8 +149,12 @@ def _from_names(source: InputFile, column: str, records: Sequence[Record]) -> li
     given = {label for labels in set(written) for label in labels or ()}
     names: dict[str, str | None] = {**_class_numbers(given)}
     exporter = source.exporter
-    if exporter and exporter.values and headings.meaning(column) in exporter.label.split():
-        names = {label: exporter.values.get(_key(_whole(label)), label) for label in given}
+    if exporter and exporter.values:
+        plain = {label: _key(_whole(label)) for label in given}
+        if headings.meaning(column) in exporter.label.split() or exporter.values.keys() >= {
+            *plain.values()
+        }:
+            names = {label: exporter.values.get(own, label) for label, own in plain.items()}
     names |= _mapped(source, given, names)
     if headings.meaning(column) in headings.SCREENING:
         for label in (own for own in given if names.get(own, own) == _NOT_SCREENED):

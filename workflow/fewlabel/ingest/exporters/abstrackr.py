@@ -1,16 +1,30 @@
-"""Abstrackr's exports, which put a heading before the records that nobody has screened."""
+"""Abstrackr's exports, with a column for each screener and one for their consensus."""
 
+import re
 from collections.abc import Iterator
 
+from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.source import InputFile
 
+# What a record's screeners said. It serves where none of the records has had a second one.
+VOTES = "votes"
+# The other columns that may hold a 0 or a 1.
+_OWN = re.compile(r"(?:^|_)id$|^(?:consensus|label|tags|column_1)$")
 
-def without_dividers(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
-    """Leave out the lines that hold one sentence, and not even a record's number."""
+
+def with_votes(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
+    """The records, without the heading that stands before those that nobody has screened."""
     for record in records:
         filled = [text for name in record.cells if (text := record.text(name))]
-        if len(filled) == 1 and " " in filled[0]:
-            source.note(f"the heading {filled[0][:60]!r} was passed over", record.place)
-        else:
-            yield record
+        if filled and " " in filled[-1] and _is_heading(record, filled):
+            source.note(f"the heading {filled[-1][:60]!r} was passed over", record.place)
+            continue
+        screeners = (name for name in record.cells if not _OWN.search(headings.meaning(name)))
+        votes = {record.text(name).removesuffix(".0") for name in screeners} & {"1", "0", "-1"}
+        yield record.with_cells({VOTES: votes.pop()}) if len(votes) == 1 else record
+
+
+def _is_heading(record: Record, filled: list[str]) -> bool:
+    """A line with one sentence and no more, or at most the row number that R or pandas adds."""
+    return len(filled) == 1 or (len(filled) == 2 and filled[0] == record.text("column 1"))

@@ -9,7 +9,7 @@ from fewlabel.ingest.source import InputFile
 
 COLUMN = "included"
 # BibTeX escapes the underscore.
-MARK = r"(?i)\bASReview\\?_(relevant|irrelevant|not\\?_seen)\b"
+MARK = r"(?i)ASReview\\?_(relevant|irrelevant|not\\?_seen)\b"
 _DECISIONS = {"relevant": "1", "irrelevant": "0"}
 
 

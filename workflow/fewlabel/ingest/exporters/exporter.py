@@ -1,6 +1,6 @@
 """The form in which an exporter is described."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -18,10 +18,11 @@ class Exporter:
     """Headings are given as `headings.meaning` folds them, and in order of preference."""
 
     name: str
-    # A table is this exporter's if it has all the headings of one of these sets, or else if a cell
-    # of its first records matches `cell_mark`.
+    # A table is this exporter's if it has all the headings of one of these sets, if a cell of its
+    # first records matches `cell_mark`, or if those records pass `fits`.
     marks: tuple[str, ...] = ()
     cell_mark: str | None = None
+    fits: Callable[[Sequence[Record]], bool] | None = None
     # Whether it exports references, whose other columns describe them and are no labels.
     bibliographic: bool = True
     # The columns, or the tags, of each role. The title and the abstract make the text.
@@ -33,7 +34,7 @@ class Exporter:
     pmid: str = ""
     # Its own columns that are neither text nor label, whatever they hold.
     metadata: str = ""
-    # What the values of its label column stand for. None is unlabelled.
+    # What the values of its label columns stand for. None is unlabelled.
     values: Mapping[str, str | None] = field(default_factory=dict)
     # What it puts between several labels, besides the usual `;` and `|`.
     separator: str = ""

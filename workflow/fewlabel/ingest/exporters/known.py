@@ -4,20 +4,33 @@ import re
 from collections.abc import Sequence
 
 from fewlabel.ingest import headings
-from fewlabel.ingest.exporters import abstrackr, asreview, label_studio, prodigy, qualtrics, rayyan
+from fewlabel.ingest.exporters import (
+    abstrackr,
+    asreview,
+    doccano,
+    label_studio,
+    prodigy,
+    qualtrics,
+    rayyan,
+)
 from fewlabel.ingest.exporters.exporter import Exporter
 from fewlabel.ingest.formats.table import Record, cell_text
 
 # Formats of tagged references, which their readers recognise.
 RIS = Exporter(
-    "RIS", title="TI T1 CT BT", abstract="AB N2", id="ID AN DO", label="LB", notes="N1 RN"
+    "RIS", title="TI T1 CT BT ST", abstract="AB N2", id="ID AN DO", label="LB", notes="N1 RN KW"
 )
 MEDLINE = Exporter("MEDLINE", title="TI BTI TT", abstract="AB OAB", id="OID UI AN", pmid="PMID")
 WEB_OF_SCIENCE = Exporter("Web of Science", title="TI", abstract="AB", id="UT DI", pmid="PM")
 ENDNOTE = Exporter("EndNote", title="%T", abstract="%X", id="%M %R", label="%F", notes="%Z %<")
 REFWORKS = Exporter("RefWorks", title="T1", abstract="AB", id="ID DO", notes="NO", pmid="PMID")
 BIBTEX = Exporter(
-    "BibTeX", title="title", abstract="abstract", id="key", label="label", notes="note annote"
+    "BibTeX",
+    title="title booktitle",
+    abstract="abstract abstractnote",
+    id="key",
+    label="label",
+    notes="note annote annotation keywords",
 )
 ENDNOTE_XML = Exporter(
     "EndNote",
@@ -36,7 +49,7 @@ TABLES = (
     Exporter(
         "ASReview",
         ("asreview_label", "asreview_ranking included", "asreview_prior included"),
-        label="asreview_label included",
+        label="asreview_label included final_included",
         metadata="asreview_prior asreview_ranking asreview_time asreview_note",
     ),
     Exporter(
@@ -47,12 +60,17 @@ TABLES = (
     Exporter("Rayyan", cell_mark=rayyan.MARK),
     Exporter(
         "Abstrackr",
-        ("(internal)_id consensus", "(source)_id consensus"),
+        (
+            "(internal)_id consensus",
+            "(source)_id consensus",
+            "consensus labeled_at",
+            "(internal)_id labeler",
+        ),
         id="(internal)_id (source)_id",
-        label="consensus",
+        label=f"consensus {abstrackr.VOTES} label",
         # The others are maybe, a conflict, and not yet screened.
         values={"1": "include", "-1": "exclude", "0": None, "x": None, "o": None},
-        reshape=abstrackr.without_dividers,
+        reshape=abstrackr.with_votes,
     ),
     Exporter("Covidence", ("covidence_#",), id="covidence_#"),
     Exporter(
@@ -60,9 +78,10 @@ TABLES = (
         (
             "pt au ti",
             "ti ut",
+            "au ti so",
             "ut_(unique_wos_id)",
             "ut_(unique_id)",
-            "publication_type article_title source_title",
+            "article_title source_title",
         ),
         title="ti article_title",
         abstract="ab abstract",
@@ -77,14 +96,17 @@ TABLES = (
     ),
     Exporter("Publish or Perish", ("cites gsrank", "cites citesperyear")),
     Exporter("Google Scholar", ("authors title publication volume number pages year publisher",)),
-    Exporter("RefWorks", ("title_primary",), id="reference_id ref_id doi"),
+    Exporter("RefWorks", ("title_primary", "periodical_full"), id="reference_id ref_id doi"),
     Exporter("Scopus", ("eid source_title",)),
+    Exporter("EBSCO", ("longdbname an",), id="an"),
+    Exporter("ProQuest", ("storeid pubtitle",), id="storeid"),
     Exporter("Zotero", ("item_type abstract_note",)),
     Exporter("PubMed", ("pmid first_author journal/book",)),
     Exporter(
         "Qualtrics",
         ("startdate enddate responseid", "responseid recordeddate"),
         cell_mark=qualtrics.MARK,
+        fits=qualtrics.fits,
         bibliographic=False,
         id="responseid",
         metadata="startdate enddate status ipaddress progress duration_(in_seconds) finished "
@@ -95,6 +117,7 @@ TABLES = (
     Exporter(
         "Prodigy",
         ("answer input_hash", "answer task_hash", "answer view_id", "answer accept options"),
+        fits=prodigy.fits,
         bibliographic=False,
         abstract="text",
         label="label",
@@ -108,6 +131,8 @@ TABLES = (
             "annotation_id annotator",
             "annotation_id lead_time",
         ),
+        cell_mark=rf"(?m)^{label_studio.MARK}",
+        fits=label_studio.fits,
         bibliographic=False,
         metadata="annotations completions drafts predictions annotation_id annotator created_at "
         "updated_at lead_time inner_id total_annotations cancelled_annotations total_predictions "
@@ -116,11 +141,14 @@ TABLES = (
     ),
     Exporter(
         "doccano",
-        ("id text label comments", "id data label"),
+        ("id text label comments", "id data label", "text annotation_approver"),
+        fits=doccano.fits,
         bibliographic=False,
         abstract="text data",
-        separator="#",
+        label="label labels",
         empty_is_unlabelled=True,
+        separator="#",
+        reshape=doccano.with_labels,
     ),
 )
 # Every heading that marks an exporter, which helps to find a header below a title.
@@ -136,5 +164,7 @@ def recognise(names: Sequence[str], sample: Sequence[Record]) -> Exporter | None
         if any(found.issuperset(names.split()) for names in exporter.marks):
             return exporter
         if exporter.cell_mark and re.search(exporter.cell_mark, cells):
+            return exporter
+        if exporter.fits and sample and exporter.fits(sample):
             return exporter
     return None

@@ -1,7 +1,9 @@
 """Label Studio's exports: tasks with their annotations, or a flat row for each annotation."""
 
+import ast
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fewlabel.ingest.formats.table import Cell, Record, to_text
@@ -10,6 +12,22 @@ from fewlabel.ingest.source import InputFile
 Answers = dict[str, tuple[str, ...]]
 # The kinds of result that classify a whole text.
 _KINDS = ("choices", "taxonomy", "rating")
+_MALFORMED = (
+    ValueError,
+    TypeError,
+    AttributeError,
+    KeyError,
+    RecursionError,
+    SyntaxError,
+    MemoryError,
+)
+# Several choices in a cell of a flat export, as JSON or as pandas has written them again.
+MARK = rf"""\[?\{{\s*["']({"|".join(_KINDS)})["']\s*:\s*[\[\d]"""
+
+
+def fits(sample: Sequence[Record]) -> bool:
+    """Early flat exports have none of the later ones' columns."""
+    return any(name.endswith(".choices") for record in sample for name in record.cells)
 
 
 def with_answers(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
@@ -18,7 +36,7 @@ def with_answers(source: InputFile, records: Iterator[Record]) -> Iterator[Recor
         try:
             annotations = record.cells.get("annotations", record.cells.get("completions"))
             found = _flat(record) if annotations is None else _agreed(source, record, annotations)
-        except (ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
+        except _MALFORMED as error:
             raise source.error(
                 "the annotations are not as Label Studio writes them. Export them again as JSON "
                 "or CSV.",
@@ -68,7 +86,8 @@ def _flat(record: Record) -> dict[str, Cell]:
         text = record.text(name, ",")
         if name.endswith(".choices"):
             found[name.removesuffix(".choices")] = cell
-        elif text.lstrip("[").replace(" ", "").startswith(tuple(f'{{"{kind}"' for kind in _KINDS)):
-            values = json.loads(text if text.startswith("[") else f"[{text}]")
+        elif match := re.match(MARK, text):
+            parse = json.loads if '"' in match[0] else ast.literal_eval
+            values = parse(text if text.startswith("[") else f"[{text}]")
             found[name] = tuple(label for value in values for label in _classes(value))
     return found

@@ -1,10 +1,19 @@
 """Prodigy's exports, in which `label` is only the question, and `answer` says what became of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Cell, Record
 from fewlabel.ingest.source import InputFile
+
+
+def fits(sample: Sequence[Record]) -> bool:
+    """Without its hashes, an export still has one of three answers to a `label` or to options."""
+    return all(
+        record.text("answer") in ("accept", "reject", "ignore")
+        and record.cells.keys() & {"label", "accept"}
+        for record in sample
+    )
 
 
 def with_labels(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:

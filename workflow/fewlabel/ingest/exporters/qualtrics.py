@@ -1,6 +1,6 @@
 """Qualtrics's exports, whose header goes on with the questions' wording and their import ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from fewlabel.ingest import headings
@@ -8,6 +8,20 @@ from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.source import InputFile
 
 MARK = r'(?i)\{\s*["\']ImportId["\']\s*:'
+_WORDINGS = {
+    "startdate": "start date",
+    "responseid": "response id",
+    "recordeddate": "recorded date",
+}
+
+
+def fits(sample: Sequence[Record]) -> bool:
+    """A column's wording repeats its heading, even if most columns have been deleted."""
+    return any(
+        sample[0].text(name).casefold() == wording
+        for name in sample[0].cells
+        if (wording := _WORDINGS.get(headings.meaning(name)))
+    )
 
 
 def without_extra_headers(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
@@ -22,7 +36,7 @@ def without_extra_headers(source: InputFile, records: Iterator[Record]) -> Itera
 def _is_header(record: Record) -> bool:
     """A workbook has the wording alone, in which `StartDate` is "Start Date"."""
     texts = {name: record.text(name) for name in record.cells}
-    return any(
+    return fits([record]) or any(
         text.replace(" ", "")[1:10].lower() in ('"importid', "'importid")
         or (headings.meaning(name) == "responseid" and text and not text.upper().startswith("R_"))
         or (headings.meaning(name) == "startdate" and text and not any(map(str.isdigit, text)))

@@ -18,11 +18,15 @@ from fewlabel.ingest.source import InputFile
 SUFFIXES = (".bib", ".bibtex")
 OPTIONS = ("encoding",)
 
-_ENTRY = re.compile(r"@([A-Za-z][A-Za-z ]{0,30}?) ?([{(])")
-_START = re.compile(r"(?m)^[ \t]*@[A-Za-z]{3,30} ?[{(][^\n={}]{0,200},\s{0,200}[\w-]{1,40} {0,40}=")
+_ENTRY = re.compile(r"@([A-Za-z][A-Za-z _-]{0,30}?|(?=\{)) ?([{(])")
+_START = re.compile(
+    r"(?m)^[ \t]*@[A-Za-z_-]{3,30} ?[{(][^\n={}]{0,200},\s{0,200}[\w-]{1,40} {0,40}="
+)
 # An entry starts a line, or follows the last one's closing brace directly, as in IEEE Xplore's.
 _NEXT_ENTRY = re.compile(rf"(?:^[ \t]*|(?<=\}})[ \t,]{{0,3}})(?={_ENTRY.pattern})")
-_KEY = re.compile(r"([^,={}]*)(?:,|(?=[})]))")
+# A key that is made of names may hold commas and LaTeX.
+_KEY = re.compile(r"([^=%\n]{0,200}(?=,)|[^,={}]*)(?:,|(?=[})]))")
+_LOST_FIELD = re.compile(r"(?im)^[ \t]*(?:title|abstract)[ \t]*=")
 _BETWEEN = re.compile(r"(?:[\s,]++|%[^\n]*+)*+")
 _NAME = re.compile(r"([^\s=,{}\"#%][^=,{}\"#\n]{0,80})=\s*")
 _WORD, _JOIN = re.compile(r"[^\s,#{}\")]*"), re.compile(r"\s*#\s*")
@@ -32,7 +36,10 @@ _LATEX = re.compile(
     r"""\\[`'^"~=.] ?(?:\{\\?\w\}|\\?[A-Za-z])|\\[bcdHkruv](?:\{\\?\w\}| \w)"""
     r"|\\[A-Za-z]+(?:\{\})?|\\.|[{}]"
 )
-_MATH = re.compile(r"(?<!\\)\$([^$]{0,40}?[\\^_<>][^$]{0,40})(?<!\\)\$")
+# Between "$120 " and "$300" is no formula.
+_MATH = re.compile(r"(?<!\\)\$(?!\d[^$]{0,80}\s\$)([^$]{0,40}?[\\^_<>][^$]{0,40})(?<!\\)\$")
+# What pylatexenc lacks, or takes for something else.
+_SYMBOLS = {"textless": "<", "textgreater": ">", "textbar": "|", "url": "", "href": ""}
 _NOT_REFERENCES = ("comment", "preamble", "string")
 # What @string values may add to one field.
 _MAX_STRING = 100_000
@@ -121,6 +128,8 @@ def _values(text: str, at: int, strings: dict[str, str]) -> Iterator[tuple[str, 
         if sum(map(len, parts)) > len(text) + _MAX_STRING:
             raise ValueError("a value that is made of @string values is too long")
         yield name[1].strip().lower(), " ".join("".join(parts).split())
+    if _LOST_FIELD.search(text, at):
+        raise ValueError("a title or an abstract stands after the entry's closing brace")
 
 
 def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -151,6 +160,8 @@ def _symbol(latex: str) -> str:
         return ""
     if len(latex) == 2 and not latex[1].isalpha():
         return {"\\": " ", "-": "", ",": " "}.get(latex[1], latex[1])
+    if (name := latex.strip("\\{}")) in _SYMBOLS:
+        return _SYMBOLS[name]
     try:
         return str(LatexNodes2Text().latex_to_text(latex))
     except Exception:  # a command without its arguments, which follow as plain text

@@ -50,10 +50,10 @@ def recognises(source: InputFile) -> bool:
     return width > 1 and (known >= 2 or (regular == 1 and (known == 1 or delimiter == "\t")))
 
 
-def has_usual_headings(source: InputFile) -> bool:
+def has_usual_headings(source: InputFile, at_least: int = 1) -> bool:
     """Tell whether the file has a header, near its top, with a name such as `title` or `label`."""
     head = read_head(source)
-    return _fit(source, head, _layout(source, head)[0])[0] > 0
+    return _fit(source, head, _layout(source, head)[0])[0] >= at_least
 
 
 def read(source: InputFile) -> Table:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fewlabel.ingest.decoding import read_head, read_lines
-from fewlabel.ingest.formats.table import Record, Table
+from fewlabel.ingest.formats.table import Cell, Record, Table
 from fewlabel.ingest.source import InputFile
 
 SUFFIXES = ()
@@ -26,5 +26,9 @@ def read(source: InputFile) -> Table:
 def _records(source: InputFile) -> Iterator[Record]:
     for number, line in enumerate(read_lines(source), 1):
         if line.strip():
-            labels = tuple(_LABEL.findall(line))
-            yield Record(f"line {number}", {"text": _LABEL.sub("", line), "label": labels or ""})
+            # doccano adds its annotators' comments at the end.
+            text, *comments = _LABEL.sub("", line).split(" __comment__")
+            cells: dict[str, Cell] = {"text": text, "label": tuple(_LABEL.findall(line)) or ""}
+            yield Record(
+                f"line {number}", cells | ({"comments": tuple(comments)} if comments else {})
+            )

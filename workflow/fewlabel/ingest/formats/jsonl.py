@@ -24,7 +24,10 @@ _BETWEEN = re.compile(r"\s*(?:,|(?:\]\s*)?(?:\[\s*)?\]?)\s*")
 _CHUNK = 1 << 20
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_DECODER = json.JSONDecoder(strict=False)
+# A fraction stays as it is written, since the codes 1.1 and 1.10 differ.
+_DECODER = json.JSONDecoder(
+    strict=False, parse_float=lambda text: float(text) if float(text).is_integer() else text
+)
 _FIX = 'Put one whole object on each line, as in {"text": "…", "label": "…"}.'
 
 

@@ -29,6 +29,8 @@ class _Dialect:
     outside: tuple[str, ...] = ()
     # Tags under which each line is an item, and no part of a sentence.
     listed: tuple[str, ...] = ()
+    # Tags that start a record which lacks the opening one.
+    also_opening: tuple[str, ...] = ()
 
 
 _DIALECTS = (
@@ -40,6 +42,7 @@ _DIALECTS = (
         closing="ER",
         outside=("FN", "VR", "EF"),
         listed=("AU", "AF", "BA", "BF", "BE", "CA", "C1", "CR"),
+        also_opening=("AU", "AF", "TI"),
     ),
     _Dialect(
         known.ENDNOTE,
@@ -50,7 +53,7 @@ _DIALECTS = (
     ),
     _Dialect(
         known.REFWORKS,
-        re.compile(r"(?m)^RT [A-Z][\w ,/]{2,30}\n\s*(SR|ID|A1|T1|DB) "),
+        re.compile(r"(?m)^RT [A-Z][\w ,/]{2,30}\n\s*[A-Z][A-Z0-9] "),
         # An abstract's next line may start with "CT" or "UK", so only its own tags count.
         re.compile(
             r"(RT|SR|ID|A[1-6BDNV]|T[1-3]|J[FO]|YR|FD|VO|IS|SP|OP|K1|NO|ED|PB|PP|SN|LA|CL|SF|OT|LK"
@@ -92,10 +95,9 @@ def _references(source: InputFile, dialect: _Dialect) -> Iterator[Reference]:
         tag = match[1].upper() if match else ""
         if tag == dialect.closing:
             tag = tag if text.upper() == tag else ""
-        # Without the opening tag, as in the oldest EndNote files, an empty line ends a record.
-        ends = tag in (dialect.opening, dialect.closing, *dialect.outside) or (
-            after_blank and not typed
-        )
+        # If the opening tag is not the first, or missing, an empty line ends a record.
+        ends = tag in (dialect.closing, *dialect.outside) or (after_blank and not typed)
+        ends = ends or (tag == dialect.opening and any(own == tag for own, _ in entries))
         if tag and entries and ends:
             yield f"record at line {start}", gather(entries)
             entries, size = [], RecordSize(source)
@@ -122,4 +124,8 @@ def _references(source: InputFile, dialect: _Dialect) -> Iterator[Reference]:
 
 def _opens(dialect: _Dialect, tag: re.Match[str]) -> bool:
     """A title above the first record may start with a word of two letters."""
-    return tag[1].upper() == dialect.opening or tag[1].startswith("%")
+    return (
+        tag[1].upper() == dialect.opening
+        or tag[1] in dialect.also_opening
+        or tag[1].startswith("%")
+    )

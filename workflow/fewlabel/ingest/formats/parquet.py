@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from fewlabel.core.limits import MAX_RECORD_CHARACTERS
+from fewlabel.ingest import headings
 from fewlabel.ingest.bounds import too_long
 from fewlabel.ingest.exporters.known import HUGGING_FACE
 from fewlabel.ingest.formats.table import Record, Table, to_cell
@@ -43,6 +44,9 @@ def _records(source: InputFile) -> Iterator[Record]:
                     raise too_long(source, None)
             classes = _class_names(parquet.schema_arrow.metadata or {})
             source.exporter = HUGGING_FACE if classes else None
+            others = set(parquet.schema_arrow.names) - classes.keys()
+            if len(classes) == 1 and not {*map(headings.meaning, others)} & {"label", "labels"}:
+                source.answers = dict.fromkeys(classes)
             for batch in parquet.iter_batches(_BATCH_ROWS, use_threads=False):
                 batch.validate(full=True)
                 for row in batch.to_pylist():

@@ -66,11 +66,11 @@ def find_format(source: InputFile) -> Format:
     if named in _BINARY or (named is delimited and delimited.has_usual_headings(source)):
         return named or plain
     structured = (each for each in _STRUCTURED if each.recognises(source))
-    return (
-        next(structured, None)
-        or named
-        or next(each for each in FORMATS[-3:] if each.recognises(source))
-    )
+    if found := next(structured, None):
+        return found
+    if named in _STRUCTURED and delimited.has_usual_headings(source, at_least=2):
+        return delimited
+    return named or next(each for each in FORMATS[-3:] if each.recognises(source))
 
 
 def read_table(source: InputFile) -> Table:

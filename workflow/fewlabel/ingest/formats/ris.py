@@ -42,8 +42,9 @@ class _Stretch:
         return self.entries[0][0] == "TY"
 
     @property
-    def roles(self) -> set[str]:
-        return {_ROLES[tag] for tag, _ in self.entries if tag in _ROLES}
+    def roles(self) -> dict[str, str]:
+        """The first line of its title, and of its abstract."""
+        return {_ROLES[tag]: lines[0] for tag, lines in reversed(self.entries) if tag in _ROLES}
 
 
 def recognises(source: InputFile) -> bool:
@@ -69,11 +70,13 @@ def _with_pmid(record: Record) -> Record:
 def _references(source: InputFile) -> Iterator[Reference]:
     """Join the stretches that are one record: it has a second TY, or fields outside TY and ER."""
     held: _Stretch | None = None
-    held_roles, size = set[str](), RecordSize(source)
+    held_roles, size = dict[str, str](), RecordSize(source)
     for stretch in _stretches(source):
         roles = stretch.roles
-        trailing = stretch.attached and not (stretch.typed or roles)
-        if held and (trailing or not (held.ended or held_roles & roles)):
+        loose = stretch.attached or (stretch.ended and bool(held and held.typed))
+        trailing = loose and not (stretch.typed or roles)
+        clash = any(held_roles.get(role, own) != own for role, own in roles.items())
+        if held and (trailing or not (held.ended or clash or _repeats(held, stretch))):
             size.add(sum(len(line) for _, lines in stretch.entries for line in lines), held.line)
             held.entries += stretch.entries
             held.ended, held_roles = held.ended or stretch.ended, held_roles | roles
@@ -89,6 +92,12 @@ def _references(source: InputFile) -> Iterator[Reference]:
         if not held.ended:
             source.note("the last record has no ER line, so the file may be cut short")
         yield f"record at line {held.line}", gather(held.entries)
+
+
+def _repeats(held: _Stretch, stretch: _Stretch) -> bool:
+    """Whether a tag for the title or abstract comes again, as in a second copy of a record."""
+    tags = {tag for tag, _ in stretch.entries if tag in _ROLES}
+    return bool(tags) and any(tag in tags for tag, _ in held.entries)
 
 
 def _stretches(source: InputFile) -> Iterator[_Stretch]:

@@ -8,16 +8,19 @@ from fewlabel.ingest import headings
 from fewlabel.ingest.decoding import read_head
 from fewlabel.ingest.source import InputFile, quoted
 
-# The ways in which a line starts with a field's name: `TI  - `, `Title: `, `title = `, `%T `,
-# `.T`, `<title>` and `TI `.
+# The ways in which a line starts with a field's name: `TI  - `, `TI- `, `Title: `, `title = `,
+# `%T `, `.T`, `<title>` and `TI `.
 _NAMED = re.compile(
     r"""[\s>*-]*(?:["']?([A-Za-z][\w /().]{0,30}?)["']?\s*(?::|=|\s-)(?:\s|$|(?<=[:=])(?=[^/\d]))"""
-    r"|([%.#][A-Z0-9*@!])(?:\s|$)|<([A-Za-z][\w:-]*)[\s>]|([A-Z][A-Z0-9]{1,3})(?:\s|$))"
+    r"|([%.#][A-Z0-9*@!])(?:\s|$)|<([A-Za-z][\w:-]*)[\s>]|([A-Z][A-Z0-9]{1,3})(?:-?\s|$))"
 )
 _MARKUP = re.compile(
     r"(?i)\s*(?:<(?:!doctype|html|\?xml|table|head|body|rdf:)|\[\s*[\[{]|\{\s*['\"\n])"
 )
-_OF_REFERENCES = {*headings.TITLE, *headings.ABSTRACT, "%t", "%x", ".t", ".w", "doi", "pmid"}
+_OF_REFERENCES = {*headings.TITLE, *headings.ABSTRACT, "doi", "pmid"}
+_ON_OWN_LINES = {*_OF_REFERENCES, *headings.AUTHORS}
+# PubMed's summaries.
+_NUMBERED, _PMID = re.compile(r"\s*1[:.] "), re.compile(r"\bPMID:\s\d+")
 _OF_TEXTS = {"text", "label", "labels", "id"}
 # The share of the lines that start with a recurring name in a file of records.
 _MIN_SHARE = 0.6
@@ -34,7 +37,7 @@ def refuse_structured(source: InputFile) -> None:
     share = sum(names[name] for name in recurring) / max(len(lines), 1)
     # Among many lines of prose, a few may start with "Title:".
     usual = [name for name in names if names[name] >= len(lines) / 60]
-    references = sum(meanings[name] in _OF_REFERENCES for name in usual)
+    references = sum(meanings[name] in _OF_REFERENCES or name in (".T", ".W") for name in usual)
     texts = sum(meanings[name] in _OF_TEXTS for name in usual)
     if _MARKUP.match(head):
         look = f"it starts with {head.strip()[:20]!r}"
@@ -45,6 +48,10 @@ def refuse_structured(source: InputFile) -> None:
         or (len(recurring) >= 3 and share >= _MIN_SHARE and _in_turn(lines, recurring))
     ):
         look = f"its lines start with {quoted(recurring or usual, 5)}"
+    elif alone := _names_on_own_lines(lines):
+        look = f"it has lines such as {quoted(alone, 3)}"
+    elif _NUMBERED.match(head) and 0 < len(_PMID.findall(head)) < len(lines):
+        look = "numbered citations of several lines"
     else:
         return
     raise source.error(
@@ -52,6 +59,13 @@ def refuse_structured(source: InputFile) -> None:
         "not read. Export them as RIS or CSV. If each line is a text, put `text` on a first line "
         "above them, and name the file .csv."
     )
+
+
+def _names_on_own_lines(lines: list[str]) -> list[str]:
+    """Ovid and Embase write "Title" or "ABSTRACT" on the line above its value."""
+    counts = Counter(line.strip() for line in lines if len(line) < 40)
+    found = [name for name in counts if headings.meaning(name) in _ON_OWN_LINES]
+    return found if len([name for name in found if counts[name] >= len(lines) / 100]) >= 2 else []
 
 
 def _in_turn(lines: list[str], names: list[str]) -> bool:

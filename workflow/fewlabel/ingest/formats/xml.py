@@ -21,7 +21,7 @@ SUFFIXES = (".xml",)
 OPTIONS = ("encoding",)
 
 _START = re.compile(r"\s*<(\?xml|!DOCTYPE Pubmed|Pubmed(Book)?Article|xml>|records>)")
-_ENDNOTE = re.compile(r"<records>\s*(<record>|</records>)")
+_ENDNOTE = re.compile(r"<xml>\s*<records>|<records>\s*(<record>|</records>)")
 _ELEMENT_OVERHEAD, _MAX_DEPTH = 40, 200
 _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
 _FIX = "Export it again."
