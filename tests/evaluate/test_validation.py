@@ -15,7 +15,7 @@ from fewlabel.ingest.dates import read_dates
 from fewlabel.ingest.groups import link_groups, tied_to
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.source import InputFile
-from fewlabel.predict.thresholds import Targets
+from fewlabel.predict.thresholds import GroupSizes, Targets, for_recall
 from fewlabel.validate import prevalence
 from support import simulated
 
@@ -80,6 +80,19 @@ def test_each_of_several_labels_gets_a_threshold_that_holds_on_new_rows():
     assert accepted.mean() > 0.3
 
 
+@pytest.mark.parametrize(("patients", "promises"), [(12, 0), (80, 300)])
+def test_a_promise_of_recall_holds_when_a_patients_notes_are_alike(patients, promises):
+    draw, wanted, values = np.random.default_rng(0), np.ones(patients * 15, bool), []
+    groups = np.repeat(np.arange(patients), 15)
+    size = GroupSizes.of(groups, wanted[:, None], ["a"]).by_class["a"]
+    for _ in range(300):
+        scores = 0.9 * draw.normal(size=patients)[groups] + 0.436 * draw.normal(size=len(groups))
+        values.append(for_recall(scores, wanted, 0.95, 0.95, size).value)
+    made = np.array([value for value in values if value is not None])
+    assert len(made) == promises
+    assert (made > -1.645).sum() <= 0.05 * 300
+
+
 def dates(*cells, **options):
     places = {cell: f"line {at}" for at, cell in enumerate(cells, 2)}
     return list(read_dates(InputFile(Path("a.csv"), Columns(**options)), "day", places).values())
@@ -91,6 +104,7 @@ def dates(*cells, **options):
         *["2021-03-25", "2021/3/25", "20210325", "2021-03-25T10:00:00+02:00", "44280"],
         *["25.03.2021", "25/3/21", "3/25/2021 4:05 PM", "25 Mar 2021", "March 25th, 2021"],
         *["25-MAR-21", "2021年3月25日", "Thursday, 25 March 2021"],
+        *["25MAR2021:10:30:00", "Thu 2021-03-25", "2021 Mar 25"],
     ],
 )
 def test_dates_as_people_write_them(cell):
@@ -106,6 +120,24 @@ def test_the_column_settles_day_and_month_or_gets_a_question():
     for cells in (["13/04/2021", "04/13/2021"], ["2021-01-01", "March"]):
         with pytest.raises(InputError, match=r"line 3: .* no date"):
             dates(*cells)
+
+
+@pytest.mark.parametrize(
+    "cell", ["Sat 03/04/2021", "03/04/2021 at 10:30", "03.04.21 - 10:30", "10:30 am 3/4/2021"]
+)
+def test_a_weekday_or_a_time_does_not_hide_the_order(cell):
+    assert dates(cell, date_order="dmy") == [date(2021, 4, 3)]
+    with pytest.raises(InputError, match="3 April or 4 March"):
+        dates(cell)
+
+
+def test_a_short_year_is_not_taken_for_the_day():
+    assert dates("Apr-24") == [date(2024, 4, 1)]
+    assert dates("22-03-06", "22-05-19", date_order="ymd")[0] == date(2022, 3, 6)
+    with pytest.raises(InputError, match="start with the year"):
+        dates("22-03-06", "22-05-19")
+    with pytest.raises(InputError, match="no date"):
+        dates("030424")
 
 
 def test_boilerplate_does_not_tie_all_groups_into_one():

@@ -105,6 +105,9 @@ def test_predict_keeps_columns_flags_unknown_words_and_advises(by_site, tmp_path
     assert (first["site"], first["text"], first["flag"]) == ("north", new[0]["text"], None)
     assert (last["flag"], last["advice"]) == ("unknown words", "check by hand")
     assert "unlike the training text" in capsys.readouterr().err
+    synthetic.save(new[3:], tmp_path / "new.csv")
+    assert main(["predict", *given, "--out", str(tmp_path / "out.parquet")]) == 0
+    assert "All rows got the same probabilities" in capsys.readouterr().err
 
 
 def test_predict_does_not_fall_back_to_another_column(by_site, tmp_path, capsys):
@@ -133,6 +136,15 @@ def test_evaluate_scores_new_rows_and_warns_of_those_it_was_trained_on(by_site, 
     assert table(tmp_path / "results", "subgroups", subgroup="no")[0]["n"] == 80
     assert "Observed share against" in (tmp_path / "results/report.html").read_text()
     assert main(["evaluate", *given, "--out", str(by_site.parent)]) == 2
+
+
+def test_a_score_that_rests_on_no_row_is_not_defined(by_site, tmp_path, capsys):
+    new = [row for row in reports(80, 2) if row["label"] == "lung"]
+    given = [str(by_site / "models/reports"), str(synthetic.save(new, tmp_path / "new.csv"))]
+    assert main(["evaluate", *given, "--out", str(tmp_path)]) == 0
+    assert "No row has the label 'heart'" in capsys.readouterr().err
+    found = table(tmp_path / "results", "operating_points", metric="sensitivity")
+    assert {row["label"]: row["value"] is None for row in found} == {"heart": True, "lung": False}
 
 
 def test_time_tests_on_what_followed_and_chosen_labels_give_no_prevalence(tmp_path):

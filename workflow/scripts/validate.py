@@ -12,7 +12,7 @@ from fewlabel.preprocess.files import read_corpus
 from fewlabel.review.settings import ReviewSettings
 from fewlabel.split.labels import LabelTable
 from fewlabel.storage import objects, tables
-from fewlabel.validate.dataset import Validation, final_thresholds, predictions_of
+from fewlabel.validate.dataset import Validation, predictions_of
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -25,8 +25,6 @@ with running(snakemake):
     )
     pieces = read_predictions(paths(inputs.heldout), labels.classes)
     model = select([piece.fit for piece in pieces], job["models"], job["level"], job["save"])
-    saved = final_thresholds(objects.load(Path(inputs.inner)), targets) if inputs.inner else {}
-    objects.save(saved, Path(snakemake.output.thresholds))
     validation = Validation(
         snakemake.wildcards["dataset"],
         labels,
@@ -34,9 +32,12 @@ with running(snakemake):
         job["multi_label"],
         job["draws"],
         job["seed"],
-        saved,
-        targets,
+        targets=targets,
+        grouped=job["grouped"],
     )
+    if inputs.inner:
+        validation.choose_saved(objects.load(Path(inputs.inner)))
+    objects.save(validation.saved, Path(snakemake.output.thresholds))
     for name, rows in validation.tables().items():
         tables.write_rows(rows, VALIDATION_TABLES[name], Path(snakemake.output[name]))
     shortcuts = validation.shortcuts(read_corpus(Path(inputs.tokens))) if job["by_site"] else None

@@ -137,7 +137,7 @@ def _add_reading(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
         group.add_argument(
             "--label-map",
             **_pairs("VALUE=LABEL"),
-            help="read a value as this label; none means unlabelled",
+            help="read a value as this label; with nothing after the =, as unlabelled",
         )
 
 

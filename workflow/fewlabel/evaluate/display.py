@@ -12,8 +12,8 @@ METRIC_NAMES = {
     "accuracy": "accuracy",
     "micro_f1": "micro-F1",
     "macro_f1": "macro-F1",
-    "micro_precision": "precision",
-    "micro_recall": "recall",
+    "micro_precision": "micro-precision",
+    "micro_recall": "micro-recall",
     "average_precision": "average precision",
     "roc_auc": "ROC AUC",
     "sensitivity": "sensitivity",
@@ -50,7 +50,7 @@ def leaderboard_text(folder: Path) -> str:
             for row in rows
         ]
         rarest = min(row["support"] for row in labels if row["dataset"] == dataset)
-        if metric == "average_precision" and rarest < FEW_POSITIVES:
+        if metric == "average_precision" and 0 < rarest < FEW_POSITIVES:
             lines.append(f"    With only {rarest} of the rare class, these scores are mostly luck.")
     return "\n".join([*lines, "", "* the saved model"])
 
@@ -80,12 +80,15 @@ def _validation_lines(folder: Path) -> list[str]:
         return tables.read(path).to_pylist() if (path := folder / name).exists() else []
 
     points, shares = rows_of("operating_points.parquet"), rows_of("prevalence.parquet")
-    lines = [
-        f"{row['dataset']}: at {row['target_value']:g}% accuracy, {row['value']:.0f}% of the test "
-        f"{row['level']}s are accepted without a check."
-        for row in points
-        if row["metric"] == "accepted"
-    ]
+    lines = []
+    for row in points:
+        if row["metric"] == "accepted":
+            lines.append(
+                f"{row['dataset']}: for {row['target_value']:g}% accuracy, {row['value']:.0f}% of "
+                f"the test {row['level']}s are accepted without a check."
+            )
+        elif row["metric"] == "accuracy":
+            lines.append(f"    accuracy on those  {_with_interval(row)}")
     for dataset, group in groupby(shares, lambda row: row["dataset"]):
         rows = sorted(group, key=lambda row: -row["value"])[:_SHOWN_CLASSES]
         width = max(len(row["label"]) for row in rows)

@@ -9,11 +9,22 @@ from fewlabel.ingest.source import InputFile, option
 
 Order = Literal["dmy", "mdy", "ymd"]
 
-# Three numbers of which the first is no year of four digits, and perhaps a time of day.
-_NUMERIC = re.compile(r"(\d{1,2})\s*([/.\- ])\s*(\d{1,2})\s*\2\s*(\d{4}|\d\d)\.?(?:[ ,T]+\d.*)?")
+# Three numbers of which the first is no year of four digits, perhaps with a weekday and a time.
+_NUMERIC = re.compile(
+    r"(?i)(?:[^\W\d]+\.?,? )?(?:\d\d?:[\d:]+ ?(?:[ap]m)?,? )?"
+    r"(\d{1,2})\s*([/.\- ])\s*(\d{1,2})\s*\2\s*(\d{4}|\d\d)\.?(?:[ ,T].*)?"
+)
+_YEAR_FIRST = re.compile(r"^\D*(?:\d{8}|\d{4}\D)")
 _MONTH_AND_YEAR = re.compile(r"(\d{1,2})[/.-](\d{4})")
 # A spreadsheet's count of days, from 1927 to 2173.
 _SERIAL, _SERIAL_ZERO = re.compile(r"(\d{5})(?:[.,]\d+)?"), date(1899, 12, 30)
+# What dateutil would not read: a month as Excel shows it, RIS's 2018///, a spreadsheet's 2018.0,
+# and SAS's colon before the time.
+_REWRITTEN = {
+    r"(?i)^([a-z]{3})-(\d\d)$": r"1-\1-\2",
+    r"^(\d{4})\.0$|[/ -]+$": r"\1",
+    r"(?i)^(\d\d[a-z]{3}\d{4}):": r"\1 ",
+}
 _EAST_ASIAN = str.maketrans("年月日", "-- ")
 
 
@@ -41,10 +52,17 @@ def read_dates(source: InputFile, column: str, places: Mapping[str, str]) -> dic
 def _find_order(
     source: InputFile, column: str, numeric: Mapping[str, re.Match[str]], places: Mapping[str, str]
 ) -> Order:
-    """The order that suits the most cells. The year comes first only as a last resort."""
+    """The order that suits the most cells. A year of two digits seldom comes first."""
     orders: tuple[Order, ...] = ("dmy", "mdy", "ymd")
     read = {order: [_in_order(match, order) for match in numeric.values()] for order in orders}
     best = min(orders, key=lambda order: read[order].count(None))
+    if best != "ymd" and all(read["ymd"]) and _years(read["ymd"]) < _years(read[best]):
+        cell = next(iter(numeric))
+        raise source.error(
+            f"does {cell!r} in {column!r} start with the year? Set {option('date_order')} to ymd, "
+            "dmy or mdy.",
+            places[cell],
+        )
     if best == "dmy" and read["mdy"].count(None) == read["dmy"].count(None):
         for cell, day_first, month_first in zip(numeric, read["dmy"], read["mdy"], strict=True):
             if day_first and month_first and day_first != month_first:
@@ -55,6 +73,11 @@ def _find_order(
                     places[cell],
                 )
     return best
+
+
+def _years(dates: list[date | None]) -> int:
+    """Days that are taken for years give many."""
+    return len({own.year for own in dates if own})
 
 
 def _in_order(match: re.Match[str], order: Order) -> date | None:
@@ -73,12 +96,15 @@ def _written_out(cell: str) -> date | None:
         return _SERIAL_ZERO + timedelta(int(serial[1]))
     if month := _MONTH_AND_YEAR.fullmatch(cell):
         cell = f"{month[2]}-{month[1]}"
-    # RIS writes 2018///, and a spreadsheet's program may write 2018.0.
-    cell = re.sub(r"^(\d{4})\.0$|[/ -]+$", r"\1", cell.translate(_EAST_ASIAN))
+    cell = cell[:100].translate(_EAST_ASIAN)
+    for pattern, replacement in _REWRITTEN.items():
+        cell = re.sub(pattern, replacement, cell)
+    # Two readings differ if the cell has no year, or leaves open which number is the day.
+    readings = (4, False), (8, not _YEAR_FIRST.search(cell))
     try:
-        # The two differ if the cell has no year.
         first, second = (
-            parser.parse(cell[:100], default=datetime(year, 1, 1), ignoretz=True) for year in (4, 8)
+            parser.parse(cell, default=datetime(year, 1, 1), dayfirst=day_first, ignoretz=True)
+            for year, day_first in readings
         )
     except (ValueError, OverflowError):
         return None

@@ -90,6 +90,8 @@ def evaluate_model(
         heldout = results / "heldout" / f"{name}.parquet"
         for path in (heldout, written["leaderboard"]):
             path.parent.mkdir(parents=True, exist_ok=True)
+        for earlier in heldout.parent.glob("*.parquet"):
+            earlier.unlink()
         tables.write(found["heldout"], heldout)
         for table in DATASET_TABLES:
             tables.write(found[table], written[table])
@@ -132,6 +134,11 @@ def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset
             f"{file}: its labels are {quoted(sorted(given))}, and the model's "
             f"{quoted(task.classes)}. Name the right column with --label, or use --label-map."
         )
+    if absent := [name for name in task.classes if name not in given]:
+        dataset.notes.append(
+            f"No row has the label {quoted(absent)}. Scores that rest on such rows are not "
+            "defined, and stand as 0 in the leaderboard."
+        )
     if dataset.blank:
         dataset.notes.append(f"{len(dataset.blank)} rows have no label, and are not scored.")
         dataset.blank = []
@@ -151,8 +158,9 @@ def _compare_with_training(model: Model, dataset: Dataset, corpus: Corpus) -> No
     if seen.any():
         dataset.notes.append(
             f"The model was trained on {seen.sum()} of these {len(seen)} documents (first: id "
-            f"{dataset.labelled[int(seen.argmax())][0].id}), which flatters its scores. The "
-            f"subgroup `{TRAINED_ON}: no` has the scores of the rest."
+            f"{dataset.labelled[int(seen.argmax())][0].id}), which flatters its scores."
+            + f" The subgroup `{TRAINED_ON}: no` has the scores of the rest."
+            * (not seen.all())
         )
         dataset.strata.values[TRAINED_ON] = np.where(seen, "yes", "no").tolist()
 

@@ -18,6 +18,8 @@ MIN_KNOWN = 0.25
 # A file is unlike the training text if its rows are this many standard deviations less familiar,
 # on average, and that is more standard errors than chance would give.
 _NOTABLE, _SIGNIFICANT = 1.0, 4.0
+# Below this part of the usual share of known words, the warning gives that as its reason.
+_FEWER_KNOWN = 0.95
 
 
 class Familiarity(Stored, tag="familiarity"):
@@ -86,9 +88,14 @@ class Drift:
         below = (usual.mean_ - self.total / self.documents) / usual.spread_
         if below < max(_NOTABLE, _SIGNIFICANT / self.documents**0.5):
             return []
+        known = self.known / self.documents
+        why = (
+            f"the model knows {known:.0%} of their words, against {usual.known_:.0%} in texts like "
+            "those that it learned from"
+            if known < _FEWER_KNOWN * usual.known_
+            else "their words were rare there"
+        )
         return [
-            "These texts are unlike the training text. The model knows "
-            f"{self.known / self.documents:.0%} of their words, against {usual.known_:.0%} in "
-            "texts like those that it learned from, so its scores and thresholds may not hold. "
-            "Check the text column, or label a sample and use `fewlabel evaluate`."
+            f"These texts are unlike the training text: {why}. Check the text column. If it is "
+            "right, the scores in the model's card may not hold for them."
         ]

@@ -27,6 +27,9 @@ from fewlabel.storage import tables
 
 NO_TEXT, UNKNOWN_WORDS = "no text", "unknown words"
 ACCEPT, CHECK = "accept", "check by hand"
+_WORDED, _NO_LABEL = "with words", "without a label"
+# This many rows with one outcome are no accident.
+_MANY_ROWS = 20
 _BATCH_CHARACTERS = 4_000_000
 
 
@@ -56,6 +59,8 @@ class Predictor:
         self._points = model.points(self._level, self.thresholds)
         self._drift = model.familiarity and Drift(model.familiarity)
         self._counts: Counter[str | None] = Counter()
+        # The first few different rows of probabilities.
+        self._outcomes: set[bytes] = set()
         schema = self._schema()
         predicted = (
             pa.record_batch(self._columns(documents), schema=schema)
@@ -104,6 +109,13 @@ class Predictor:
             accepted = self._points.accepted(model.classifiers[level].task_, prediction)
             marks.append(np.where(accepted & ~flags.astype(bool), ACCEPT, CHECK).tolist())
         self._counts.update(chain.from_iterable(marks))
+        worded = corpus.has_words(level)
+        self._counts[_WORDED] += int(worded.sum())
+        self._counts[_NO_LABEL] += int((worded & ~prediction.labels.any(1)).sum())
+        if len(self._outcomes) < 2:
+            self._outcomes.update(
+                row.tobytes() for row in prediction.probabilities[worded].round(6)
+            )
         sources = [row for rows in documents for row in rows]
         if self._split or level == "document":
             sources = [documents[number][0] for number in corpus.documents_of(level)]
@@ -138,6 +150,13 @@ class Predictor:
                 f"{counts[UNKNOWN_WORDS]} rows have few words or none that the training text has. "
                 "Their labels are guesses, and they have a `flag`."
             )
+        if len(self._outcomes) == 1 and counts[_WORDED] >= _MANY_ROWS:
+            notes.append(
+                "All rows got the same probabilities, so their words may mean nothing to the "
+                "model. Check the text column."
+            )
+        if counts[_NO_LABEL] and not self.model.classifiers[self._level].task_.multi_label:
+            notes.append(f"{counts[_NO_LABEL]} rows reach no class's threshold, and have no label.")
         return [f"{out}: {note}" for note in notes]
 
 

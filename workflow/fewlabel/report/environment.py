@@ -1,12 +1,19 @@
 """What the templates of the report and of the model card share."""
 
 import base64
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from fewlabel.evaluate.display import METRIC_NAMES
+
+
+def _estimate(row: Mapping[str, Any]) -> str:
+    if row["value"] is None:
+        return "not defined"
+    return f"{row['value']:.1f} ({row['ci_low']:.1f} to {row['ci_high']:.1f})"
 
 
 def environment(**options: Any) -> jinja2.Environment:
@@ -22,7 +29,7 @@ def environment(**options: Any) -> jinja2.Environment:
         "score": lambda value: "" if value is None else f"{value:.1f}",
         "figure": lambda value: "" if value is None else f"{value:,.1f}".removesuffix(".0"),
         "signed": lambda value: f"{value:+.1f}".replace("-", "−"),
-        "estimate": "{0[value]:.1f} ({0[ci_low]:.1f} to {0[ci_high]:.1f})".format,
+        "estimate": _estimate,
         "threshold": lambda value: "none" if value is None else f"{value:.3g}",
         "metric": lambda name: METRIC_NAMES.get(name, name),
         "image": lambda svg: "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode(),

@@ -83,7 +83,10 @@ class Scores:
         """The selected model's test score beside its inner one, and whether it falls well short."""
         row = where(self.tables["leaderboard"], model=self.selected, metric=self.tuned_metric)[0]
         drop = row["dev_score"] - row["value"]
-        return row | {"drops": drop >= NOTABLE_DROP and row["dev_score"] > row["ci_high"]}
+        return row | {
+            "drops": drop >= NOTABLE_DROP and row["dev_score"] > row["ci_high"],
+            "may_drop": row["dev_score"] - row["ci_low"] >= NOTABLE_DROP,
+        }
 
     def operating_points(self) -> Rows:
         """A row for each label, whose `scores` are by metric."""

@@ -13,7 +13,7 @@ from fewlabel.evaluate.bootstrap import Bootstrap
 from fewlabel.evaluate.heldout import FitPredictions
 from fewlabel.evaluate.scoring import Rows
 from fewlabel.predict.model import Model
-from fewlabel.predict.thresholds import OperatingPoints, Targets
+from fewlabel.predict.thresholds import GroupSizes, OperatingPoints, Targets
 from fewlabel.split.labels import LabelTable
 from fewlabel.validate.operating import operating_points
 from fewlabel.validate.shortcuts import site_shortcuts
@@ -27,20 +27,10 @@ def predictions_of(model: str, pieces: Sequence[FitPredictions]) -> list[FitPred
 
 
 def inner_predictions(model: Model) -> dict[Level, list[Any]]:
-    """What `final_thresholds` needs of a model that has just been fitted, in a form to store."""
+    """What `Validation.choose_saved` needs of a model just fitted, in a form to store."""
     return {
         level: [own.task_, *vars(own.inner[0]).values(), own.inner[1]]
         for level, own in model.classifiers.items()
-    }
-
-
-def final_thresholds(
-    inner: Mapping[Level, list[Any]], targets: Targets
-) -> dict[Level, OperatingPoints]:
-    """The thresholds to save with a model."""
-    return {
-        level: targets.choose(task, Prediction(probabilities, labels), gold)
-        for level, (task, probabilities, labels, gold) in inner.items()
     }
 
 
@@ -58,6 +48,24 @@ class Validation:
     saved: Mapping[Level, OperatingPoints] = field(default_factory=dict)
     # With targets, each fold chooses its own thresholds. Without, it is the saved model's.
     targets: Targets | None = None
+    # Whether the data has a column of groups. Equal texts alone are still separate draws.
+    grouped: bool = False
+
+    def choose_saved(self, inner: Mapping[Level, list[Any]]) -> None:
+        """Choose the thresholds to save with the final model."""
+        assert self.targets is not None
+        self.saved = {
+            level: self.targets.choose(task, Prediction(*predicted), gold, self._sizes(level))
+            for level, (task, *predicted, gold) in inner.items()
+        }
+
+    def _sizes(self, level: Level, tested: np.ndarray | None = None) -> GroupSizes:
+        """Of the rows apart from those `tested`. A document's sentences are a group too."""
+        labels = self.labels
+        groups = labels.of_rows("group", level) if self.grouped else labels.documents(level)
+        gold = indicator(labels.labels(level), labels.classes)
+        rows = np.delete(np.arange(len(gold)), [] if tested is None else tested)
+        return GroupSizes.of(groups[rows], gold[rows], labels.classes)
 
     def tables(self) -> dict[str, Rows]:
         """The rows of `operating_points` and of `subgroups`."""
@@ -86,7 +94,7 @@ class Validation:
         if (saved := self.saved.get(level)) is not None:
             folds = [
                 (
-                    self.targets.choose(task, *piece.inner)
+                    self.targets.choose(task, *piece.inner, self._sizes(level, piece.rows))
                     if self.targets and piece.inner
                     else saved,
                     piece.prediction,

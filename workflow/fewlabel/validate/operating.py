@@ -35,6 +35,7 @@ def operating_points(
     rows = [
         {"label": label, **_described(saved.by_label[label]), "metric": metric}
         | found.estimate(metric, column)
+        | ({"value": None} if np.isnan(found.scores[metric][0, column]) else {})
         for column, label in enumerate(task.classes)
         if label in saved.by_label
         for metric in found.scores

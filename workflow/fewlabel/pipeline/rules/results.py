@@ -45,6 +45,7 @@ class Results:
             "level": dataset.levels[0],
             "save": dataset.settings.save,
             "multi_label": dataset.protocol.multi_label,
+            "grouped": dataset.settings.group is not None,
             "by_site": dataset.settings.site is not None,
             "review": self.plan.config.review.model_dump(exclude={"label_next", "audit"}),
             "draws": self.plan.config.bootstrap,
