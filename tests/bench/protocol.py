@@ -22,9 +22,9 @@ def gap():
         "the study's reading": {},
         "the output layer's usual scale": {"output_gain": 1},
         "the epoch that is best on dev data": {"keep_epoch": "dev", "patience": 2},
+        "AdaGrad's sum from 0": {"adagrad_start": 1e-20},
     }
     on_newsgroups = {
-        "AdaGrad's sum from 0": {"adagrad_start": 1e-20},
         "AdaGrad's sum from 0.001": {"adagrad_start": 1e-3},
         "dropout of whole tokens": {"dropout": 0, "word_dropout": 0.3},
         "words seen at least five times": {"min_count": 5},
@@ -33,6 +33,11 @@ def gap():
         model, context = gated(dataset)
         for name, changes in variants.items():
             yield f"{dataset}: {name}", f"{_score(model.clone(**changes), context, 'document'):.1f}"
+        svm = first_fold("liu2017", dataset)[0]["svm-unigram"]
+        yield f"{dataset}: the tuned SVM instead", f"{_score(svm, context, 'document'):.1f}"
+    model, stripped = gated("newsgroups-stripped")
+    whole = stripped.with_training(first_fold("benchmarks", "newsgroups")[1].training)
+    yield "newsgroups: whole posts", f"{_score(model, whole, 'document'):.1f}"
 
 
 class DocumentLabels(MultilevelEmbedding):

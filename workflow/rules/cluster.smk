@@ -13,7 +13,7 @@ rule cluster:
     threads: 1
     resources:
         mem_mb=scaled(600, arrays=4),
-        runtime=scaled(5),
+        runtime=scaled(3),
     params:
         job=fitting.stage_job,
     script:

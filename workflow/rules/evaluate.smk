@@ -19,7 +19,7 @@ rule evaluate:
     threads: 1
     resources:
         mem_mb=scaled(500, text=15),
-        runtime=scaled(3, text=0.2),
+        runtime=scaled(2, text=0.02),
     params:
         job=results.evaluate_job,
     script:

@@ -18,7 +18,7 @@ rule report:
     threads: 1
     resources:
         mem_mb=scaled(600, text=20),
-        runtime=scaled(3, text=0.05),
+        runtime=scaled(2, text=0.015),
     params:
         job=results.report_job,
     script:

@@ -20,8 +20,8 @@ rule validate:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(400, text=15),
-        runtime=scaled(3, text=0.2),
+        mem_mb=scaled(450, text=4),
+        runtime=scaled(2, text=0.006),
     params:
         job=results.validate_job,
     script:

@@ -13,7 +13,7 @@ rule vectors:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(600, text=15, most=2500),
+        mem_mb=scaled(500, text=10, most=2500),
         runtime=scaled(2, text=0.05, most=6),
     params:
         job=fitting.stage_job,

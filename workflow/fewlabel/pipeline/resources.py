@@ -139,7 +139,7 @@ def _minutes(models: list[Fittable]) -> Callable[..., int]:
         per_megabyte += 0.012 * (_network_work(model) if "epochs" in given else 1)
         if any(isinstance(stage, Encoder) for stage in model.all_needs()):
             base += {"quick": 1, "thorough": 60}.get(given.get("effort", "quick"), 2)
-    return scaled(base + 0.1 * len(models), text=per_megabyte)
+    return scaled(base + 0.04 * len(models), text=per_megabyte)
 
 
 def _network_work(model: Fittable) -> float:
@@ -151,4 +151,4 @@ def _network_work(model: Fittable) -> float:
     sees_neighbours = (
         model.tag in ("family/dcnn", "family/convnet") or given.get("context", "none") != "none"
     )
-    return fits * given["epochs"] / 10 * (10 if sees_neighbours else 1)
+    return fits * given["epochs"] / 10 * (8 if sees_neighbours else 1)
