@@ -136,7 +136,7 @@ def _minutes(models: list[Fittable]) -> Callable[..., int]:
     base, per_megabyte = 2.0, 0.0
     for model in models:
         given = model.parameters()
-        per_megabyte += 0.012 * (_network_work(model) if "epochs" in given else 1)
+        per_megabyte += 0.012 * (_network_work(model) if "keep_epoch" in given else 1)
         if any(isinstance(stage, Encoder) for stage in model.all_needs()):
             base += {"quick": 1, "thorough": 60}.get(given.get("effort", "quick"), 2)
     return scaled(base + 0.04 * len(models), text=per_megabyte)
