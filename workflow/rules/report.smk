@@ -17,8 +17,8 @@ rule report:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(600, text=20),
-        runtime=scaled(2, text=0.015),
+        mem_mb=scaled(600, text=13),
+        runtime=scaled(2, text=0.007),
     params:
         job=results.report_job,
     script:

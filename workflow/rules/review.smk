@@ -24,7 +24,7 @@ rule review:
     threads: 1
     resources:
         mem_mb=scaled(700, text=20, arrays=8),
-        runtime=scaled(3, text=0.1),
+        runtime=scaled(2, text=0.1),
         gpu=requests.predict_gpus,
     params:
         job=results.review_job,

@@ -20,7 +20,7 @@ rule validate:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(450, text=4),
+        mem_mb=scaled(450, text=3),
         runtime=scaled(2, text=0.006),
     params:
         job=results.validate_job,
@@ -43,7 +43,7 @@ rule prevalence:
     threads: 1
     resources:
         mem_mb=scaled(500, text=40, arrays=2),
-        runtime=scaled(3, text=0.2),
+        runtime=scaled(2, text=0.2),
     params:
         job=results.prevalence_job,
     script:

@@ -133,18 +133,20 @@ def _memory(models: list[Fittable]) -> Callable[..., int]:
 
 def _minutes(models: list[Fittable]) -> Callable[..., int]:
     """About twice what the studies' jobs took."""
-    base, per_megabyte = 2.0, 0.0
+    base, work = 2.0 + 0.04 * len(models), sum(map(_work, models))
+    # The stacks of one job share most of their members.
+    work -= 0.85 * max(sum(model.tag == "family/stack" for model in models) - 1, 0)
     for model in models:
-        given = model.parameters()
-        per_megabyte += 0.012 * (_network_work(model) if "keep_epoch" in given else 1)
         if any(isinstance(stage, Encoder) for stage in model.all_needs()):
-            base += {"quick": 1, "thorough": 60}.get(given.get("effort", "quick"), 2)
-    return scaled(base + 0.04 * len(models), text=per_megabyte)
+            base += {"quick": 1, "thorough": 60}.get(model.parameters().get("effort", "quick"), 2)
+    return scaled(base, text=0.012 * work)
 
 
-def _network_work(model: Fittable) -> float:
+def _work(model: Fittable) -> float:
     """In times that of ten epochs of a bag of words."""
     given = model.parameters()
+    if "keep_epoch" not in given:  # no network
+        return 4 if model.tag == "family/fasttext" else 1
     sweep = [len(stage.parameters().get("k", [0])) for stage in model.all_needs()]
     fits = 1 if given["choices_from"] else max(sweep, default=1)
     fits += 3 * (given.get("keep_epoch") == "average")  # its inner folds
