@@ -68,6 +68,32 @@ def test_bibtex_as_journals_write_it(save):
     ]
 
 
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("{Au}@{Pt} and {C}@N(2), shells", "Au@Pt and C@N(2), shells"),
+        (r"Tea.$\backslash$nWe slept.\r\nAIMS: none", "Tea. We slept. AIMS: none"),
+        (r"$\beta$blockers", "βblockers"),
+    ],
+)
+def test_what_bibtex_values_may_hold(save, written, text):
+    entries = f"@misc{{k,\n title={{{written}}}}}@misc{{j, title={{Moss}}}}"
+    assert fewlabel.read(save(entries, "a.bib")).text.tolist() == [text, "Moss"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "OWN - ERIC\nTI  - Tea\nAB  - We slept.\nISSN - ISSN-0000-0000\n",
+        "RT Book\nT1 0RW1S34RfeSDcfkexd09rT2Tea1RW1S34RfeSDcfkexd09rT2\nAB We slept.\n",
+        "title,primary_title,abstract,asreview_label\nTea,Tea,We slept.,\n",
+        '[{"annotations": [], "data": {"Title": "Tea", "Abstract Note": "We slept."}}]',
+    ],
+)
+def test_the_text_is_the_title_and_abstract_and_no_more(save, text):
+    assert fewlabel.read(save(text, "a.txt")).text.tolist() == ["Tea\n\nWe slept."]
+
+
 def test_a_bibtex_entry_without_its_start_is_not_passed_over(save):
     with pytest.raises(fewlabel.InputError, match="after the entry's closing brace"):
         fewlabel.read(save("@misc{k, title={a}}\nmisc{j,\n title={b}}", "a.bib"))
@@ -92,6 +118,9 @@ def test_records_in_rarer_layouts_keep_their_bounds(save, text):
     [
         ("Include (Y/N)", "YNYNY", [[own] for own in "YNYNY"]),
         ("openAccess", "YNYNY", [None] * 5),
+        ("Category", ["Include", "Exclude"], [["Include"], ["Exclude"]]),
+        ("Round 1", ["Include", "Exclude: rats", "?"], [["Include"], ["Exclude: rats"], ["?"]]),
+        ("Status", ["Accepted", "Published"], [None] * 2),
         ("Label", ["Moor2020", "Fell2019", "Lee", "Ng2018", "Wu2020"], [None] * 5),
         ("Label", ["4101", "4102", "4103", "4101", "4102"], [None] * 5),
     ],
@@ -102,9 +131,31 @@ def test_which_further_column_of_an_export_holds_decisions(save, heading, cells,
     assert found.labels.tolist() == labels
 
 
-def test_the_name_of_a_database_in_the_label_field_is_no_label(save):
-    text = "".join(f"TY  - JOUR\nTI  - Title {at}\nLB  - Embase\nER  - \n" for at in range(5))
-    assert fewlabel.read(save(text, "a.ris")).labels.tolist() == [None] * 5
+@pytest.mark.parametrize(
+    "values", [["Embase"], ["PubMed", "CINAHL 2"], ["2019", "2020"], ["Ng2018"]]
+)
+def test_bookkeeping_in_the_label_field_is_no_label(save, values):
+    text = "".join(f"TY  - JOUR\nTI  - Tea\nLB  - {value}\nER  - \n" for value in 3 * values)
+    assert {*fewlabel.read(save(text, "a.ris")).labels} == {None}
+
+
+def test_under_a_heading_of_exclusion_the_wanted_class_is_no(save):
+    files = [save(f"title,{own}?\nTea,yes\nMoss,no\n", f"{own}.csv") for own in ("Exclude", "Keep")]
+    assert [fewlabel.read(file).attrs["positive"] for file in files] == ["no", "yes"]
+    with pytest.raises(fewlabel.InputError, match="only one says yes to exclude"):
+        fewlabel.read(files)
+
+
+def test_a_note_of_asreview_counts_wherever_it_first_stands(save):
+    rows = "".join(f"Title {at},,book,\n" for at in range(40)) + "Tea,,book,ASReview_relevant\n"
+    found = fewlabel.read(save(f"Title,Abstract Note,Item Type,Notes\n{rows}"))
+    assert found.labels.tolist() == [None] * 40 + [["1"]]
+
+
+def test_two_questions_in_a_flat_export_of_label_studio_get_a_question(save):
+    text = "annotation_id\tannotator\ttext\ttopic\tq\n1\t1\ta\tx\t{'choices': ['y', 'z']}\n"
+    with pytest.raises(fewlabel.InputError, match="which column is the label: 'q', 'topic'"):
+        fewlabel.read(save(text, "a.tsv"))
 
 
 def _lines(*cells):
@@ -126,6 +177,23 @@ def _lines(*cells):
         (
             _lines({"label": "x", "answer": "accept"}, {"label": "x", "answer": "ignore"}),
             [["x"], None],
+        ),
+        (
+            _lines(
+                {"annotations": [{"label": 1, "user": 1}, {"label": 1, "user": 2}]},
+                {"annotations": [{"label": 1, "user": 1}, {"label": 2, "user": 2}]},
+            ),
+            [["1"], None],
+        ),
+        (_lines({"cats": {"x": 1.0, "y": 0.0}}, {"cats": {"x": 0, "y": 0}}), [["x"], []]),
+        (_lines({"label": 0, "label_text": "x"}, {"label": 1, "label_text": "y"}), [["x"], ["y"]]),
+        (
+            "Source title,EID,text,annotation_id,annotator,choice\nJ,1,a,1,1,x\nJ,2,b,2,1,y\n",
+            [["x"], ["y"]],
+        ),
+        (
+            'StartDate,text,label\nStart Date,Why?,Team?\n2024,a,"x,y, or z"\n2024,b,-99\n',
+            [["x", "y, or z"], None],
         ),
         (_lines({"q": {"choices": ["x", "y"]}}, {"q": "x"}), [["x", "y"], ["x"]]),
         ("text\tq\na\t{'choices': ['x', 'y']}\nb\tx\n", [["x", "y"], ["x"]]),
@@ -250,12 +318,25 @@ LONG = "Afternoon naps and the recall of words in night nurses"
         ("Highlights of this issue,,,,Moor AB,", "Highlights of this issue,,,,Fell AB,", False),
         ("Highlights of this issue,,,,,J Sleep", "Highlights of this issue,,,,,J Paint", False),
         ("Highlights of this issue,,,,,J Paint", "Highlights of this issue,,,,,Painting", True),
+        (
+            "Anatomy of the upper limb,,10.1000/b,,,",
+            "Anatomy of the lower limb,,10.1000/b,,,",
+            False,
+        ),
+        (f"{LONG}: part I,,10.1000/b,,,", f"{LONG}: part II,,10.1000/b,,,", False),
+        (f"{LONG} in paediatrics,,10.1000/b,,,", f"{LONG} in pediatrics,,10.1000/b,,,", True),
         (f"{LONG},{NAPS} {MOSS},,2020,Moor,", f"{LONG},… {NAPS[:52]} …,,2021,Moor A,", True),
         (f"{LONG},{NAPS},10.1000/a,,Moor,", f"{LONG},{MOSS},10.1000/a,,Moor,", True),
     ],
 )
 def test_what_tells_two_records_apart(save, first, second, same):
     found = fewlabel.read(save(f"title,abstract,doi,year,authors,journal\n{first}\n{second}"))
+    assert found.duplicate_of.notna().tolist() == [False, same]
+
+
+@pytest.mark.parametrize(("heading", "same"), [("Volume", False), ("Edition", True)])
+def test_a_number_is_the_issue_only_beside_a_volume(save, heading, same):
+    found = fewlabel.read(save(f"Title,{heading},Number,label\n{LONG},5,1,a\n{LONG},5,2,a\n"))
     assert found.duplicate_of.notna().tolist() == [False, same]
 
 

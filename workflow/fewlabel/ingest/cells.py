@@ -74,9 +74,13 @@ def _unwrapped(cell: Cell) -> Cell:
 
 
 def _joining_hash(texts: list[str]) -> str:
-    """doccano puts `#` between labels. In any file, "a#b" beside "a" and "b" leaves no doubt."""
+    """doccano puts `#` between labels. In any file, "a#b" beside "a" says so, but not "a#2"."""
     alone = set(texts)
-    return "#" * any("#" in text and alone.issuperset(text.split("#")) for text in texts)
+    return "#" * any(
+        alone.issuperset(parts) or (alone & {*parts} and all(own[:1].isalpha() for own in parts))
+        for text in texts
+        if len(parts := text.split("#")) > 1
+    )
 
 
 def _holds_lists(texts: list[str]) -> bool:
@@ -108,8 +112,8 @@ def _split(cell: Cell, listed: bool, separator: str) -> Labels:
     if listed and text and inside is None and _BARE_VECTOR.fullmatch(text):
         return _items(text)
     parts = re.split(r"[;|]", text)
-    if separator and all(all(part.split(separator)) for part in parts):  # not in "C#"
-        parts = [own for part in parts for own in part.split(separator)]
+    if separator and all(finer := [own for part in parts for own in re.split(separator, part)]):
+        parts = finer  # but "C#" stays whole
     return tuple(filter(None, map(tidy, parts))) or None
 
 

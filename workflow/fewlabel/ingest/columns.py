@@ -68,6 +68,7 @@ class ColumnFinder:
         if name in self.names:
             return name
         matches = [each for each in self.names if headings.fold(each) == headings.fold(name)]
+        matches = matches or [each for each in self.names if each == f"data.{name}"]
         if len(matches) > 1:
             raise self._question(role, matches)
         return matches[0] if matches else None
@@ -134,8 +135,8 @@ class ColumnFinder:
         return None
 
     def _guess_text(self, taken: Collection[str | None]) -> list[str]:
-        titles = self.called(self._exporters("title") or headings.TITLE, taken)
-        bodies = self.called(self._exporters("abstract"), taken)[:1]
+        titles = self._fullest("title", taken) or self.called(headings.TITLE, taken)
+        bodies = self._fullest("abstract", taken)
         bodies = bodies or self.called(headings.ABSTRACT + headings.BODY, taken)
         if self.called([headings.FEWLABEL_LABEL]):  # its files repeat tags under the usual names
             titles = self.called(["title"], taken) or titles
@@ -164,6 +165,12 @@ class ColumnFinder:
         exporter = self.source.exporter
         return getattr(exporter, role).split() if exporter and self.headed else []
 
+    def _fullest(self, role: str, taken: Collection[str | None]) -> list[str]:
+        """The first of those columns that is filled wherever any is, or else all of them."""
+        found = self.called(self._exporters(role), taken)
+        filled = [own for own in self.sample if any(map(own.text, found))] if found[1:] else []
+        return [name for name in found if all(own.text(name) for own in filled)][:1] or found
+
     def _guess_label(self, taken: Collection[str | None], needed: bool) -> list[str]:
         bibliographic = is_bibliographic(self.source, self.names)
         names = [name for name in self.names if name not in taken and not name.endswith(".choices")]
@@ -171,6 +178,8 @@ class ColumnFinder:
             self.source, names, cache(self._values), bibliographic
         )
         if not candidates and (bibliographic or not needed):
+            if unused := [own for own in self.called(headings.SUBJECTS) if self._values(own)]:
+                self.source.note(f"{quoted(unused)} is no label unless {option('label')} names it")
             return []
         if len(candidates) != 1:
             raise self._question("label", candidates)

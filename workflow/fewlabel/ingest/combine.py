@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.duplicates import Duplicates
-from fewlabel.ingest.labels import settle_labels
+from fewlabel.ingest.labels import says_no_for_wanted, settle_labels
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
 from fewlabel.ingest.source import InputFile, option
 from fewlabel.ingest.userfile import read_labelled, stream_texts
@@ -21,10 +21,21 @@ def read_several(paths: Sequence[Path], columns: Columns, need_labels: bool = Tr
         more = read_labelled(
             InputFile(path, whole.columns.model_copy(update=undecided), strict=False), need_labels
         )
+        if {_is_inverted(whole), _is_inverted(more)} == {True, False}:
+            raise InputError(
+                f"{path}: of {more.columns.label[0]!r} here and {whole.columns.label[0]!r} in "
+                f"{paths[0].name}, only one says yes to exclude. Write include and exclude in both."
+            )
         whole.notes += more.notes
         whole.exporters += more.exporters
         _append(whole, more.rows, path)
     return _settled(whole, paths[0], columns.positive)
+
+
+def _is_inverted(parsed: ParsedRows) -> bool | None:
+    classes = {label for row in parsed.rows for label in row.labels or ()}
+    known = classes and parsed.columns.label
+    return says_no_for_wanted(parsed.columns.label, classes) if known else None
 
 
 def read_by_class(
@@ -92,6 +103,6 @@ def _settled(whole: ParsedRows, path: Path, positive: str | None) -> ParsedRows:
     return ParsedRows(
         whole.rows,
         whole.columns.model_copy(update={"positive": found}),
-        whole.notes,
+        list(dict.fromkeys(whole.notes)),
         whole.exporters,
     )

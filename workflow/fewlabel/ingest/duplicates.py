@@ -14,6 +14,8 @@ T = TypeVar("T")
 MAX_COPIES = 10
 # Two texts or titles are versions of one if they share this much of their words or letter triples.
 MIN_OVERLAP = 0.5
+# Without abstracts to compare, titles must share as much as two spellings do.
+_RESPELLED = 0.75
 # "No abstract is available for this item" has this many words of four letters or more.
 _MAX_PLACEHOLDER_WORDS = 4
 # A longer title names one work, which may have come out online a year before it did in print.
@@ -47,7 +49,7 @@ def contradict(first: Row, second: Row) -> bool:
     )
     alike = _abstracts_alike(first, second)
     if "title" in differing:
-        differs = _other_title(ours["title"], theirs["title"])
+        differs = _other_title(ours["title"], theirs["title"], MIN_OVERLAP if alike else _RESPELLED)
         return differs or "page" in differing or strangers or alike is False
     if "doi" in both or "title" not in both:
         return "doi" in both and strangers and alike is False
@@ -59,13 +61,14 @@ def contradict(first: Row, second: Row) -> bool:
     return strangers or placed or years > specific or (elsewhere and not specific)
 
 
-def _other_title(first: str, second: str) -> bool:
+def _other_title(first: str, second: str, least_overlap: float) -> bool:
     shorter, longer = sorted((first, second), key=len)
-    if len(shorter) >= MIN_TITLE_CHARACTERS and shorter in longer:  # without its subtitle
-        return False
+    if len(shorter) >= MIN_TITLE_CHARACTERS and shorter in longer:
+        # It lacks the other's subtitle, or is part I where that is part II.
+        return bool(re.fullmatch(r"[ivx\d]+", longer.removeprefix(shorter)))
     numbers = [re.findall(r"\d+", own) for own in (first, second)]
     triples = ({own[n : n + 3] for n in range(len(own) - 2)} for own in (first, second))
-    return overlap(*triples) < MIN_OVERLAP or (all(numbers) and numbers[0] != numbers[1])
+    return overlap(*triples) < least_overlap or (all(numbers) and numbers[0] != numbers[1])
 
 
 def _abstracts_alike(first: Row, second: Row) -> bool | None:

@@ -13,6 +13,14 @@ _MIN_BIBLIOGRAPHIC = 4
 _MIN_KEYS, _MIN_KEY_LENGTH = 5, 3
 _OF_REFERENCES = ("doi", "journal", "year", "publication_year")
 _VERDICT = re.compile(r"(?i:(in|ex)clu(de|ded|sion)|(ir|not )?relevant|maybe|unsure)")
+# The start of a decision that may go on with its reason, as in "Exclude: no trial".
+_FOR = re.compile(r"(?i)(includ|accept)\w*\b|in$")
+_AGAINST = re.compile(r"(?i)(exclud|reject)\w*\b|out$")
+# Where a record was found, or a citation key.
+_ORIGIN_OR_KEY = re.compile(
+    r"(?i)(pubmed|medline|embase|cinahl|scopus|cochrane|psyc?h?info|web of science|wos|eric|ovid"
+    r"|ebsco|proquest|google scholar|ieee)\b.*|[^\W\d]+(19|20)\d\d[a-z]?"
+)
 _FLAG = re.compile(r"-?[01]([.,]0+)?")
 _YES_OR_NO = re.compile(rf"(?i)y|n|yes|no|true|false|\?|{_FLAG.pattern}|{_VERDICT.pattern}")
 _DATE = re.compile(r"(19|20)\d\d(\.0|[-/.]\d\d?([-/.]\d\d?.*)?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}.*")
@@ -47,29 +55,40 @@ def label_candidates(
         if name in by_meaning
     ]
     meanings = exporter.values if exporter else {}
+    questions = (exporter.questions if exporter else "").split()
+    if answers := [name for name in source.answers if name in names]:
+        # In a flat export, a question with one choice in every row looks like any other column.
+        more = [name for name in names if _is_question(name, questions)]
+        return list(dict.fromkeys([*answers, *filter(values, more)])), True
     for name in own:
         decided = any(meanings.get(value.lower(), value) for value in values(name))
         if decided and (meanings or not (bibliographic and _is_bookkeeping(values(name)))):
             return [name], True
-    if answers := [name for name in source.answers if name in names]:
-        return answers, True
     names = [
         name
         for name in names
         if headings.meaning(name) not in (exporter.metadata if exporter else "").split()
         and not (name in own and values(name))
     ]
+    of_a_database = exporter is not None and bibliographic
     named = [
-        name for name in names if _sounds_like_label(name, exporter is not None and bibliographic)
+        name
+        for name in names
+        if _sounds_like_label(name, of_a_database) or _is_question(name, questions)
     ]
     if bibliographic:
         spare = _is_bookkeeping if exporter and exporter.label else _numbers_records
         named = [name for name in named if not spare(values(name))]
     if filled := [name for name in named if values(name)]:
-        return filled, True
+        # Hugging Face's datasets often give each class both as a number and as a name.
+        if {*map(headings.meaning, filled)} == {"label", "label_text"}:
+            return [by_meaning["label_text"]], False
+        return filled, not questions
     unfamiliar = [name for name in names if headings.meaning(name) not in headings.KNOWN]
-    asked = [name for name in names if name in unfamiliar or headings.meaning(name) == "relevance"]
-    if verdicts := [name for name in asked if _holds_decisions(name, {*values(name)})]:
+    asked = [
+        own for own in names if own in unfamiliar or headings.meaning(own) in headings.SUBJECTS
+    ]
+    if verdicts := [name for name in asked if _holds_decisions(name, values(name))]:
         return verdicts, False
     if named or bibliographic:
         return named[:1], True
@@ -101,10 +120,17 @@ def _sounds_like_label(name: str, of_a_database: bool) -> bool:
     return meaning in headings.LABEL or "label" in meaning.split("_")
 
 
-def _holds_decisions(name: str, values: set[str]) -> bool:
+def _is_question(name: str, questions: Sequence[str]) -> bool:
+    return bool(questions) and headings.meaning(name) in (*questions, *headings.LABEL)
+
+
+def _holds_decisions(name: str, values: Sequence[str]) -> bool:
     """Words such as "include" say so themselves. Yes and no need a heading that does."""
     pattern = _YES_OR_NO if headings.words(name) & headings.DECISION_WORDS else _VERDICT
-    return bool(values) and all(map(pattern.fullmatch, values))
+    if values and all(map(pattern.fullmatch, {*values})):
+        return True
+    sides = [sum(bool(side.match(own)) for own in values) for side in (_FOR, _AGAINST)]
+    return all(sides) and 2 * sum(sides) > len(values)
 
 
 def _numbers_records(values: Sequence[str]) -> bool:
@@ -120,6 +146,9 @@ def _numbers_records(values: Sequence[str]) -> bool:
 
 
 def _is_bookkeeping(values: Sequence[str]) -> bool:
-    """A reference manager's field for a label often holds keys, or the database's name."""
+    """A reference manager's field for a label often holds keys, dates or the database's name."""
     constant = len(values) >= _MIN_KEYS and len(set(values)) == 1
+    origins = sum(bool(_ORIGIN_OR_KEY.fullmatch(own) or _DATE.fullmatch(own)) for own in values)
+    if 2 * origins > len(values):
+        return True
     return _numbers_records(values) or (constant and not _YES_OR_NO.fullmatch(values[0]))

@@ -31,13 +31,16 @@ SCREENING = _names(
 )
 LABEL = SCREENING + _names(
     "label labels class classes category categories topic topics target decision relevant "
-    "relevance sentiment gold screening_decision"
+    "relevance sentiment gold screening_decision cats"
 )
 # In a database's export these are its own: a subject area, or the score of a search.
 SUBJECTS = _names("class classes category categories topic topics target relevance")
 # Over a column of yes and no, any of these words makes it a screening decision.
 DECISION_WORDS = frozenset(
-    _names("include included inclusion decision screening relevant relevance eligible eligibility")
+    _names(
+        "include included inclusion exclude excluded decision screening relevant relevance "
+        "eligible eligibility keep"
+    )
 )
 NOTES = _names("note notes n1 annote extra research_notes personal_notes")
 # The label column of fewlabel's files, and what it holds for a record labelled with no class.
@@ -86,10 +89,15 @@ def fold(name: str) -> str:
 @lru_cache(4096)
 def meaning(name: str) -> str:
     """Fold a heading for look-up in the lists above, where "Label (2)" is also a label."""
+    folded = fold(_REPEAT_MARK.sub("", name)).rstrip(":?*")
     # Label Studio keeps a task's own columns under `data`.
-    return fold(
-        _REPEAT_MARK.sub("", re.sub(r"(?i)^data\.(?=text$|title$|abstract$)", "", name))
-    ).rstrip(":?*")
+    inner = folded.removeprefix("data_") if name.startswith("data.") else folded
+    return inner if inner in TITLE + ABSTRACT + BODY else folded
+
+
+def marks_exclusion(name: str) -> bool:
+    """Whether a yes under this heading means that a record is not wanted."""
+    return meaning(name).partition("_")[0] in ("exclude", "excluded") and "includ" not in fold(name)
 
 
 def words(name: str) -> set[str]:

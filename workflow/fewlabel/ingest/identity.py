@@ -22,9 +22,11 @@ _KINDS = (
     | dict.fromkeys(headings.TITLE, "title")
     | dict.fromkeys(headings.AUTHORS, "authors")
     | dict.fromkeys(headings.YEAR, "year")
-    | dict.fromkeys(("volume", "vl", "vo", "%v"), "volume")
-    | dict.fromkeys(("issue", "is", "%n"), "issue")
-    | dict.fromkeys(("journal", "jo", "jf", "t2", "%j", "source_title", "publication"), "journal")
+    | dict.fromkeys(("volume", "journal_volume", "vl", "vo", "%v"), "volume")
+    | dict.fromkeys(("issue", "journal_issue", "is", "%n"), "issue")
+    | {"number": "number"}
+    | dict.fromkeys(("journal", "jo", "jf", "t2", "so", "%j", "publication"), "journal")
+    | dict.fromkeys(("source_title", "publication_title", "secondary_title"), "journal")
     | dict.fromkeys(
         ("pages", "page", "start_page", "startpage", "page_start", "sp", "bp", "%p"), "page"
     )
@@ -33,7 +35,7 @@ _TRAITS = {
     "authors": re.compile(r"\b(?!and\b|et\b|al\b)[^\W\d_]{2,}"),
     "year": re.compile(r"(?<!\d)(?:1[6-9]|20)[0-9]{2}(?!\d)"),
     "journal": re.compile(r"\b(?!journal\b|the\b|and\b|for\b)[^\W\d_]{3}"),
-} | dict.fromkeys(("page", "volume", "issue"), re.compile(r"\d+"))
+} | dict.fromkeys(("page", "volume", "issue", "number"), re.compile(r"\d+"))
 _INITIALS = re.compile(r"\b[A-Z]{2}\b|(?<=[a-z,] )[A-Z]{3}\b")
 _DOI = re.compile(r"10\.\d{4,}/\S*[^\s.,;]")
 _PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9]\d*)(?:\.0)?")
@@ -70,6 +72,9 @@ def describe(fields: Mapping[str, Cell]) -> tuple[tuple[str, ...], tuple[str, ..
                 traits.setdefault(
                     kind, " ".join(parts) if kind in ("authors", "journal") else parts[0]
                 )
+    # Beside a volume, a number is the issue's. Otherwise it may count the rows.
+    if (number := traits.pop("number", None)) and "volume" in traits:
+        traits.setdefault("issue", number)
     return tuple(dict.fromkeys(found)), tuple(f"{kind}:{value}" for kind, value in traits.items())
 
 

@@ -35,14 +35,24 @@ def read_labels(
     return _from_indicators(source, columns, records) if columns else [None] * len(records)
 
 
-def find_positive(source: InputFile, labels: Sequence[Labels]) -> str | None:
+def find_positive(
+    source: InputFile, labels: Sequence[Labels], columns: Sequence[str]
+) -> str | None:
     """Give the wanted one of two classes in its usual spelling: as named, or else guessed."""
     classes = sorted({label for each in labels for label in each or ()})
     given = source.columns.positive
     if given is None:
+        if len(classes) != 2 or any(len(each or ()) > 1 for each in labels):
+            return None
+        if says_no_for_wanted(columns, classes):
+            wanted = next((label for label in classes if _key(label) in _NO), None)
+            source.note(
+                f"{columns[0]!r} marks what is excluded, so {wanted!r} is the wanted class; "
+                f"{option('positive')} changes that"
+            )
+            return wanted
         guesses = [label for label in classes if _key(label) in _POSITIVE]
-        exclusive = all(each is None or len(each) <= 1 for each in labels)
-        return guesses[0] if len(classes) == 2 and len(guesses) == 1 and exclusive else None
+        return guesses[0] if len(guesses) == 1 else None
     if len(classes) > 2:
         raise source.error(
             f"{option('positive')} is for two classes, but there are {len(classes)}: "
@@ -61,6 +71,12 @@ def find_positive(source: InputFile, labels: Sequence[Labels]) -> str | None:
     )
 
 
+def says_no_for_wanted(columns: Sequence[str], classes: Collection[str]) -> bool:
+    """Whether the labels are a yes or no under a heading such as "Exclude?"."""
+    flags = bool(classes) and {*map(_key, classes)} <= _YES | _NO
+    return flags and len(columns) == 1 and headings.marks_exclusion(columns[0])
+
+
 def settle_labels(source: InputFile, rows: Sequence[Row]) -> str | None:
     """Give the rows of several files one spelling for each class, and find the positive one."""
     counts = Counter(label for row in rows for label in row.labels or ())
@@ -73,7 +89,7 @@ def settle_labels(source: InputFile, rows: Sequence[Row]) -> str | None:
         row.labels = row.labels and tuple(
             dict.fromkeys(usual.get(label, label) for label in row.labels)
         )
-    return find_positive(source, [row.labels for row in rows])
+    return find_positive(source, [row.labels for row in rows], source.columns.label)
 
 
 def as_known(

@@ -48,7 +48,7 @@ def read_labelled(source: InputFile, need_labels: bool = True) -> ParsedRows:
     for row, each in zip(rows, labels, strict=True):
         row.labels = () if each is None and row.document in labelled_documents else each
     positive, exporters = (
-        find_positive(source, labels),
+        find_positive(source, labels, found.label),
         [source.exporter.name] if source.exporter else [],
     )
     return ParsedRows(

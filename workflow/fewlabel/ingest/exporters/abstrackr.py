@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record
-from fewlabel.ingest.source import InputFile
+from fewlabel.ingest.source import InputFile, option
 
 # What a record's screeners said. It serves where none of the records has had a second one.
 VOTES = "votes"
@@ -15,6 +15,7 @@ _OWN = re.compile(r"(?:^|_)id$|^(?:consensus|label|tags|column_1)$")
 
 def with_votes(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
     """The records, without the heading that stands before those that nobody has screened."""
+    agreed = lone = False
     for record in records:
         filled = [text for name in record.cells if (text := record.text(name))]
         if filled and " " in filled[-1] and _is_heading(record, filled):
@@ -22,6 +23,13 @@ def with_votes(source: InputFile, records: Iterator[Record]) -> Iterator[Record]
             continue
         screeners = (name for name in record.cells if not _OWN.search(headings.meaning(name)))
         votes = {record.text(name).removesuffix(".0") for name in screeners} & {"1", "0", "-1"}
+        consensus = record.text("consensus").removesuffix(".0")
+        agreed, lone = agreed or consensus in ("1", "-1"), lone or bool(consensus == "o" and votes)
+        if agreed and lone and not source.columns.label:
+            source.note(
+                f"records with one screener's vote are unlabelled, unless {option('label')} names "
+                f"{VOTES!r}"
+            )
         yield record.with_cells({VOTES: votes.pop()}) if len(votes) == 1 else record
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from fewlabel.ingest import headings
 from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.source import InputFile
 
@@ -24,11 +23,8 @@ def decision(source: InputFile, notes: Iterable[str], place: str) -> str | None:
     return decided.pop() if len(decided) == 1 else "" if found else None
 
 
-def from_notes(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
-    """The records of a table, with a column of the decisions."""
+def from_notes(source: InputFile, records: Iterator[Record], columns: set[str]) -> Iterator[Record]:
+    """The records of a table, with a column of the decisions in these columns of notes."""
     for record in records:
-        notes = (
-            record.text(name) for name in record.cells if headings.meaning(name) in headings.NOTES
-        )
-        found = decision(source, notes, record.place)
+        found = decision(source, map(record.text, columns), record.place)
         yield record.with_cells({COLUMN: found}) if found and not record.text(COLUMN) else record

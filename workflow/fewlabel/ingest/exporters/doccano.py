@@ -8,10 +8,15 @@ from fewlabel.ingest.source import InputFile
 
 
 def fits(sample: Sequence[Record]) -> bool:
-    """Some versions write only an id, the text and a list of labels."""
-    return all(
-        record.cells.keys() == {"id", "text", "label"} and isinstance(record.cells["label"], tuple)
-        for record in sample
+    """Some versions write only an id, the text, and a list of labels or of annotations."""
+    return any(
+        all(
+            {name for name in record.cells if not name.startswith("meta.")} == {"id", "text", key}
+            and isinstance(record.cells[key], tuple)
+            and (key == "label" or all('"user":' in own for own in record.cells[key]))
+            for record in sample
+        )
+        for key in ("label", "annotations")
     )
 
 
@@ -22,9 +27,15 @@ def with_labels(source: InputFile, records: Iterator[Record]) -> Iterator[Record
             yield record
             continue
         try:
-            found = [own for own in map(json.loads, annotations) if "start_offset" not in own]
-            yield record.with_cells({"label": tuple(to_text(own["label"]) for own in found)})
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            by_user: dict[str, set[str]] = {}
+            for own in map(json.loads, annotations):
+                if "start_offset" not in own:
+                    by_user.setdefault(to_text(own.get("user")), set()).add(to_text(own["label"]))
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise source.error(
                 "the annotations are not as doccano writes them. Export them again.", record.place
             ) from error
+        given = {tuple(sorted(labels)) for labels in by_user.values()} or {()}
+        if len(given) > 1:
+            source.note("texts on which annotators disagree are unlabelled", record.place)
+        yield record.with_cells({"label": given.pop() if len(given) == 1 else ""})

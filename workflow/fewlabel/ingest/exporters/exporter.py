@@ -32,11 +32,15 @@ class Exporter:
     label: str = ""
     notes: str = ""
     pmid: str = ""
+    # Where users name the columns of answers: what its templates call them.
+    questions: str = ""
     # Its own columns that are neither text nor label, whatever they hold.
     metadata: str = ""
     # What the values of its label columns stand for. None is unlabelled.
     values: Mapping[str, str | None] = field(default_factory=dict)
-    # What it puts between several labels, besides the usual `;` and `|`.
+    # A pattern for the codes that it puts into a tagged title or abstract, as for italics.
+    markup: str = ""
+    # A pattern for what it puts between several labels, besides the usual `;` and `|`.
     separator: str = ""
     # Whether an empty list is a record that nobody has labelled, where no record has two labels.
     empty_is_unlabelled: bool = False

@@ -17,13 +17,28 @@ from fewlabel.ingest.exporters.exporter import Exporter
 from fewlabel.ingest.formats.table import Record, cell_text
 
 # Formats of tagged references, which their readers recognise.
+_REFWORKS_FONT = r"[01]RW1S34RfeSDcfkexd09rT\d"
 RIS = Exporter(
-    "RIS", title="TI T1 CT BT ST", abstract="AB N2", id="ID AN DO", label="LB", notes="N1 RN KW"
+    "RIS",
+    title="TI T1 CT BT ST",
+    abstract="AB N2",
+    id="ID AN DO",
+    label="LB",
+    notes="N1 RN KW",
+    markup=_REFWORKS_FONT,
 )
 MEDLINE = Exporter("MEDLINE", title="TI BTI TT", abstract="AB OAB", id="OID UI AN", pmid="PMID")
 WEB_OF_SCIENCE = Exporter("Web of Science", title="TI", abstract="AB", id="UT DI", pmid="PM")
 ENDNOTE = Exporter("EndNote", title="%T", abstract="%X", id="%M %R", label="%F", notes="%Z %<")
-REFWORKS = Exporter("RefWorks", title="T1", abstract="AB", id="ID DO", notes="NO", pmid="PMID")
+REFWORKS = Exporter(
+    "RefWorks",
+    title="T1",
+    abstract="AB",
+    id="ID DO",
+    notes="NO",
+    pmid="PMID",
+    markup=_REFWORKS_FONT,
+)
 BIBTEX = Exporter(
     "BibTeX",
     title="title booktitle",
@@ -43,20 +58,18 @@ ENDNOTE_XML = Exporter(
 PUBMED_XML = Exporter("PubMed")
 HUGGING_FACE = Exporter("Hugging Face datasets", bibliographic=False)
 
-# Tables, asked in this order: screening tools keep the columns of the database behind them.
+# Tables, asked in this order: tools keep the columns of the database behind them.
 TABLES = (
     Exporter("fewlabel", (headings.FEWLABEL_LABEL,), bibliographic=False),
     Exporter(
         "ASReview",
         ("asreview_label", "asreview_ranking included", "asreview_prior included"),
+        title="title primary_title",
+        abstract="abstract notes_abstract",
         label="asreview_label included final_included",
         metadata="asreview_prior asreview_ranking asreview_time asreview_note",
     ),
-    Exporter(
-        "ASReview, through a reference manager",
-        cell_mark=asreview.MARK,
-        reshape=asreview.from_notes,
-    ),
+    Exporter("ASReview, through a reference manager", cell_mark=asreview.MARK),
     Exporter("Rayyan", cell_mark=rayyan.MARK),
     Exporter(
         "Abstrackr",
@@ -71,6 +84,64 @@ TABLES = (
         # The others are maybe, a conflict, and not yet screened.
         values={"1": "include", "-1": "exclude", "0": None, "x": None, "o": None},
         reshape=abstrackr.with_votes,
+    ),
+    Exporter(
+        "Qualtrics",
+        ("startdate enddate responseid", "responseid recordeddate"),
+        cell_mark=qualtrics.MARK,
+        fits=qualtrics.fits,
+        bibliographic=False,
+        id="responseid",
+        metadata="startdate enddate status ipaddress progress duration_(in_seconds) finished "
+        "recordeddate recipientlastname recipientfirstname recipientemail externalreference "
+        "locationlatitude locationlongitude distributionchannel userlanguage q_recaptchascore "
+        "q_recaptchastatus q_relevantidduplicate q_relevantidduplicatescore q_ballotboxstuffing "
+        "q_relevantidfraudscore q_duplicaterespondent q_language",
+        separator=r",(?! |\d{3}\b)",
+        reshape=qualtrics.without_extra_headers,
+    ),
+    Exporter(
+        "Prodigy",
+        ("answer input_hash", "answer task_hash", "answer view_id", "answer accept options"),
+        fits=prodigy.fits,
+        bibliographic=False,
+        abstract="text",
+        label="label",
+        reshape=prodigy.with_labels,
+    ),
+    Exporter(
+        "Label Studio",
+        (
+            "annotations data.",
+            "completions data.",
+            "annotation_id annotator",
+            "annotation_id lead_time",
+        ),
+        cell_mark=rf"(?m)^{label_studio.MARK}",
+        fits=label_studio.fits,
+        bibliographic=False,
+        questions="choice choices",
+        metadata="annotations completions drafts predictions annotation_id annotator created_at "
+        "updated_at lead_time inner_id total_annotations cancelled_annotations total_predictions "
+        "project file_upload comment_count unresolved_comment_count updated_by agreement",
+        reshape=label_studio.with_answers,
+    ),
+    Exporter(
+        "doccano",
+        (
+            "id text label comments",
+            "id text cats entities",
+            "id data label",
+            "text annotation_approver",
+            "doc_id text labels username",
+        ),
+        fits=doccano.fits,
+        bibliographic=False,
+        abstract="text data",
+        label="label labels cats",
+        empty_is_unlabelled=True,
+        separator="#",
+        reshape=doccano.with_labels,
     ),
     Exporter("Covidence", ("covidence_#",), id="covidence_#"),
     Exporter(
@@ -102,54 +173,6 @@ TABLES = (
     Exporter("ProQuest", ("storeid pubtitle",), id="storeid"),
     Exporter("Zotero", ("item_type abstract_note",)),
     Exporter("PubMed", ("pmid first_author journal/book",)),
-    Exporter(
-        "Qualtrics",
-        ("startdate enddate responseid", "responseid recordeddate"),
-        cell_mark=qualtrics.MARK,
-        fits=qualtrics.fits,
-        bibliographic=False,
-        id="responseid",
-        metadata="startdate enddate status ipaddress progress duration_(in_seconds) finished "
-        "recordeddate recipientlastname recipientfirstname recipientemail externalreference "
-        "locationlatitude locationlongitude distributionchannel userlanguage",
-        reshape=qualtrics.without_extra_headers,
-    ),
-    Exporter(
-        "Prodigy",
-        ("answer input_hash", "answer task_hash", "answer view_id", "answer accept options"),
-        fits=prodigy.fits,
-        bibliographic=False,
-        abstract="text",
-        label="label",
-        reshape=prodigy.with_labels,
-    ),
-    Exporter(
-        "Label Studio",
-        (
-            "annotations data.",
-            "completions data.",
-            "annotation_id annotator",
-            "annotation_id lead_time",
-        ),
-        cell_mark=rf"(?m)^{label_studio.MARK}",
-        fits=label_studio.fits,
-        bibliographic=False,
-        metadata="annotations completions drafts predictions annotation_id annotator created_at "
-        "updated_at lead_time inner_id total_annotations cancelled_annotations total_predictions "
-        "project file_upload comment_count unresolved_comment_count updated_by agreement",
-        reshape=label_studio.with_answers,
-    ),
-    Exporter(
-        "doccano",
-        ("id text label comments", "id data label", "text annotation_approver"),
-        fits=doccano.fits,
-        bibliographic=False,
-        abstract="text data",
-        label="label labels",
-        empty_is_unlabelled=True,
-        separator="#",
-        reshape=doccano.with_labels,
-    ),
 )
 # Every heading that marks an exporter, which helps to find a header below a title.
 MARKS = frozenset(name for own in TABLES for names in own.marks for name in names.split())

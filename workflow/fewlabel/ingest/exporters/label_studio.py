@@ -48,7 +48,8 @@ def with_answers(source: InputFile, records: Iterator[Record]) -> Iterator[Recor
 
 def _agreed(source: InputFile, record: Record, annotations: Cell) -> dict[str, Cell]:
     """The answers that all annotators gave, or those that are marked as the ground truth."""
-    done = [own for own in map(json.loads, annotations) if not own.get("was_cancelled")]
+    every = map(json.loads, annotations)
+    done = [own for own in every if not (own.get("was_cancelled") or own.get("skipped"))]
     done = [own for own in done if own.get("ground_truth")] or done
     votes = [_answers(own.get("result") or ()) for own in done]
     found: dict[str, Cell] = {}

@@ -8,6 +8,7 @@ from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.source import InputFile
 
 MARK = r'(?i)\{\s*["\']ImportId["\']\s*:'
+_UNANSWERED = "-99"
 _WORDINGS = {
     "startdate": "start date",
     "responseid": "response id",
@@ -30,7 +31,14 @@ def without_extra_headers(source: InputFile, records: Iterator[Record]) -> Itera
     extra = max((n for n, record in enumerate(first, 1) if _is_header(record)), default=0)
     if extra:
         source.note(f"Qualtrics's {extra} further rows of headings were passed over")
-    return chain(first[extra:], records)
+    return (_without_gaps(source, record) for record in chain(first[extra:], records))
+
+
+def _without_gaps(source: InputFile, record: Record) -> Record:
+    if gaps := [name for name, cell in record.cells.items() if cell == _UNANSWERED]:
+        source.note(f"{_UNANSWERED}, for a question left unanswered, was read as blank")
+        return record.with_cells(dict.fromkeys(gaps, ""))
+    return record
 
 
 def _is_header(record: Record) -> bool:

@@ -38,8 +38,11 @@ _LATEX = re.compile(
 )
 # Between "$120 " and "$300" is no formula.
 _MATH = re.compile(r"(?<!\\)\$(?!\d[^$]{0,80}\s\$)([^$]{0,40}?[\\^_<>][^$]{0,40})(?<!\\)\$")
+# Mendeley writes a line break as `\n`, mostly with the backslash spelled out.
+_LINE_BREAK = re.compile(r"(?:\$\\backslash\$|\{\\textbackslash\})[nr]|\\[nr](?=[A-Z\\])")
 # What pylatexenc lacks, or takes for something else.
-_SYMBOLS = {"textless": "<", "textgreater": ">", "textbar": "|", "url": "", "href": ""}
+_SYMBOLS = {"textless": "<", "textgreater": ">", "textbar": "|", "textasciicircum": "^"}
+_SYMBOLS |= {"url": "", "href": ""}
 _NOT_REFERENCES = ("comment", "preamble", "string")
 # What @string values may add to one field.
 _MAX_STRING = 100_000
@@ -79,7 +82,8 @@ def _references(source: InputFile) -> Iterator[Reference]:
         fields: Fields = {"entry_type": [kind], "key": [key[1].strip() if key else ""]}
         for name, value in values:
             if name not in ("key", "entry_type"):
-                fields.setdefault(name, []).append(value if name in _VERBATIM else _plain(value))
+                plain = value.replace("\\_", "_") if name in _VERBATIM else _plain(value)
+                fields.setdefault(name, []).append(plain)
         found = True
         yield place, fields
     if not found and read_head(source).strip():
@@ -91,15 +95,10 @@ def _references(source: InputFile) -> Iterator[Reference]:
 def _entries(source: InputFile) -> Iterator[tuple[int, str]]:
     """The text from each `@` that starts an entry to the next, with its line's number."""
     lines: list[str] = []
-    start, size = 0, RecordSize(source)
+    start, depth, size = 0, 0, RecordSize(source)
     for number, line in enumerate(read_lines(source), 1):
         size.add(len(line), start or number)
-        commented = line.lstrip().startswith("%")
-        cuts = (
-            [match.end() for match in _NEXT_ENTRY.finditer(line)]
-            if "@" in line and not commented
-            else []
-        )
+        cuts, depth = ([], depth) if line.lstrip().startswith("%") else _entry_starts(line, depth)
         lines += [line[: cuts[0]] if cuts else line] * bool(start)
         for cut, end in zip(cuts, [*cuts[1:], None], strict=False):
             if start:
@@ -107,6 +106,24 @@ def _entries(source: InputFile) -> Iterator[tuple[int, str]]:
             start, lines, size = number, [line[cut:end]], RecordSize(source)
     if start:
         yield start, "".join(lines)
+
+
+def _entry_starts(line: str, depth: int) -> tuple[list[int], int]:
+    """Where entries start in a line, and how many braces are open after it, given those before.
+
+    Inside a value, `{Au}@{Pt}` starts none.
+    """
+    starts, counted = [], 0
+    for match in _NEXT_ENTRY.finditer(line) if "@" in line else ():
+        depth, counted = depth + _opened(line[counted : match.end()]), match.end()
+        if depth <= 0 or not match.start():
+            starts.append(match.end())
+            depth = 0
+    return starts, depth + _opened(line[counted:])
+
+
+def _opened(text: str) -> int:
+    return text.count("{") - text.count("\\{") - text.count("}") + text.count("\\}")
 
 
 def _values(text: str, at: int, strings: dict[str, str]) -> Iterator[tuple[str, str]]:
@@ -148,7 +165,9 @@ def _closing(text: str, start: int) -> int:
 
 def _plain(value: str) -> str:
     """Text without LaTeX. Databases leave `%`, `&` and `$` unescaped, so those stay as they are."""
-    value = _MATH.sub(r"\1", value) if "$" in value else value
+    value = " ".join(_LINE_BREAK.sub(" ", value).split()) if "\\" in value else value
+    # The braces keep a formula's last command apart from the letters after it.
+    value = _MATH.sub(r"{\1}", value) if "$" in value else value
     return _LATEX.sub(lambda match: _symbol(match[0]), value)
 
 

@@ -22,6 +22,7 @@ _ITEMS = re.compile(r"\s*(\[|\{[ \t]*\n)")
 # What stands between the items, also where several lists were joined end to end.
 _BETWEEN = re.compile(r"\s*(?:,|(?:\]\s*)?(?:\[\s*)?\]?)\s*")
 _CHUNK = 1 << 20
+_OF_FLAGS = ("cats", "labels")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A fraction stays as it is written, since the codes 1.1 and 1.10 differ.
@@ -120,6 +121,9 @@ def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Cell]:
     for key, value in fields.items():
         if isinstance(value, dict):
             cells.update(_flatten(value, f"{prefix}{key}."))
+            # spaCy gives a text's classes as an object with a 0 or 1 for each.
+            if key in _OF_FLAGS and value and all(own in (0, 1) for own in value.values()):
+                cells[prefix + key] = tuple(name for name, flag in value.items() if flag)
         else:
             cells[prefix + key] = to_cell(value)
     return cells

@@ -15,8 +15,10 @@ OPTIONS = ("encoding",)
 
 _START = re.compile(r"^(PMID- *\d|OWN - \w)", re.MULTILINE | re.IGNORECASE)
 _TITLE = re.compile(r"^TI  [-–] ", re.MULTILINE)
-# A tag is padded to four characters.
-_FIELD = re.compile(r"(?=.{4}[-–](?:\s|\d|$))([A-Z][A-Z0-9]{1,3}|(?i:pmid)|[a-z]{2,3}(?= ))\s*[-–]")
+# A tag is padded to four characters, but ERIC puts a space after its two that have four.
+_FIELD = re.compile(
+    r"(?=(?:.{4}|IS[BS]N )[-–](?:\s|\d|$))([A-Z][A-Z0-9]{1,3}|(?i:pmid)|[a-z]{2,3}(?= ))\s*[-–]"
+)
 # Tags that start a record wherever they stand, if the file starts with one.
 _OPENING = ("PMID", "OWN")
 # A registry number, then the name in brackets: "EC 3.4.21.5 (Thrombin)".

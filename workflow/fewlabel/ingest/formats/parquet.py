@@ -52,7 +52,10 @@ def _records(source: InputFile) -> Iterator[Record]:
                 for row in batch.to_pylist():
                     number += 1
                     for name in classes.keys() & row.keys():
-                        row[name] = _named(row[name], classes[name])
+                        named = _named(row[name], classes[name])
+                        # In a list, a name such as "Arts; culture" stays one label.
+                        split = isinstance(named, str) and {";", "|"} & {*named}
+                        row[name] = [named] if split else named
                     yield Record(f"row {number}", {k: to_cell(v) for k, v in row.items()})
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise source.error(

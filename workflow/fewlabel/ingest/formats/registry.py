@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from fewlabel.core.errors import InputError
+from fewlabel.ingest import headings
+from fewlabel.ingest.exporters import asreview
 from fewlabel.ingest.exporters.known import recognise
 from fewlabel.ingest.formats import (
     bibtex,
@@ -83,6 +85,9 @@ def read_table(source: InputFile) -> Table:
         source.exporter = source.exporter or recognise(list(dict.fromkeys(names)), sample)
         if source.exporter and source.exporter.reshape:
             table.records = source.exporter.reshape(source, table.records)
+        # In a library that is partly screened, the first such note may stand anywhere.
+        if notes := [name for name in names if headings.meaning(name) in headings.NOTES]:
+            table.records = asreview.from_notes(source, table.records, set(notes))
     return table
 
 

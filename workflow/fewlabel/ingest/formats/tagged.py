@@ -42,7 +42,9 @@ def _records(
     named = {name.strip().casefold() for name in source.columns.named()}
     for place, fields in references:
         cells = tag_cells(fields, [tag for tag in fields if tag.casefold() in named])
-        cells |= {role: first_of(fields, getattr(exporter, role)) for role in ("title", "abstract")}
+        for role in ("title", "abstract"):
+            text = first_of(fields, getattr(exporter, role))
+            cells[role] = re.sub(exporter.markup, "", text) if exporter.markup else text
         for role in ("id", "label", "pmid"):
             if value := first_of(fields, getattr(exporter, role), role == "label"):
                 cells[role] = value
