@@ -12,12 +12,15 @@ from fewlabel.evaluate.bootstrap import Bootstrap
 from fewlabel.evaluate.resampled import resample_scores
 from fewlabel.evaluate.selection import select
 from fewlabel.ingest.dates import read_dates
+from fewlabel.ingest.documents import TEST_SPLIT
 from fewlabel.ingest.groups import link_groups, tied_to
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.source import InputFile
 from fewlabel.predict.thresholds import GroupSizes, Targets, for_recall
 from fewlabel.validate import prevalence
-from support import simulated
+from support import simulated, synthetic
+from support.commands import rows
+from support.stages import prepare
 
 
 def scored(wanted, probability):
@@ -131,6 +134,14 @@ def test_a_weekday_or_a_time_does_not_hide_the_order(cell):
         dates(cell)
 
 
+def test_dates_without_separators_need_the_order_and_a_placeholder_is_no_date():
+    assert dates("15032024", "150324", date_order="dmy") == [date(2024, 3, 15)] * 2
+    with pytest.raises(InputError, match="--date-order"):
+        dates("15032024")
+    with pytest.raises(InputError, match="no date"):
+        dates("0001-01-01")
+
+
 def test_a_short_year_is_not_taken_for_the_day():
     assert dates("Apr-24") == [date(2024, 4, 1)]
     assert dates("22-03-06", "22-05-19", date_order="ymd")[0] == date(2022, 3, 6)
@@ -148,3 +159,29 @@ def test_boilerplate_does_not_tie_all_groups_into_one():
     assert (groups.loose, len(set(groups.together))) == (True, 8)
     left_out = tied_to([at < 10 for at in range(80)], [groups.copies])
     assert np.flatnonzero(left_out).tolist() == list(range(10, 80, 5))
+
+
+def test_groups_are_the_same_however_typed_and_tie_the_rows_of_another_file(tmp_path):
+    labelled = synthetic.documents(80, ["heart", "lung"], 0)
+    for at, row in enumerate(labelled):
+        row |= {"patient": f"P{at // 2}" if at % 2 else f"p{at // 2}", "day": f"{1940 + at}-01-01"}
+    for row, name in zip(labelled, ["007", "7", "", ""], strict=False):
+        row["patient"] = name
+    others = [
+        {"text": "Of a known patient.", "Patient": "p5", "Day": "1950-01-01"},
+        {"text": "Of the tested period.", "Patient": "q", "Day": "2019-06-01"},
+        {"text": "Of neither.", "Patient": "r", "Day": ""},
+    ]
+    prepared = prepare(
+        synthetic.save(labelled, tmp_path / "a.csv"),
+        tmp_path / "work",
+        ["tfidf-svm"],
+        group="patient",
+        time="day",
+        unlabelled=[str(synthetic.save(others, tmp_path / "b.csv"))],
+    )
+    groups = [row["group"] for row in rows(prepared.files.labels)]
+    assert len(set(groups)) == 41
+    assert any("'patient' is blank in 2 of the 80" in note for note in prepared.notes)
+    ties = {row["document"]: row["group"] for row in rows(prepared.files.ties)}
+    assert ties == {0: groups[10], 1: TEST_SPLIT}

@@ -53,11 +53,23 @@ def test_the_audit_bound_in_a_worked_case():
 
 def test_a_biased_sample_is_noticed_and_a_random_one_is_not():
     def texts(count, classes, seed):
-        return [row["text"] for row in synthetic.documents(count, classes, seed)]
+        found = synthetic.documents(count, classes, seed)
+        return [(row["text"], 1000 * seed + at) for at, row in enumerate(found)]
 
     pool = texts(600, ["heart", "lung", "lung", "skin"], 0)
     assert not measure_shift(texts(200, ["heart", "lung", "lung", "skin"], 1), pool, 0).differs
     assert measure_shift(texts(200, ["heart", "heart", "heart", "lung"], 1), pool, 0).differs
+
+
+def test_to_know_a_patient_again_is_no_shift():
+    found = synthetic.documents(800, ["heart", "lung"], 0)
+    texts = [f"{row['text']} name{at // 10} town{at // 10}" for at, row in enumerate(found)]
+
+    def differs(size):
+        pairs = [(text, at // size) for at, text in enumerate(texts)]
+        return measure_shift(pairs[:300], pairs[300:], 0).differs
+
+    assert (differs(1), differs(10)) == (True, False)
 
 
 def test_suggestions_are_uncertain_and_differ_from_each_other():

@@ -71,6 +71,15 @@ def test_flags_become_a_valid_config(data):
     assert dataset.models["nbow-gm"].vectors.path == data
 
 
+def test_a_config_that_replaces_a_flag_is_named(data, tmp_path, capsys):
+    (config := tmp_path / "extra.yaml").write_text("review: {target_recall: 0.8}\n")
+    for given, warned in (("0.8", False), ("0.9", True)):
+        flags = ["--out", "out", "--config", str(config), "--target-recall", given]
+        overlay = run_overlay(build_parser().parse_args(["run", data, *flags]))
+        assert overlay["review"]["target_recall"] == 0.8
+        assert ("`review.target_recall` is used" in capsys.readouterr().err) == warned
+
+
 def test_a_file_called_example_inherits_nothing_from_the_bundled_one(data):
     def settings(name):
         options = build_parser().parse_args(["run", data, "--out", "out", "--name", name])

@@ -7,6 +7,7 @@ import pytest
 
 import fewlabel
 from fewlabel.cli import main
+from fewlabel.evaluate.display import closing_text
 from support import synthetic
 from support.commands import rows, run
 
@@ -91,6 +92,12 @@ def test_the_saved_thresholds_are_those_of_the_table_and_the_card(by_site):
     assert re.search(r"reports.csv \| [0-9a-f]{64}", card)
 
 
+def test_a_target_that_fails_at_another_site_is_called_missed_wherever_it_is_shown(by_site):
+    assert "misses the target" in closing_text(by_site)
+    assert "misses the target" in (by_site / "models/reports/README.md").read_text()
+    assert "the target is missed for" in (by_site / "report.html").read_text()
+
+
 def test_the_prevalence_is_that_of_the_unlabelled_rows(by_site):
     truth = sum(row["label"] == "heart" for row in reports(600)[300:]) / 3
     (found,) = table(by_site, "prevalence", label="heart")
@@ -136,6 +143,24 @@ def test_evaluate_scores_new_rows_and_warns_of_those_it_was_trained_on(by_site, 
     assert table(tmp_path / "results", "subgroups", subgroup="no")[0]["n"] == 80
     assert "Observed share against" in (tmp_path / "results/report.html").read_text()
     assert main(["evaluate", *given, "--out", str(by_site.parent)]) == 2
+
+
+def test_evaluate_accepts_no_row_that_predict_would_flag(by_site, tmp_path, capsys):
+    new = reports(80, 2)
+    for at, row in enumerate(new[:40]):
+        row["text"] = row["text"].split(".")[0] + "".join(f" new{at}x{n}" for n in range(60))
+    given = [str(by_site / "models/reports"), str(synthetic.save(new, tmp_path / "new.csv"))]
+    assert main(["evaluate", *given, "--out", str(tmp_path)]) == 0
+    assert "40 documents have no text, or few words" in capsys.readouterr().err
+    assert 0 < table(tmp_path / "results", "operating_points", metric="accepted")[0]["value"] <= 50
+
+
+def test_evaluate_refuses_two_labels_for_a_model_that_gives_one(by_site, tmp_path, capsys):
+    new = reports(80, 2)
+    new[5]["label"] = "heart;lung"
+    given = [str(by_site / "models/reports"), str(synthetic.save(new, tmp_path / "new.csv"))]
+    assert main(["evaluate", *given, "--out", str(tmp_path)]) == 2
+    assert "line 7: the row has the labels 'heart', 'lung'" in capsys.readouterr().err
 
 
 def test_a_score_that_rests_on_no_row_is_not_defined(by_site, tmp_path, capsys):

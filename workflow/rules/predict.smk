@@ -33,6 +33,7 @@ rule save_model:
         model=layout.data("final/model.safetensors"),
         thresholds=layout.data("thresholds.safetensors"),
         summary=layout.data("summary.json"),
+        shortcuts=layout.data("shortcuts.json"),
     output:
         model=directory(layout.result("models/{dataset}")),
     log:

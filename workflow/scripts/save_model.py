@@ -24,5 +24,7 @@ with running(snakemake):
         json.loads(Path(inputs.summary).read_text()),
         snakemake.params.job["protocol"],
         {path.stem: tables.read(path).to_pylist() for path in paths(inputs.tables)},
+        json.loads(Path(inputs.shortcuts).read_text()),
+        snakemake.params.job["confidence"],
     )
     write_card(model, folder, evidence)

@@ -1,6 +1,8 @@
 """From the command line's flags to a config."""
 
+import sys
 from argparse import Namespace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -69,19 +71,37 @@ def with_config(overlay: dict[str, Any], options: Namespace) -> dict[str, Any]:
                 f"{options.config}: `datasets.{name}` would not be used, since the dataset is "
                 f"called {overlay['run'][0]!r}. Rename it there, or add --name {name}."
             )
-    return merge(overlay, config)
+    return _laid_over(overlay, config, options.config)
+
+
+def _laid_over(flags: dict[str, Any], config: dict[str, Any], file: Path) -> dict[str, Any]:
+    for key in _replaced(flags, config):
+        print(f"warning: {file}: `{key}` is used in place of what the flags give.", file=sys.stderr)
+    return merge(flags, config)
+
+
+def _replaced(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in overlay.items():
+        if isinstance(given := base.get(key), Mapping) and isinstance(value, Mapping):
+            yield from (f"{key}.{inner}" for inner in _replaced(given, value))
+        elif given not in (None, [], value, [value]):
+            yield key
 
 
 def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> dict[str, Any]:
     """The config that `fewlabel run` gives to Snakemake, for files or for a project's settings."""
+    if options.target_recall is not None and options.target_precision is not None:
+        print(
+            "warning: the thresholds are set for --target-precision, and not for --target-recall.",
+            file=sys.stderr,
+        )
     if project is None and from_config(options):
         overlay = with_config({}, options)
         names = load_config(overlay).run
+        flags = {"run": names, "datasets": {name: {} for name in names}}
         for name in names:
-            overlay = merge(
-                _flags(options, {"run": names, "datasets": {name: {}}}, name, None), overlay
-            )
-        return overlay
+            flags = _flags(options, flags, name, None)
+        return _laid_over(flags, overlay, options.config)
     overlay = check_overlay(options, project is not None)
     return with_config(_flags(options, overlay, overlay["run"][0], project), options)
 
@@ -134,7 +154,7 @@ def _flags(
         overlay["vectors"] = {"given": {"source": "file", "path": _existing(Path(options.vectors))}}
     targets = {key: getattr(options, key) for key in _TARGETS}
     overlay["review"] = {key: value for key, value in targets.items() if value is not None}
-    return overlay | {"quote_text": not options.no_quotes}
+    return overlay | ({"quote_text": False} if options.no_quotes else {})
 
 
 def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str, Any]) -> None:

@@ -76,7 +76,8 @@ def main(options: Namespace) -> int:
     if process.returncode:
         return _explain_failure(lines, out)
     if not looking and (out / plan.layout.table("leaderboard")).exists():
-        print(closing_text(out / plan.layout.results))
+        asked = bool({"target_recall", "target_precision"} & {*overlay.get("review", ())})
+        print(closing_text(out / plan.layout.results, asked))
     return 0
 
 

@@ -1,5 +1,6 @@
 """The leaderboard as text."""
 
+from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,14 @@ METRIC_NAMES = {
     "accepted": "share accepted",
     "calibration_error": "calibration error",
 }
+# The metric that shows whether a threshold reached each kind of target.
+_MEASURED_BY = {"recall": "sensitivity", "precision": "ppv", "accuracy": "accuracy"}
+
+
+def misses_target(row: Mapping[str, Any]) -> bool:
+    """Whether a row of `operating_points` has its whole interval below what was promised."""
+    promised = row["promised"] and row["metric"] == _MEASURED_BY[row["target"]]
+    return bool(promised and row["value"] is not None and row["ci_high"] < row["target_value"])
 
 
 def headline(metrics: set[str]) -> str:
@@ -55,8 +64,8 @@ def leaderboard_text(folder: Path) -> str:
     return "\n".join([*lines, "", "* the saved model"])
 
 
-def closing_text(results: Path) -> str:
-    """What a finished run prints."""
+def closing_text(results: Path, thresholds: bool = False) -> str:
+    """What a finished run prints. Without `thresholds`, only those that miss their target show."""
     places = {
         "report.html": "the report",
         "tables": "the leaderboard and other tables",
@@ -69,33 +78,71 @@ def closing_text(results: Path) -> str:
         for name, what in places.items()
         if (results / name).exists()
     ]
-    found = [leaderboard_text(results / "tables"), *_validation_lines(results / "tables")]
+    found = [
+        leaderboard_text(results / "tables"),
+        *_validation_lines(results / "tables", thresholds),
+    ]
     return "\n".join([*found, "", "Results:", *lines])
 
 
-def _validation_lines(folder: Path) -> list[str]:
-    """The answers to `--target-accuracy`, and the prevalences."""
+def _validation_lines(folder: Path, thresholds: bool) -> list[str]:
+    """The answers to the targets, and the prevalences."""
 
     def rows_of(name: str) -> list[dict[str, Any]]:
         return tables.read(path).to_pylist() if (path := folder / name).exists() else []
 
     points, shares = rows_of("operating_points.parquet"), rows_of("prevalence.parquet")
-    lines = []
+    lines = _threshold_lines([row for row in points if thresholds or misses_target(row)])
     for row in points:
         if row["metric"] == "accepted":
+            lines += [""] * bool(lines)
             lines.append(
                 f"{row['dataset']}: for {row['target_value']:g}% accuracy, {row['value']:.0f}% of "
                 f"the test {row['level']}s are accepted without a check."
             )
         elif row["metric"] == "accuracy":
-            lines.append(f"    accuracy on those  {_with_interval(row)}")
+            lines.append(f"    accuracy on those  {_with_interval(row)}{_caveat(row)}")
     for dataset, group in groupby(shares, lambda row: row["dataset"]):
         rows = sorted(group, key=lambda row: -row["value"])[:_SHOWN_CLASSES]
         width = max(len(row["label"]) for row in rows)
         lines += [""] * bool(lines)
         lines.append(f"{dataset}: percent of the unlabelled documents (95% interval)")
         lines += [f"    {row['label']:<{width}}  {_with_interval(row)}" for row in rows]
+        lines.append(
+            f"    This holds if the {rows[0]['n_labelled']} labels used are a random sample."
+        )
     return ["", *lines] if lines else []
+
+
+def _threshold_lines(points: list[dict[str, Any]]) -> list[str]:
+    measured = [
+        row
+        for row in points
+        if row["label"]
+        and row["value"] is not None
+        and row["metric"] == _MEASURED_BY[row["target"]]
+    ]
+    lines: list[str] = []
+    for (dataset, level), group in groupby(measured, lambda row: (row["dataset"], row["level"])):
+        rows = sorted(group, key=lambda row: row["value"])
+        first, shown = rows[0], rows[:_SHOWN_CLASSES]
+        width = max(len(row["label"]) for row in shown)
+        lines += [""] * bool(lines)
+        lines.append(
+            f"{dataset}, {level}s: {first['target']} at the thresholds for "
+            f"{first['target_value']:g}% (95% interval)"
+        )
+        lines += [
+            f"    {row['label']:<{width}}  {_with_interval(row)}{_caveat(row)}" for row in shown
+        ]
+        lines += [f"    The report has {len(rows) - len(shown)} more."] * (rows != shown)
+    return lines
+
+
+def _caveat(row: dict[str, Any]) -> str:
+    if misses_target(row):
+        return "  misses the target on the test rows"
+    return "" if row["promised"] else "  not promised: too few labels, or too weak a model"
 
 
 def _with_interval(row: dict[str, Any]) -> str:

@@ -25,6 +25,7 @@ class HeldOut:
     probabilities: np.ndarray
     texts: list[str]
     keys: list[str]
+    groups: list[int]
 
 
 def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: str) -> HeldOut:
@@ -37,6 +38,7 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
     task = known.task("sentence" if sentences else "document")
     texts = read_corpus(tokens).row_texts("sentence" if sentences else "document")
     keys = known.columns["key"] if sentences else known.of_documents("key")
+    named = known.of_rows("named", "sentence" if sentences else "document")
     return HeldOut(
         table,
         task,
@@ -45,4 +47,5 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
         np.column_stack([table[f"p_{name}"].to_numpy() for name in task.classes]),
         [texts[row] for row in rows],
         [keys[row] for row in rows],
+        named[rows].tolist(),
     )

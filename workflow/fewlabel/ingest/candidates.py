@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,20 @@ import pyarrow as pa
 
 from fewlabel.ingest import documents
 from fewlabel.ingest.duplicates import Duplicates, duplicate_sets
+from fewlabel.ingest.groups import group_key
 from fewlabel.ingest.identity import record_key
 from fewlabel.ingest.rows import Row
 from fewlabel.storage import tables
 
 # `fields` is JSON. `labelled_as` and `duplicate_of` tell of another record that is the same.
+# `named` numbers the groups as the labels file does, and is negative for those that it lacks.
 SCHEMA = pa.schema(
     [
         *documents.SCHEMA,
         *((name, pa.string()) for name in ("key", "id", "file", "duplicate_of")),
         ("fields", pa.large_string()),
         ("labelled_as", tables.STRINGS),
+        ("named", pa.int32()),
     ]
 )
 _BATCH = 10_000
@@ -50,12 +53,12 @@ class Candidates:
                 row.fields = None
             yield rows
 
-    def write(self, labelled: Duplicates[list[Row]], path: Path) -> int:
+    def write(self, labelled: Duplicates[list[Row]], groups: Mapping[str, int], path: Path) -> int:
         """Write them in their files' order, and count those that duplicate a labelled document."""
         self._kept.sort(key=lambda entry: entry[0])
         same = duplicate_sets([rows for _, _, rows, _ in self._kept])
         earlier = {place: self._kept[first][2] for first, *others in same for place in others}
-        known, pieces = 0, [SCHEMA.empty_table()]
+        known, pieces, numbers = 0, [SCHEMA.empty_table()], dict(groups)
         for start in range(0, len(self._kept), _BATCH):
             batch: list[dict[str, Any]] = []
             for place, (_, file, rows, fields) in enumerate(self._kept[start:][:_BATCH], start):
@@ -63,12 +66,14 @@ class Candidates:
                 twin = twins[0] if twins else earlier.get(place)
                 labels = sorted({label for row in twin or () for label in row.labels or ()})
                 known += bool(twins)
+                name, new = group_key(rows[0].group or ""), -1 - place
                 batch.append(
                     vars(documents.to_document(rows))
                     | {"key": record_key(rows), "id": _name(rows), "file": file, "fields": fields}
                     | {
                         "duplicate_of": twin and _name(twin),
                         "labelled_as": labels if twins else None,
+                        "named": numbers.setdefault(name, new) if name else new,
                     }
                 )
             pieces.append(pa.Table.from_pylist(batch, SCHEMA))

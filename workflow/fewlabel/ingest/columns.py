@@ -12,6 +12,7 @@ from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, option, quoted
 
 _MIN_PROSE_CHARACTERS = 20
+_WITHOUT = {"document": ", so rows are whole documents", "group": ", so rows count as independent"}
 
 
 class ColumnFinder:
@@ -84,7 +85,7 @@ class ColumnFinder:
 
     def _named(self, role: str) -> str | None:
         name = getattr(self.source.columns, role)
-        if name is None and self.source.trained_on and role in ("id", "document"):
+        if name is None and self.source.trained_on and role in ("id", "document", "group"):
             name = getattr(self.source.trained_on, role)
         elif name is not None and self.source.strict:
             return self._require(role, name)
@@ -92,8 +93,7 @@ class ColumnFinder:
             return None
         found = self._find(role, name)
         if found is None:
-            instead = ", so rows are whole documents" if role == "document" else ""
-            self.source.note(f"there is no {role} column {name!r}{instead}")
+            self.source.note(f"there is no {role} column {name!r}{_WITHOUT.get(role, '')}")
         return found
 
     def _text(self, taken: Collection[str | None]) -> list[str]:

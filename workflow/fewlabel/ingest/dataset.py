@@ -10,7 +10,15 @@ from fewlabel.core.errors import InputError
 from fewlabel.ingest import audit, pool
 from fewlabel.ingest.documents import gather_rows
 from fewlabel.ingest.formats.registry import refuse_unused
-from fewlabel.ingest.groups import MIN_GROUPS, Groups, group_notes, link_groups, tied_to
+from fewlabel.ingest.groups import (
+    MIN_GROUPS,
+    Groups,
+    group_key,
+    group_notes,
+    link_groups,
+    tied_to,
+    ungrouped_notes,
+)
 from fewlabel.ingest.identity import record_key
 from fewlabel.ingest.reader import FileReader, Reader
 from fewlabel.ingest.reviewed import Audit, ProjectReader, Snapshot, merge
@@ -145,6 +153,7 @@ def prepare(
     blank = [row for row in parsed.rows if id(row) not in kept]
     strata = read_strata(InputFile(source, settings.columns(), notes), labelled, blank, folds)
     groups = link_groups(labelled, max(folds, MIN_GROUPS))
+    notes += ungrouped_notes(labelled, parsed.columns.group)
     return Dataset(
         labelled,
         groups,
@@ -195,9 +204,9 @@ def _check_split(documents: Sequence[Sequence[Row]], source: str) -> list[str]:
                 "out `split:` to cross-validate."
             )
     sides = [
-        {rows[0].group for rows in documents if (rows[0].split == "test") == test}
+        {group_key(rows[0].group or "") for rows in documents if (rows[0].split == "test") == test}
         for test in (0, 1)
     ]
-    if both := sides[0] & sides[1] - {None}:
+    if both := sides[0] & sides[1] - {""}:
         return [f"{len(both)} groups are both in and out of the test split, which stays as it is."]
     return []

@@ -21,8 +21,10 @@ from fewlabel.ingest.documents import (
     write_documents,
 )
 from fewlabel.ingest.duplicates import Duplicates
+from fewlabel.ingest.groups import group_key, named_groups
 from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source_settings import SourceSettings
+from fewlabel.ingest.strata import cell_of
 from fewlabel.storage import tables
 
 # A row for each labelled input row. `document` and `group` are places among the documents.
@@ -134,7 +136,7 @@ def _write_unlabelled(
         (gather_rows(dataset.blank), dataset.file),
         *zip(map(dataset.stream, dataset.unlabelled), dataset.unlabelled, strict=True),
     ]
-    streams = [candidates.watch(_with_sites(dataset, rows), path.name) for rows, path in sources]
+    streams = [candidates.watch(_placed(dataset, rows), path.name) for rows, path in sources]
     sample = pool.sample(chain.from_iterable(streams), settings.max_unlabelled_words, seed)
     if len(sample.documents) < sample.offered:
         notes.append(
@@ -148,7 +150,8 @@ def _write_unlabelled(
             "ranked for review. Raise `max_ranked:` to rank them all."
         )
     labelled = Duplicates((rows, rows) for rows in dataset.labelled if sample.offered)
-    if known := candidates.write(labelled, out.candidates):
+    named = named_groups(dataset.labelled, dataset.groups.named)
+    if known := candidates.write(labelled, named, out.candidates):
         notes.append(f"{known} unlabelled documents are duplicates of labelled ones.")
     clean = settings.cleaning().transform
     cleaned = [[replace(row, text=clean(row.text)) for row in rows] for rows in sample.documents]
@@ -161,25 +164,27 @@ def _write_unlabelled(
     }
 
 
-def _with_sites(dataset: Dataset, documents: Iterable[list[Row]]) -> Iterator[list[Row]]:
-    """Note the fold that tests each document's site, before its fields are let go."""
+def _placed(dataset: Dataset, documents: Iterable[list[Row]]) -> Iterator[list[Row]]:
+    """Note each document's group, site and period, before its fields are let go."""
     for rows in documents:
-        rows[0].fold = dataset.strata.fold_of(rows[0])
+        first = rows[0]
+        first.fold = dataset.strata.fold_of(first)
+        if first.group is None and dataset.columns.group:
+            first.group = cell_of(first, dataset.columns.group) or None
+        if first.split is None and dataset.strata.may_be_later(first):
+            first.split = "test"
         yield rows
 
 
 def _ties(dataset: Dataset, unlabelled: list[list[Row]]) -> list[dict[str, int]]:
     if not unlabelled:
         return []
-    pairs = list(zip(dataset.labelled, dataset.groups.together, strict=True))
-    duplicates = Duplicates(pairs)
-    named = {row.group: group for rows, group in pairs for row in rows if row.group}
+    duplicates = Duplicates(zip(dataset.labelled, dataset.groups.together, strict=True))
+    named = named_groups(dataset.labelled, dataset.groups.together)
     ties = []
     for place, rows in enumerate(unlabelled):
-        groups = {
-            *duplicates.of(rows, or_same_text=True),
-            *(named[row.group] for row in rows if row.group in named),
-        }
+        groups = {*duplicates.of(rows, or_same_text=True)}
+        groups |= {named[key] for row in rows if (key := group_key(row.group or "")) in named}
         groups |= {TEST_SPLIT for row in rows if row.split == "test"}
         groups |= {tested_in(row.fold) for row in rows if row.fold is not None}
         ties += [{"document": place, "group": group} for group in sorted(groups)]

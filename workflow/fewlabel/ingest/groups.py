@@ -1,5 +1,6 @@
 """Which documents must not be on both sides of a fold: duplicates, and the rows of a group."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from fewlabel.ingest.duplicates import duplicate_sets, link
 MIN_GROUPS = 4
 # A group with more than this many folds' share of the documents makes the folds lopsided.
 LOPSIDED = 1.5
+_WHOLE_NUMBER = re.compile(r"0*([1-9]\d*|0)(?:\.0)?")
 
 
 @dataclass
@@ -26,13 +28,36 @@ class Groups:
     loose: bool = False
 
 
+def group_key(name: str) -> str:
+    """A group's name without what typing and spreadsheets change: P1 is p1, and 007 is 7."""
+    number = _WHOLE_NUMBER.fullmatch(name)
+    return number[1] if number else " ".join(name.casefold().split())
+
+
+def named_groups(documents: Documents, numbers: Sequence[int]) -> dict[str, int]:
+    """For each `group_key`, the number of its documents."""
+    pairs = zip(documents, numbers, strict=True)
+    return {group_key(row.group): number for rows, number in pairs for row in rows if row.group}
+
+
+def ungrouped_notes(documents: Documents, column: str | None) -> list[str]:
+    """Tell of the input's documents that the group column leaves out."""
+    alone = [rows[0] for rows in documents if not any(row.group or row.sampling for row in rows)]
+    if column is None or not alone:
+        return []
+    return [
+        f"{column!r} is blank in {len(alone)} of the {len(documents)} labelled documents (first: "
+        f"id {alone[0].id}), so each of those is a group of its own."
+    ]
+
+
 def link_groups(documents: Documents, folds: int) -> Groups:
     """Tie documents together. Boilerplate may not merge groups into a giant one."""
     by_name: dict[str, list[int]] = {}
     for place, rows in enumerate(documents):
         for row in rows:
             if row.group:
-                by_name.setdefault(row.group, []).append(place)
+                by_name.setdefault(group_key(row.group), []).append(place)
     same, count = duplicate_sets(documents, or_same_text=True), len(documents)
     groups = Groups(
         link(count, [*same, *by_name.values()]), link(count, same), link(count, by_name.values())

@@ -93,7 +93,12 @@ def settle_labels(source: InputFile, rows: Sequence[Row]) -> str | None:
 
 
 def as_known(
-    source: InputFile, labels: Labels, classes: Sequence[str], positive: str | None, place: str
+    source: InputFile,
+    labels: Labels,
+    classes: Sequence[str],
+    positive: str | None,
+    place: str,
+    other_fix: str = "",
 ) -> Labels:
     """Labels from a reviewed file, spelled as the dataset's classes. Screening allows no others."""
     known, plain = (
@@ -114,7 +119,9 @@ def as_known(
     if len(labels) == 1 and key in _UNDECIDED:
         source.note(f"{labels[0]!r} counts as unlabelled", place)
         return None
-    raise source.error(f"{quoted(labels)} is no class. Write one of {quoted(classes)}.", place)
+    raise source.error(
+        f"{quoted(labels)} is no class. Write one of {quoted(classes)}{other_fix}.", place
+    )
 
 
 def _whole(label: str) -> str:

@@ -10,7 +10,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.limits import MAX_SUBGROUPS
 from fewlabel.ingest import headings
 from fewlabel.ingest.audit import Documents
-from fewlabel.ingest.dates import read_dates
+from fewlabel.ingest.dates import Order, read_dates, readings
 from fewlabel.ingest.formats.table import cell_text
 from fewlabel.ingest.rows import Row
 from fewlabel.ingest.source import InputFile, option, quoted
@@ -30,6 +30,7 @@ class Strata:
     # The fold that tests each site, by its name in lower case.
     site_folds: dict[str, int] = field(default_factory=dict)
     time: str | None = None
+    date_order: Order | None = None
     first_tested: date | None = None
 
     def folds(self) -> list[int | None]:
@@ -38,7 +39,13 @@ class Strata:
 
     def fold_of(self, row: Row) -> int | None:
         """The fold that tests a row's site."""
-        return self.site_folds.get(_cell(row, self.site).casefold()) if self.site else None
+        return self.site_folds.get(cell_of(row, self.site).casefold()) if self.site else None
+
+    def may_be_later(self, row: Row) -> bool:
+        """Whether a row has a date that is not plainly before the tested period."""
+        if not (self.time and self.first_tested and (cell := cell_of(row, self.time))):
+            return False
+        return max(readings(cell, self.date_order), default=date.max) >= self.first_tested
 
 
 def read_strata(
@@ -46,7 +53,7 @@ def read_strata(
 ) -> Strata:
     """Read the columns that the options name. A time also sets each row's `split`."""
     columns = source.columns
-    strata = Strata(site=columns.site, time=columns.time)
+    strata = Strata(site=columns.site, time=columns.time, date_order=columns.date_order)
     for name in dict.fromkeys([*filter(None, [columns.site]), *columns.subgroup]):
         strata.values[name] = _values(source, documents, name, name == columns.site)
     if columns.site:
@@ -56,7 +63,8 @@ def read_strata(
     return strata
 
 
-def _cell(row: Row, column: str) -> str:
+def cell_of(row: Row, column: str) -> str:
+    """A row's cell, also from a file that spells the column's name otherwise."""
     fields = row.fields or {}
     if column not in fields:
         column = next((n for n in fields if headings.fold(n) == headings.fold(column)), column)
@@ -65,7 +73,7 @@ def _cell(row: Row, column: str) -> str:
 
 def _cells(source: InputFile, documents: Documents, column: str, needed: bool) -> list[str]:
     """Each document's first filled cell. Only a record that came back from review may have none."""
-    cells = [next(filter(None, (_cell(row, column) for row in rows)), "") for rows in documents]
+    cells = [next(filter(None, (cell_of(row, column) for row in rows)), "") for rows in documents]
     if not any(cells):
         known = documents[0][0].fields or {}
         raise source.error(f"no labelled row has a {column!r}. Name one of {quoted(known, 40)}.")
@@ -118,7 +126,7 @@ def _split_by_time(
     """Put the latest documents in the test split, and return their first day."""
     cells = _cells(source, documents, column, True)
     rows = [*(own[0] for own in documents), *blank]
-    cells += [_cell(row, column) for row in blank]
+    cells += [cell_of(row, column) for row in blank]
     places = {cell: _place(row) for row, cell in reversed([*zip(rows, cells, strict=True)]) if cell}
     dates = read_dates(source, column, dict(reversed(places.items())))
     counts = sorted(Counter(dates[cell] for cell in cells[: len(documents)] if cell).items())

@@ -40,6 +40,7 @@ from fewlabel.storage import tables
 from fewlabel.validate.dataset import Validation
 
 TRAINED_ON = "seen in training"
+_REMAP = ", or use --label-map"
 
 
 def evaluate_model(
@@ -82,6 +83,7 @@ def evaluate_model(
             config.bootstrap,
             config.seed,
             model.operating_points,
+            flagged={level: model.flags(corpus, level).astype(bool) for level in levels},
         )
         written = {
             table: results / "tables" / f"{table}.parquet"
@@ -125,7 +127,13 @@ def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset
     parsed = read_labelled(model.source(file, Columns(**options)))
     source = InputFile(file, parsed.columns, parsed.notes)
     for row in parsed.rows:
-        row.labels = as_known(source, row.labels, task.classes, positive, row.place)
+        row.labels = as_known(source, row.labels, task.classes, positive, row.place, _REMAP)
+        if not task.multi_label and row.labels and row.labels[1:] and row.document is None:
+            raise source.error(
+                f"the row has the labels {quoted(row.labels)}, and the model gives one to a row. "
+                f"Keep one{_REMAP}.",
+                row.place,
+            )
     parsed.columns = parsed.columns.model_copy(update={"positive": positive})
     dataset = prepare(parsed, settings, file, 1, 0)
     given = {label for rows in dataset.labelled for row in rows for label in row.labels or ()}
@@ -147,6 +155,11 @@ def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset
 
 def _compare_with_training(model: Model, dataset: Dataset, corpus: Corpus) -> None:
     """Note text that is unlike the training text, and score what was in it as a subgroup."""
+    if guessed := model.flags(corpus, "document").astype(bool).sum():
+        dataset.notes.append(
+            f"{guessed} documents have no text, or few words that the model knows. They are "
+            "scored, and never count as accepted."
+        )
     if model.familiarity is None:
         dataset.notes.append(
             "This model is of an older format, and cannot tell which rows it was trained on."

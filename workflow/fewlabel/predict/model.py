@@ -18,6 +18,7 @@ from fewlabel.encoders.encoder import Encoder
 from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.documents import Document
 from fewlabel.ingest.formats.registry import refuse_unused
+from fewlabel.ingest.headings import fold
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.models.classifier import Classifier
@@ -26,6 +27,7 @@ from fewlabel.predict.thresholds import OperatingPoints
 from fewlabel.preprocess.tokens import tokenise
 
 BATCH_DOCUMENTS = 2000
+NO_TEXT, UNKNOWN_WORDS = "no text", "unknown words"
 
 
 @dataclass
@@ -87,14 +89,23 @@ class Model(Stored, tag="model"):
         prediction.labels[~corpus.has_words(level)] = False
         return prediction
 
+    def flags(self, corpus: Corpus, level: Level) -> np.ndarray:
+        """For each row, why its prediction is a guess, or None."""
+        flags = np.full(corpus.size(level), None, object)
+        if self.familiarity:
+            flags[self.familiarity.unknown(corpus, level)] = UNKNOWN_WORDS
+        flags[~corpus.has_words(level)] = NO_TEXT
+        return flags
+
     def source(self, path: Path, given: Columns) -> InputFile:
         """A file to read with the `given` options, and otherwise as the training file was."""
         refuse_unused(given, [path])
         trained_on = Columns(**self.columns)
+        same_labels = {*map(fold, given.label)} <= {*map(fold, trained_on.label)}
         inherited = {
             name: getattr(trained_on, name)
             for name in ("no_label", "label_map")
-            if name not in given.model_fields_set and not given.label
+            if name not in given.model_fields_set and same_labels
         }
         return InputFile(path, given.model_copy(update=inherited), trained_on=trained_on)
 

@@ -19,13 +19,13 @@ from fewlabel.export.fields import field_columns, field_types
 from fewlabel.export.tables import write_table
 from fewlabel.ingest.documents import consecutive, to_document
 from fewlabel.ingest.rows import Row
+from fewlabel.ingest.source import quoted
 from fewlabel.models.evidence import find_evidence
 from fewlabel.predict.familiarity import Drift
-from fewlabel.predict.model import BATCH_DOCUMENTS, Model
+from fewlabel.predict.model import BATCH_DOCUMENTS, NO_TEXT, UNKNOWN_WORDS, Model
 from fewlabel.preprocess.tokens import tokenise
 from fewlabel.storage import tables
 
-NO_TEXT, UNKNOWN_WORDS = "no text", "unknown words"
 ACCEPT, CHECK = "accept", "check by hand"
 _WORDED, _NO_LABEL = "with words", "without a label"
 # This many rows with one outcome are no accident.
@@ -99,11 +99,9 @@ class Predictor:
             row.text = model.cleaning.transform(row.text)
         corpus = tokenise([to_document(rows) for rows in documents], model.english)
         prediction = model.classify(corpus, level, self.thresholds)
-        flags = np.full(corpus.size(level), None, object)
+        flags = model.flags(corpus, level)
         if self._drift:
             self._drift.add(corpus)
-            flags[self._drift.familiarity.unknown(corpus, level)] = UNKNOWN_WORDS
-        flags[~corpus.has_words(level)] = NO_TEXT
         marks = [flags.tolist()]
         if self._points and self._points.accept:
             accepted = self._points.accepted(model.classifiers[level].task_, prediction)
@@ -157,6 +155,12 @@ class Predictor:
             )
         if counts[_NO_LABEL] and not self.model.classifiers[self._level].task_.multi_label:
             notes.append(f"{counts[_NO_LABEL]} rows reach no class's threshold, and have no label.")
+        used = self._points.by_label if self._points and self.thresholds else {}
+        if unsure := [label for label, own in used.items() if own.value is None]:
+            notes.append(
+                f"The training rows were too few, or the model too weak, to promise the target "
+                f"for {quoted(unsure)}. The model's README.md has what was measured."
+            )
         return [f"{out}: {note}" for note in notes]
 
 

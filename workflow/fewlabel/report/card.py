@@ -26,6 +26,9 @@ class Evidence:
     summary: Mapping[str, Any]
     protocol: Mapping[str, Any]
     tables: Mapping[str, Rows]
+    # What `site_shortcuts` found, and the confidence of the thresholds.
+    shortcuts: Mapping[str, Any] | None
+    confidence: float
 
 
 def write_card(model: Model, folder: Path, evidence: Evidence | None = None) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from fewlabel.evaluate.display import METRIC_NAMES
+from fewlabel.evaluate.display import METRIC_NAMES, misses_target
 
 
 def _estimate(row: Mapping[str, Any]) -> str:
@@ -34,4 +34,5 @@ def environment(**options: Any) -> jinja2.Environment:
         "metric": lambda name: METRIC_NAMES.get(name, name),
         "image": lambda svg: "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode(),
     }
+    templates.tests["missing_its_target"] = misses_target
     return templates

@@ -105,7 +105,11 @@ class Review:
         (threshold,) = self.records.model.operating_points["document"].by_label.values()
         to_read = ~self.predictions.usable | (scores >= (threshold.value or 0))
         some = np.random.default_rng(self.seed).permutation(len(scores))[:MAX_SIDE]
-        shift = measure_shift(self.held.texts, self.records.corpus(some).texts, self.seed)
+        shift = measure_shift(
+            zip(self.held.texts, self.held.groups, strict=True),
+            zip(self.records.corpus(some).texts, self.records.groups(some), strict=True),
+            self.seed,
+        )
         audit = self.summary["audit"] and Audit(**self.summary["audit"])
         return screening.findings(threshold, to_read, shift, audit, self._positives())
 

@@ -61,6 +61,11 @@ class Records:
         values: list[Any] = self.table[name].to_pylist()
         return values
 
+    def groups(self, places: np.ndarray) -> list[int]:
+        """The groups of some records, numbered as those of the labelled documents are."""
+        numbers: list[int] = self.table["named"].take(places).to_pylist()
+        return numbers
+
     def corpus(self, places: np.ndarray) -> Corpus:
         """Some records, as the model reads them."""
         rows = self.table.select(["text", "sentence_offsets", "keywords"]).take(places).to_pylist()

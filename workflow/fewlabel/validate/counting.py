@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -43,12 +44,13 @@ class Counting:
         drawn = sampling == "random"
         from_input = np.array([way is None for way in sampling])
         places = np.random.default_rng(self.seed).permutation(len(self.records))
-        sample = self.records.corpus(np.sort(places[: prevalence.MAX_UNLABELLED]))
+        places = np.sort(places[: prevalence.MAX_UNLABELLED])
+        sample = self.records.corpus(places)
         if not (drawn | from_input).all():
             reason = "some labelled documents were chosen by a model or by hand"
         elif self.by_class:
             reason = "the labels came as a file for each class"
-        elif self._differs(from_input, sample):
+        elif self._differs(from_input, sample, places):
             reason = "a classifier tells the labelled documents from the unlabelled ones"
         else:
             reason, drawn = "", drawn | from_input
@@ -65,9 +67,10 @@ class Counting:
         basis += assumed if (drawn & from_input).any() else " that were drawn at random."
         return self._rows(drawn, sampling == "chosen later", sample, predicted, encoder), basis
 
-    def _differs(self, chosen: np.ndarray, sample: Corpus) -> bool:
-        texts = [self.labelled.texts[document] for document in np.flatnonzero(chosen)]
-        shift = measure_shift(texts, sample.texts, self.seed)
+    def _differs(self, chosen: np.ndarray, sample: Corpus, places: np.ndarray) -> bool:
+        labelled = zip(self.labelled.texts, self.labels.of_documents("named"), strict=True)
+        others = zip(sample.texts, self.records.groups(places), strict=True)
+        shift = measure_shift(compress(labelled, chosen), others, self.seed)
         return shift is not None and shift.differs
 
     def _rows(

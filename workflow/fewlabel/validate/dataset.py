@@ -50,6 +50,8 @@ class Validation:
     targets: Targets | None = None
     # Whether the data has a column of groups. Equal texts alone are still separate draws.
     grouped: bool = False
+    # The rows that the saved model flags as guesses.
+    flagged: Mapping[Level, np.ndarray] = field(default_factory=dict)
 
     def choose_saved(self, inner: Mapping[Level, list[Any]]) -> None:
         """Choose the thresholds to save with the final model."""
@@ -102,7 +104,8 @@ class Validation:
                 for piece in pieces
             ]
             bootstrap = Bootstrap(groups, self.draws, self.seed)
-            points = operating_points(task, saved, folds, gold, bootstrap)
+            flagged = self.flagged[level][rows] if self.flagged else None
+            points = operating_points(task, saved, folds, gold, bootstrap, flagged)
         return points, subgroup_scores(
             task, gold, prediction, groups, strata, self.draws, self.seed
         )

@@ -17,10 +17,12 @@ def operating_points(
     folds: Sequence[tuple[OperatingPoints, Prediction]],
     gold: np.ndarray,
     bootstrap: Bootstrap,
+    flagged: np.ndarray | None = None,
 ) -> Rows:
     """Rows of the table. Each fold's test rows are judged at that fold's own thresholds.
 
-    `threshold` is the saved model's, which was chosen in the same way.
+    `threshold` is the saved model's, which was chosen in the same way. As in `predict`, no
+    `flagged` row is accepted.
     """
     given = np.vstack([points.relabel(task, own).labels for points, own in folds])
     found = resample_shares(
@@ -42,6 +44,8 @@ def operating_points(
     ]
     if saved.accept is not None:
         accepted = np.concatenate([points.accepted(task, own) for points, own in folds])[:, None]
+        if flagged is not None:
+            accepted[flagged] = False
         right = (np.vstack([own.labels for _, own in folds]) == gold).all(1, keepdims=True)
         shares = {"accepted": (accepted, np.ones_like(accepted))}
         shares |= {"accuracy": (right, accepted)} if accepted.any() else {}

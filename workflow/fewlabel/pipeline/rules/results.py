@@ -65,7 +65,11 @@ class Results:
 
     def save_model_job(self, wildcards: Wildcards) -> Named:
         protocol = self.plan.datasets[wildcards.dataset].described_protocol()
-        return {"protocol": protocol, "code": fingerprint("save_model")}
+        return {
+            "protocol": protocol,
+            "confidence": self.plan.config.review.confidence,
+            "code": fingerprint("save_model"),
+        }
 
     def prevalence(self, wildcards: Wildcards) -> Named:
         if not self.plan.config.final_model:
