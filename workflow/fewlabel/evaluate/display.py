@@ -31,8 +31,11 @@ _MEASURED_BY = {"recall": "sensitivity", "precision": "ppv", "accuracy": "accura
 
 def misses_target(row: Mapping[str, Any]) -> bool:
     """Whether a row of `operating_points` has its whole interval below what was promised."""
-    promised = row["promised"] and row["metric"] == _MEASURED_BY[row["target"]]
-    return bool(promised and row["value"] is not None and row["ci_high"] < row["target_value"])
+    return bool(row["promised"] and _measures_target(row) and row["ci_high"] < row["target_value"])
+
+
+def _measures_target(row: Mapping[str, Any]) -> bool:
+    return row["metric"] == _MEASURED_BY[row["target"]] and row["value"] is not None
 
 
 def headline(metrics: set[str]) -> str:
@@ -115,13 +118,7 @@ def _validation_lines(folder: Path, thresholds: bool) -> list[str]:
 
 
 def _threshold_lines(points: list[dict[str, Any]]) -> list[str]:
-    measured = [
-        row
-        for row in points
-        if row["label"]
-        and row["value"] is not None
-        and row["metric"] == _MEASURED_BY[row["target"]]
-    ]
+    measured = [row for row in points if row["label"] and _measures_target(row)]
     lines: list[str] = []
     for (dataset, level), group in groupby(measured, lambda row: (row["dataset"], row["level"])):
         rows = sorted(group, key=lambda row: row["value"])

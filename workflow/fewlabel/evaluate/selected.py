@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabel.core.corpus import Level
 from fewlabel.core.labels import indicator
 from fewlabel.core.metrics import Task
 from fewlabel.preprocess.files import read_corpus
@@ -35,10 +36,9 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
         table = table.filter(pc.equal(table[column], value))
     table = table.take(np.argsort(table["row"].to_numpy()))
     rows, sentences = table["row"].to_pylist(), level == "sentence"
-    task = known.task("sentence" if sentences else "document")
-    texts = read_corpus(tokens).row_texts("sentence" if sentences else "document")
+    unit: Level = "sentence" if sentences else "document"
+    task, texts = known.task(unit), read_corpus(tokens).row_texts(unit)
     keys = known.columns["key"] if sentences else known.of_documents("key")
-    named = known.of_rows("named", "sentence" if sentences else "document")
     return HeldOut(
         table,
         task,
@@ -47,5 +47,5 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
         np.column_stack([table[f"p_{name}"].to_numpy() for name in task.classes]),
         [texts[row] for row in rows],
         [keys[row] for row in rows],
-        named[rows].tolist(),
+        known.of_rows("named", unit)[rows].tolist(),
     )

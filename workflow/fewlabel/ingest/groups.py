@@ -42,8 +42,10 @@ def named_groups(documents: Documents, numbers: Sequence[int]) -> dict[str, int]
 
 def ungrouped_notes(documents: Documents, column: str | None) -> list[str]:
     """Tell of the input's documents that the group column leaves out."""
+    if column is None:
+        return []
     alone = [rows[0] for rows in documents if not any(row.group or row.sampling for row in rows)]
-    if column is None or not alone:
+    if not alone:
         return []
     return [
         f"{column!r} is blank in {len(alone)} of the {len(documents)} labelled documents (first: "

@@ -67,6 +67,12 @@ def evaluate_model(
         work = Path(scratch)
         files = IngestFiles(*(work / own.name for own in fields(IngestFiles)))
         corpus = tokenise([to_document(rows) for rows in dataset.labelled], model.english)
+        flagged = {level: model.flags(corpus, level).astype(bool) for level in model.classifiers}
+        if guessed := flagged["document"].sum():
+            dataset.notes.append(
+                f"{guessed} documents have no text, or few words that the model knows. They are "
+                "scored, and never count as accepted."
+            )
         _compare_with_training(model, dataset, corpus)
         write_dataset(dataset, settings, config.seed, files)
         write_corpus(corpus, work / "tokens")
@@ -83,7 +89,7 @@ def evaluate_model(
             config.bootstrap,
             config.seed,
             model.operating_points,
-            flagged={level: model.flags(corpus, level).astype(bool) for level in levels},
+            flagged=flagged,
         )
         written = {
             table: results / "tables" / f"{table}.parquet"
@@ -155,11 +161,6 @@ def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset
 
 def _compare_with_training(model: Model, dataset: Dataset, corpus: Corpus) -> None:
     """Note text that is unlike the training text, and score what was in it as a subgroup."""
-    if guessed := model.flags(corpus, "document").astype(bool).sum():
-        dataset.notes.append(
-            f"{guessed} documents have no text, or few words that the model knows. They are "
-            "scored, and never count as accepted."
-        )
     if model.familiarity is None:
         dataset.notes.append(
             "This model is of an older format, and cannot tell which rows it was trained on."
