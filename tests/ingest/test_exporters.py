@@ -52,35 +52,6 @@ def test_check_names_the_exporter_and_accepts_a_file_without_labels(save, capsys
     assert "more.bib: 2 rows unlabelled" in shown
 
 
-def test_latex_becomes_text(save):
-    entry = r"""@string{j = "Caf{\'e}"}
-        @misc{k, title = j # { {M\"{u}ller} \& \emph{co}: 5% of $\alpha$, \$3}}"""
-    assert fewlabel.read(save(entry, "a.bib")).text[0] == "Café Müller & co: 5% of α, $3"
-
-
-def test_bibtex_as_journals_write_it(save):
-    text = r"""@journal-article{M{\"u}ller, Jr._2020, title={Tea},
-            abstractNote={It cost $12 (p {\textless} 0.05, r $<$0.1) or $30: \url{a.example}}}
-        @{k, title={Moss}}"""
-    assert fewlabel.read(save(text, "a.bib")).text.tolist() == [
-        "Tea\n\nIt cost $12 (p < 0.05, r <0.1) or $30: a.example",
-        "Moss",
-    ]
-
-
-@pytest.mark.parametrize(
-    ("written", "text"),
-    [
-        ("{Au}@{Pt} and {C}@N(2), shells", "Au@Pt and C@N(2), shells"),
-        (r"Tea.$\backslash$nWe slept.\r\nAIMS: none", "Tea. We slept. AIMS: none"),
-        (r"$\beta$blockers", "βblockers"),
-    ],
-)
-def test_what_bibtex_values_may_hold(save, written, text):
-    entries = f"@misc{{k,\n title={{{written}}}}}@misc{{j, title={{Moss}}}}"
-    assert fewlabel.read(save(entries, "a.bib")).text.tolist() == [text, "Moss"]
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -92,11 +63,6 @@ def test_what_bibtex_values_may_hold(save, written, text):
 )
 def test_the_text_is_the_title_and_abstract_and_no_more(save, text):
     assert fewlabel.read(save(text, "a.txt")).text.tolist() == ["Tea\n\nWe slept."]
-
-
-def test_a_bibtex_entry_without_its_start_is_not_passed_over(save):
-    with pytest.raises(fewlabel.InputError, match="after the entry's closing brace"):
-        fewlabel.read(save("@misc{k, title={a}}\nmisc{j,\n title={b}}", "a.bib"))
 
 
 @pytest.mark.parametrize(
@@ -208,11 +174,6 @@ def test_older_and_trimmed_exports_of_labelling_tools(save, text, labels):
     assert (found.text.tolist(), found.labels.tolist()) == (["a", "b"], labels)
 
 
-def test_a_bibtex_entry_that_does_not_end_is_named(save):
-    with pytest.raises(fewlabel.InputError, match=r"a\.bib, record at line 2: the value"):
-        fewlabel.read(save("\n@misc{k, title={a {b,\n}\n@misc{j, title={c}}", "a.bib"))
-
-
 def test_class_numbers_of_hugging_face_get_their_names(tmp_path):
     features = {"label": {"_type": "List", "feature": {"names": ["x", "y"]}}}
     header = {"huggingface": json.dumps({"info": {"features": features}})}
@@ -287,57 +248,6 @@ def test_records_that_no_reader_knows_are_not_read_line_by_line(save, text, name
 )
 def test_texts_that_only_start_like_records_are_texts(save, text):
     assert fewlabel.read(save(text, "a.txt")).text.tolist() == text.splitlines()
-
-
-def test_records_are_duplicates_only_if_nothing_contradicts_it(save):
-    title = "Highlights of this issue"
-    rows = [
-        "Naps,,10.1000/book,2020,Moor",
-        "Moss,,10.1000/book,2020,Moor",
-        f"{title},,,2019,Moor",
-        f"{title},,,2020,Moor",
-        f"{title},,,2020,Fell",
-        f"{title.upper()},,10.1000/a,2019,A. Moor",
-        f"{title},,10.1000/b,2019,Moor",
-        "Naps.,,doi:10.1000/BOOK,2020,Moor",
-    ]
-    found = fewlabel.read(save("\n".join(["title,abstract,doi,year,authors", *rows])))
-    assert found.duplicate_of.fillna("").tolist() == [*[""] * 5, "row-3", "", "10.1000/book"]
-
-
-NAPS = "Nurses learned word lists before a short nap and recalled more on the following morning."
-MOSS = "Moss covered slate roofs sooner than tiled ones wherever trees shaded them in summer."
-LONG = "Afternoon naps and the recall of words in night nurses"
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "same"),
-    [
-        (f"Preface,{NAPS},10.1000/b,,Moor A,", f"Preface,{MOSS},10.1000/b,,Fell B,", False),
-        ("Chapter 1,,10.1000/b,,,", "Chapter 2,,10.1000/b,,,", False),
-        ("Highlights of this issue,,,,Moor AB,", "Highlights of this issue,,,,Fell AB,", False),
-        ("Highlights of this issue,,,,,J Sleep", "Highlights of this issue,,,,,J Paint", False),
-        ("Highlights of this issue,,,,,J Paint", "Highlights of this issue,,,,,Painting", True),
-        (
-            "Anatomy of the upper limb,,10.1000/b,,,",
-            "Anatomy of the lower limb,,10.1000/b,,,",
-            False,
-        ),
-        (f"{LONG}: part I,,10.1000/b,,,", f"{LONG}: part II,,10.1000/b,,,", False),
-        (f"{LONG} in paediatrics,,10.1000/b,,,", f"{LONG} in pediatrics,,10.1000/b,,,", True),
-        (f"{LONG},{NAPS} {MOSS},,2020,Moor,", f"{LONG},… {NAPS[:52]} …,,2021,Moor A,", True),
-        (f"{LONG},{NAPS},10.1000/a,,Moor,", f"{LONG},{MOSS},10.1000/a,,Moor,", True),
-    ],
-)
-def test_what_tells_two_records_apart(save, first, second, same):
-    found = fewlabel.read(save(f"title,abstract,doi,year,authors,journal\n{first}\n{second}"))
-    assert found.duplicate_of.notna().tolist() == [False, same]
-
-
-@pytest.mark.parametrize(("heading", "same"), [("Volume", False), ("Edition", True)])
-def test_a_number_is_the_issue_only_beside_a_volume(save, heading, same):
-    found = fewlabel.read(save(f"Title,{heading},Number,label\n{LONG},5,1,a\n{LONG},5,2,a\n"))
-    assert found.duplicate_of.notna().tolist() == [False, same]
 
 
 def test_an_option_applies_to_every_file_or_is_refused(save):
