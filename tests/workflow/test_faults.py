@@ -53,15 +53,16 @@ def test_a_full_disk_is_named_and_earlier_results_stay_whole(small_disk, tmp_pat
     run(*command, *quick)
     earlier = content(out / "results")
 
-    # With no room the run cannot start. With a little, it fails at the report.
-    for room in (0, 40_000):
+    # With no room the run cannot start. With a little it fails on the way, and Snakemake may die
+    # before it calls the workflow's `onerror`, as it never does under --no-hooks.
+    for room, hooks in ((0, []), (12_000, []), (12_000, ["--no-hooks"])):
         filler.unlink(missing_ok=True)
         filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - room))
-        output = run(*command, "--no-quotes", *quick, status=1)
+        output = run(*command, "--no-quotes", *quick, *hooks, status=1)
         assert "the disk is full" in output
         assert "Traceback" not in output
         assert (content(out / "results") == earlier) == (room == 0)
-    assert f"whole in {out}/work/last-results" in output
+        assert output.count(f"whole in {out.resolve()}/work/last-results") == (room > 0)
     kept = {path: own for path, own in earlier.items() if path.name != ".checksums.json"}
     assert content(out / "work/last-results") == kept
 

@@ -24,6 +24,7 @@ from fewlabel.encoders import hub
 from fewlabel.evaluate.display import closing_text
 from fewlabel.ingest.dataset import DatasetFiles, read_dataset
 from fewlabel.labelling.store import FILE
+from fewlabel.pipeline import last_results
 from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of, last_config
 from fewlabel.pipeline.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
 from fewlabel.pipeline.memory import locate_reference
@@ -74,6 +75,10 @@ def main(options: Namespace) -> int:
             )
             lines = _follow(process.stdout, log, echo=looking)
     if process.returncode:
+        # The workflow says this itself, unless Snakemake died first, as it may on a full disk.
+        notice = last_results.notice(out / plan.layout.results, out / plan.layout.last_results())
+        if notice and WARNING + notice not in lines:
+            _warn([notice])
         return _explain_failure(lines, out)
     if not looking and (out / plan.layout.table("leaderboard")).exists():
         asked = bool({"target_recall", "target_precision"} & {*overlay.get("review", ())})

@@ -28,10 +28,10 @@ def keep(targets: Iterable[str], results: Path, folder: Path) -> None:
     fresh.rename(folder)
 
 
-def disturbed(results: Path, folder: Path) -> bool:
-    """Whether a file that `folder` keeps has since been removed from `results`, or replaced."""
+def notice(results: Path, folder: Path) -> str | None:
+    """Where the kept results are, if one has since been removed from `results`, or replaced."""
     for kept in filter(Path.is_file, folder.rglob("*")):
         file = results / kept.relative_to(folder)
         if not (file.is_file() and filecmp.cmp(file, kept)):
-            return True
-    return False
+            return f"the results of the last finished run are whole in {folder.resolve()}."
+    return None

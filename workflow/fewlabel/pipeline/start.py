@@ -56,8 +56,5 @@ def show_results(plan: Plan) -> None:
 
 def point_to_last_results(plan: Plan) -> None:
     """After a failure, say where the results are that the run has removed or replaced."""
-    if last_results.disturbed(
-        Path(plan.layout.results), folder := Path(plan.layout.last_results())
-    ):
-        notice = f"the results of the last finished run are whole in {folder.absolute()}."
+    if notice := last_results.notice(Path(plan.layout.results), Path(plan.layout.last_results())):
         print(WARNING + notice, file=sys.stderr)
