@@ -81,7 +81,9 @@ def _transport(
     iterations: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's mean potential, and exp(−potential / 4ε) of each target word at its best."""
-    size, most = len(target), np.diff(bounds).max() + 3
+    size, most = len(target), 3
+    for text in range(len(bounds) - 1):  # `np.diff` would double the time to compile
+        most = max(most, bounds[text + 1] - bounds[text] + 3)
     sources, reach = (
         np.zeros(len(bounds) - 1, np.float32),
         np.ones((len(bounds) - 1, size), np.float32),
@@ -96,10 +98,9 @@ def _transport(
         first, count = bounds[text], bounds[text + 1] - bounds[text]
         if not count:
             continue
-        mass[:count], mass[count : count + 3] = weights[first : first + count], 0
-        rows[count : count + 3] = 1
+        mass[count : count + 3], rows[count : count + 3] = 0, 1
         for i in range(count):
-            row, stored = rows[i], kernel[words[first + i]]
+            mass[i], row, stored = weights[first + i], rows[i], kernel[words[first + i]]
             for j in range(size):
                 row[j] = max(stored[j], _FLOOR)
         for j in range(size):

@@ -1,6 +1,7 @@
 """What every script runs in: a log with the traceback, a thread limit, and plain errors."""
 
 import errno
+import gc
 import logging
 import os
 import re
@@ -48,6 +49,8 @@ def running(snakemake: Any) -> Iterator[None]:
     """Send all output to the rule's log, and progress, warnings and errors to the terminal too."""
     from threadpoolctl import threadpool_limits
 
+    # A short job spends most of its time on imports, whose objects are no garbage.
+    gc.set_threshold(10_000)
     shown = [value for wildcard, value in snakemake.wildcards.items() if wildcard != "key"]
     name = " ".join([snakemake.rule, *shown])
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(snakemake.threads)))
@@ -71,6 +74,7 @@ def running(snakemake: Any) -> Iterator[None]:
             advice = DISK_FULL
         print(f"{FAILURE}{name}: {advice}", file=terminal)
         sys.exit(1)
+    gc.freeze()  # or Python would search all objects for garbage on its way out
 
 
 def _log_to(terminal: Any, name: str) -> None:

@@ -1,18 +1,19 @@
 """A bound on the recall reached so far, from a random sample of the unread records."""
 
 import numpy as np
-from scipy import stats
 
 from fewlabel.ingest.reviewed import Audit
 
 
 def most_positives(audit: Audit, confidence: float) -> int:
     """The most positives that the audited pool can have held, by the hypergeometric test."""
+    from scipy.stats import hypergeom
+
     possible = np.arange(audit.hits, audit.pool - audit.sampled + audit.hits + 1)
     low, high = 0, len(possible) - 1
     while low < high:
         middle = (low + high + 1) // 2
-        chance = stats.hypergeom.cdf(audit.hits, audit.pool, possible[middle], audit.sampled)
+        chance = hypergeom.cdf(audit.hits, audit.pool, possible[middle], audit.sampled)
         low, high = (middle, high) if chance > 1 - confidence else (low, middle - 1)
     return int(possible[low])
 
