@@ -8,8 +8,9 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 example: .venv/workflow
 	fewlabel run --config config.yaml --out . --cores $(CORES)
 
+# In the files' order, so that the models' tests have compiled the kernels before the workflow's start.
 test: .venv/development
-	pytest --numprocesses $(CORES) --dist loadgroup
+	pytest --numprocesses $(CORES) --dist loadgroup --no-loadscope-reorder
 
 # The example under ten kills, as a module, and in its conda environment.
 test-slow: .venv/development

@@ -1,3 +1,5 @@
+import functools
+import gc
 import os
 import shutil
 import subprocess
@@ -15,6 +17,8 @@ from support.encoders import tiny_encoder
 os.environ.setdefault("HF_HUB_OFFLINE", "0" if os.environ.get("FEWLABEL_TEST_HUB") else "1")
 _CACHE = tempfile.TemporaryDirectory(prefix="fewlabel-test-cache-")
 os.environ["FEWLABEL_CACHE"] = _CACHE.name
+
+gc.set_threshold(10_000)  # as in a job
 
 pytest_plugins = ["support.example"]
 
@@ -43,6 +47,11 @@ def spacy(mirror):
     """The handcrafted model needs spaCy's environment, and WordNet."""
     if not os.environ.get("FEWLABEL_SPACY_PYTHON"):
         pytest.skip("needs spaCy, and FEWLABEL_SPACY_PYTHON is not set")
+    from fewlabel.annotate import wordnet_reader
+
+    with pytest.MonkeyPatch.context() as patch:  # it takes many seconds to read
+        patch.setattr(wordnet_reader, "open_wordnet", functools.cache(wordnet_reader.open_wordnet))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -65,6 +74,16 @@ def no_hub(tmp_path):
         "HF_HOME": str(tmp_path / "hub"),
         "HF_HUB_CACHE": str(tmp_path / "hub"),
     }
+
+
+@pytest.fixture
+def few_jobs(tmp_path):
+    """The environment for a run whose command is not the test's to change: two folds, one curve."""
+    (profile := tmp_path / "profile").mkdir()
+    (profile / "config.yaml").write_text(
+        'config: ["folds=2", "learning_curve={models: [tfidf-svm], seeds: 1}"]\n'
+    )
+    return {"SNAKEMAKE_PROFILE": str(profile)}
 
 
 @pytest.fixture

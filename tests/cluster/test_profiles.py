@@ -21,7 +21,7 @@ def test_the_default_models_on_slurm_give_the_tables_of_a_local_run(encoder_fold
         "learning_curve": {"models": ["tfidf-svm"], "seeds": 1, "budgets": [15]},
         "encode_shards": 2,
     }
-    options = "--slurm-no-account --slurm-status-command squeue --jobs 14 --cores 16"
+    options = "--slurm-no-account --slurm-status-command squeue --jobs 2 --cores 16"
     options += " --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
     output = snakemake(
         tmp_path / "slurm", "--profile", PROFILES / "slurm", *options.split(), config=config

@@ -17,11 +17,11 @@ def shapes(output):
 @pytest.mark.parametrize(
     ("name", "needs"), [("screening", None), ("validation", "mirror"), ("notebook", "hub")]
 )
-def test_a_tutorial_prints_what_it_shows(name, needs, request, no_hub, tmp_path):
+def test_a_tutorial_prints_what_it_shows(name, needs, request, no_hub, few_jobs, tmp_path):
     if needs:
         request.getfixturevalue(needs)
     # The commands run without the encoder, which saves minutes. The lines that name it then differ.
-    steps = list(follow(ROOT / f"docs/tutorials/{name}.md", tmp_path, no_hub))
+    steps = list(follow(ROOT / f"docs/tutorials/{name}.md", tmp_path, no_hub | few_jobs))
     assert len(steps) >= 4
     for shown, printed in steps:
         found = [line in shapes(printed) for line in shapes(shown)]

@@ -10,7 +10,7 @@ from fewlabel.models.curve import budget_sets
 from support import synthetic
 from support.stages import EXTRAS, MODELS, config_for, prepare
 
-pytestmark = pytest.mark.xdist_group("leaks")
+pytestmark = pytest.mark.xdist_group("models")
 
 
 def fitted(name, request, rows, folder, level, **options):

@@ -56,8 +56,8 @@ def screen(page, count):
     return ids
 
 
-def test_from_a_file_to_an_export_and_a_report(visit, papers, tmp_path, no_hub):
-    with Server(tmp_path / "p", papers, env=no_hub) as server:
+def test_from_a_file_to_an_export_and_a_report(visit, papers, tmp_path, no_hub, few_jobs):
+    with Server(tmp_path / "p", papers, env=no_hub | few_jobs) as server:
         page = visit(server)
         expect(page.get_by_role("heading", name="60 records")).to_be_visible()
         page.fill("[name=criteria]", "heart and statin")
