@@ -38,7 +38,10 @@ def sinkhorn_distances(
     distances = np.zeros(len(bounds) - 1, np.float32)
     for first in range(0, len(distances), _CHUNK):
         own = bounds[first : first + _CHUNK + 1]
-        sources, reach = _transport(kernel, nearest, target, words, weights, own, iterations)
+        longest = int(np.diff(own).max())  # here, since `np.diff` is slow to compile
+        sources, reach = _transport(
+            kernel, nearest, target, words, weights, own, longest, iterations
+        )
         targets = np.einsum("ij,j->i", np.log(reach, out=reach), target)
         distances[first : first + _CHUNK] = sources - 4 * EPSILON * targets
     return distances
@@ -78,12 +81,11 @@ def _transport(
     words: np.ndarray,
     weights: np.ndarray,
     bounds: np.ndarray,
+    longest: int,
     iterations: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's mean potential, and exp(−potential / 4ε) of each target word at its best."""
-    size, most = len(target), 3
-    for text in range(len(bounds) - 1):  # `np.diff` would double the time to compile
-        most = max(most, bounds[text + 1] - bounds[text] + 3)
+    size, most = len(target), longest + 3
     sources, reach = (
         np.zeros(len(bounds) - 1, np.float32),
         np.ones((len(bounds) - 1, size), np.float32),
