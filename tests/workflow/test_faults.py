@@ -54,8 +54,8 @@ def test_a_full_disk_is_named_and_earlier_results_stay_whole(small_disk, tmp_pat
     earlier = content(out / "results")
 
     # With no room the run cannot start. With a little it fails on the way, and Snakemake may die
-    # before it calls the workflow's `onerror`, as it never does under --no-hooks.
-    for room, hooks in ((0, []), (12_000, []), (12_000, ["--no-hooks"])):
+    # before it calls the workflow's `onerror`. With --no-hooks that call is sure to be left out.
+    for room, hooks in ((0, []), (40_000, []), (12_000, []), (12_000, ["--no-hooks"])):
         filler.unlink(missing_ok=True)
         filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - room))
         output = run(*command, "--no-quotes", *quick, *hooks, status=1)
