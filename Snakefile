@@ -14,9 +14,9 @@ if (library / "fewlabel").is_dir():
 
 from fewlabel.pipeline.fingerprint import fingerprint
 from fewlabel.pipeline.resources import Requests, scaled
-from fewlabel.pipeline.rules.fitting import Fitting
-from fewlabel.pipeline.rules.reading import Reading
-from fewlabel.pipeline.rules.results import Results
+from fewlabel.pipeline.jobs.fitting import Fitting
+from fewlabel.pipeline.jobs.reading import Reading
+from fewlabel.pipeline.jobs.results import Results
 from fewlabel.pipeline.start import lift_rate_limit, plan_run, point_to_last_results, show_results
 
 plan = plan_run(config, as_module=len(workflow.included_stack) > 1)

@@ -47,7 +47,7 @@ def spacy(mirror):
     """The handcrafted model needs spaCy's environment, and WordNet."""
     if not os.environ.get("FEWLABEL_SPACY_PYTHON"):
         pytest.skip("needs spaCy, and FEWLABEL_SPACY_PYTHON is not set")
-    from fewlabel.annotate import wordnet_reader
+    from fewlabel.text.annotate import wordnet_reader
 
     with pytest.MonkeyPatch.context() as patch:  # it takes many seconds to read
         patch.setattr(wordnet_reader, "open_wordnet", functools.cache(wordnet_reader.open_wordnet))

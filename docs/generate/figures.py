@@ -6,7 +6,7 @@ import pandas as pd
 from markup import table
 
 from fewlabel.evaluate.display import METRIC_NAMES, headline
-from fewlabel.report import plots
+from fewlabel.evaluate.report import plots
 
 RESULTS = Path(__file__).parents[1] / "results"
 # The tables of each study that are kept. The first gets the study's own name.
@@ -165,10 +165,10 @@ def curves():
 
 def bench(*names):
     """What `make bench` recorded."""
-    rows = pd.read_csv(RESULTS / "bench.csv", dtype=str)
     lines = [
-        [f"`{row.benchmark}`", row.figure, row.value]
-        for row in rows[rows.benchmark.isin(names)].itertuples()
+        [f"`{name}`", row.figure, row.value]
+        for name in sorted(names)
+        for row in pd.read_csv(RESULTS / "bench" / f"{name}.csv", dtype=str).itertuples()
     ]
     first = int(len(names) == 1)
     return table(["Benchmark", "Figure", "Measured"][first:], [line[first:] for line in lines])

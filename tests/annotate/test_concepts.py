@@ -2,14 +2,14 @@ import json
 
 import pytest
 
-from fewlabel.annotate.lexicon import Lexicon
-from fewlabel.annotate.metamap import MetaMapTypes, read_mentions
-from fewlabel.annotate.umls import UmlsTypes
-from fewlabel.annotate.wordnet import WordNetCategories
 from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import FitContext
-from fewlabel.export.metamap import export_texts
-from fewlabel.vectors.pretrained import PretrainedVectors
+from fewlabel.text.annotate.lexicon import Lexicon
+from fewlabel.text.annotate.metamap import MetaMapTypes, read_mentions
+from fewlabel.text.annotate.metamap_texts import export_texts
+from fewlabel.text.annotate.umls import UmlsTypes
+from fewlabel.text.annotate.wordnet import WordNetCategories
+from fewlabel.text.vectors.pretrained import PretrainedVectors
 from support.stages import corpus_of
 
 

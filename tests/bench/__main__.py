@@ -6,6 +6,7 @@ Times are CPU seconds on one thread, and each is set against a peer's from the s
 import csv
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 os.environ.update(
@@ -13,33 +14,22 @@ os.environ.update(
 )
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from bench import (
-    few_labels,
-    labelling,
-    page,
-    paper_models,
-    projects,
-    protocol,
-    scaling,
-    speed,
-    validation,
-)
-
-MODULES = speed, protocol, few_labels, paper_models, labelling, projects, page, scaling, validation
+# Any module of this folder may list benchmarks.
+MODULES = [
+    import_module(f"bench.{path.stem}") for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
+]
 BENCHMARKS = {
-    own.__name__.replace("_", "-"): own for module in MODULES for own in module.BENCHMARKS
+    benchmark.__name__.replace("_", "-"): benchmark
+    for module in MODULES
+    for benchmark in getattr(module, "BENCHMARKS", ())
 }
-RECORD = Path(__file__).parents[2] / "docs" / "results" / "bench.csv"
+RECORDS = Path(__file__).parents[2] / "docs" / "results" / "bench"
 
 
 def record(name, figures):
-    """Replace one benchmark's rows."""
-    with RECORD.open(newline="") as file:
-        header, *rows = csv.reader(file)
-    rows = [row for row in rows if row[0] != name] + [[name, *figure] for figure in figures]
-    with RECORD.open("w", newline="") as file:
-        rows.sort(key=lambda row: row[0])
-        csv.writer(file, lineterminator="\n").writerows([header, *rows])
+    """Replace one benchmark's figures."""
+    with (RECORDS / f"{name}.csv").open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([("figure", "value"), *figures])
 
 
 def main(names):

@@ -11,14 +11,14 @@ from bench.data import timed, worker
 from fewlabel.core import metrics
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.labels import indicator, infer_task
-from fewlabel.encoders import hub
-from fewlabel.encoders.encoder import Encoder
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Row
+from fewlabel.models.saved.model import fit_model
 from fewlabel.pipeline.memory import build_model
-from fewlabel.predict.model import fit_model
-from fewlabel.split.memory import training_set
-from fewlabel.vectors.words import unit_rows
+from fewlabel.text.encoders import hub
+from fewlabel.text.encoders.encoder import Encoder
+from fewlabel.text.split.memory import training_set
+from fewlabel.text.vectors.words import unit_rows
 
 RECORD = Path(__file__).parents[2] / "docs" / "results" / "suite.csv"
 # The number of draws at each budget of labels.

@@ -8,9 +8,10 @@ from bench.data import first_fold
 from fewlabel.core import metrics
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.training import Labelled
+from fewlabel.evaluate import recall_bound
 from fewlabel.ingest.reviewed import Audit
-from fewlabel.predict.thresholds import for_recall
-from fewlabel.review import bounds, suggest
+from fewlabel.models.saved.thresholds import for_recall
+from fewlabel.review import suggest
 from support.stages import carve
 
 STEP, BUDGET = 25, 300
@@ -107,7 +108,7 @@ def stopping():
             read.append(np.mean(scores >= threshold))
         left = rest[np.argsort(-scores)[200:]]
         found, hits = wanted.sum() - wanted[left].sum(), wanted[draw.choice(left, 200, False)].sum()
-        least = bounds.least_recall(Audit(len(left), found, 200, hits), found + hits, 0.95)
+        least = recall_bound.least_recall(Audit(len(left), found, 200, hits), found + hits, 0.95)
         bounded.append(least <= (found + hits) / wanted.sum())
     yield "the threshold held", f"in {sum(promised)} of the {len(promised)} draws with a promise"
     yield "records above it, median", f"{np.median(read):.0%}"

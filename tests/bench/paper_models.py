@@ -9,11 +9,11 @@ from bench.data import timed
 from fewlabel.core import metrics
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.labels import indicator, infer_task
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Row
+from fewlabel.models.saved.model import fit_model
 from fewlabel.pipeline.memory import build_model
-from fewlabel.predict.model import fit_model
-from fewlabel.split.memory import training_set
+from fewlabel.text.split.memory import training_set
 
 MODELS = ("nbow-gm", "multilevel")
 TASKS = [name for name in suite_data.TASKS if name != "german"]

@@ -11,7 +11,7 @@ import pandas as pd
 from bench import suite_data
 from bench.data import SCRATCH, worker
 from fewlabel import Project, TextClassifier
-from fewlabel.labelling import simulation
+from fewlabel.project import simulation
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 
 from bench.data import first_fold, gated
 from fewlabel.core import metrics
-from fewlabel.embed.multilevel import MultilevelEmbedding
+from fewlabel.text.embed.multilevel import MultilevelEmbedding
 from support.stages import carve
 
 

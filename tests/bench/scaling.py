@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 
 from bench.data import SCRATCH, first_fold
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.dataset.clinical import Cleaning
+from fewlabel.models.saved.folder import save_model
+from fewlabel.models.saved.model import fit_model
 from fewlabel.pipeline.loading import merge
-from fewlabel.predict.folder import save_model
-from fewlabel.predict.model import fit_model
 from support.commands import run, snakemake
 from support.stages import study
 

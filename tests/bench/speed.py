@@ -9,16 +9,20 @@ from sklearn.svm import LinearSVC
 
 from bench.data import first_fold, gated, timed
 from fewlabel import TextClassifier
-from fewlabel.cluster.global_kmeans import grow, squared_distances
-from fewlabel.features.class_similarity import class_distances, class_word_lists, discriminating
-from fewlabel.features.occurrences import count
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.models.linear.svm import fit_svms, margins
 from fewlabel.models.neural import optimise
 from fewlabel.models.neural.batches import Examples
+from fewlabel.models.saved.model import fit_model
 from fewlabel.pipeline.memory import build_model
-from fewlabel.predict.model import fit_model
-from fewlabel.vectors.words import unit_rows
+from fewlabel.text.cluster.global_kmeans import grow, squared_distances
+from fewlabel.text.features.class_similarity import (
+    class_distances,
+    class_word_lists,
+    discriminating,
+)
+from fewlabel.text.features.occurrences import count
+from fewlabel.text.vectors.words import unit_rows
 from support.textbook import PaddedNbow
 
 GLOVE_50 = "glove.6B.50d.txt.gz"

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core import registry
-from fewlabel.fetch.locate import locate
-from fewlabel.ingest.clinical import Cleaning
-from fewlabel.ingest.documents import gather_rows
+from fewlabel.ingest.dataset.clinical import Cleaning
+from fewlabel.ingest.dataset.documents import gather_rows
+from fewlabel.ingest.downloads.locate import locate
 from fewlabel.ingest.rows import Columns
 from fewlabel.pipeline.loading import load_config
 

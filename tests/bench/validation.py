@@ -6,13 +6,13 @@ from bench import suite_data
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.labels import indicator, infer_task
 from fewlabel.evaluate.bootstrap import wilson
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.evaluate.validation import prevalence
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Row
+from fewlabel.models.saved.model import fit_model
+from fewlabel.models.saved.thresholds import Targets
 from fewlabel.pipeline.memory import build_model
-from fewlabel.predict.model import fit_model
-from fewlabel.predict.thresholds import Targets
-from fewlabel.split.memory import training_set
-from fewlabel.validate import prevalence
+from fewlabel.text.split.memory import training_set
 from support import simulated
 from support.stages import corpus_of
 

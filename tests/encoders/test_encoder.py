@@ -11,15 +11,15 @@ import transformers
 from safetensors.torch import save_file
 
 from fewlabel import InputError
-from fewlabel.encoders import cache, hub
-from fewlabel.encoders.descriptions import describe_classes
-from fewlabel.encoders.effort import schedule
-from fewlabel.encoders.encoder import Encoder
-from fewlabel.encoders.network import Network
-from fewlabel.ingest.documents import Document
-from fewlabel.preprocess.language import is_english
-from fewlabel.preprocess.tokens import tokenise
-from fewlabel.vectors.words import unit_rows
+from fewlabel.ingest.dataset.documents import Document
+from fewlabel.text.encoders import cache, hub
+from fewlabel.text.encoders.descriptions import describe_classes
+from fewlabel.text.encoders.effort import schedule
+from fewlabel.text.encoders.encoder import Encoder
+from fewlabel.text.encoders.network import Network
+from fewlabel.text.preprocess.language import is_english
+from fewlabel.text.preprocess.tokens import tokenise
+from fewlabel.text.vectors.words import unit_rows
 from support import synthetic
 from support.encoders import write_json
 

@@ -11,13 +11,13 @@ from fewlabel.core.metrics import Prediction, Task
 from fewlabel.evaluate.bootstrap import Bootstrap
 from fewlabel.evaluate.resampled import resample_scores
 from fewlabel.evaluate.selection import select
-from fewlabel.ingest.dates import read_dates
-from fewlabel.ingest.documents import TEST_SPLIT
-from fewlabel.ingest.groups import link_groups, tied_to
+from fewlabel.evaluate.validation import prevalence
+from fewlabel.ingest.columns.dates import read_dates
+from fewlabel.ingest.dataset.documents import TEST_SPLIT
+from fewlabel.ingest.dataset.groups import link_groups, tied_to
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.source import InputFile
-from fewlabel.predict.thresholds import GroupSizes, Targets, for_recall
-from fewlabel.validate import prevalence
+from fewlabel.models.saved.thresholds import GroupSizes, Targets, for_recall
 from support import simulated, synthetic
 from support.commands import rows
 from support.stages import prepare

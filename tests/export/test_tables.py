@@ -8,11 +8,11 @@ import pytest
 from openpyxl import load_workbook
 
 from fewlabel.core.errors import InputError
-from fewlabel.export import spreadsheets
-from fewlabel.export.tables import write_table
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled
+from fewlabel.ingest.writers import spreadsheets
+from fewlabel.ingest.writers.tables import write_table
 
 SUFFIXES = [".parquet", ".csv", ".jsonl", ".xlsx"]
 SCHEMA = pa.schema(

@@ -8,9 +8,9 @@ import pytest
 
 from fewlabel.cli import main
 from fewlabel.core.errors import InputError
-from fewlabel.fetch.content import fault
-from fewlabel.fetch.locate import locate
-from fewlabel.fetch.sources import Resource
+from fewlabel.ingest.downloads.content import fault
+from fewlabel.ingest.downloads.locate import locate
+from fewlabel.ingest.downloads.sources import Resource
 from fewlabel.pipeline.loading import load_config
 
 CONTENT = b"the publisher's bytes"

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest import pool
-from fewlabel.ingest.clinical import Cleaning
 from fewlabel.ingest.corpora import archive
 from fewlabel.ingest.corpora.pubmed_rct import PubmedRct
+from fewlabel.ingest.dataset import pool
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Columns, Row
 from support.stages import Prepared, corpus_of, study
 

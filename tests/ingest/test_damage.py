@@ -12,15 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fewlabel import Project
-from fewlabel.annotate.lexicon import Lexicon
-from fewlabel.annotate.metamap import MetaMapTypes
-from fewlabel.annotate.umls import UmlsTypes
 from fewlabel.core import registry
 from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import FitContext
-from fewlabel.ingest.pool import stream_documents
+from fewlabel.ingest.dataset.pool import stream_documents
 from fewlabel.ingest.rows import Columns
-from fewlabel.vectors.pretrained import PretrainedVectors
+from fewlabel.text.annotate.lexicon import Lexicon
+from fewlabel.text.annotate.metamap import MetaMapTypes
+from fewlabel.text.annotate.umls import UmlsTypes
+from fewlabel.text.vectors.pretrained import PretrainedVectors
 from support.damage import damaged
 from support.stages import corpus_of
 

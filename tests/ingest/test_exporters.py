@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import fewlabel
 from fewlabel.cli import main
-from fewlabel.export.ris import write_ris
+from fewlabel.ingest.writers.ris import write_ris
 from support.exports import LABELLED, REFERENCES, TEXTS, old_workbook
 
 SAVED = {

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest.combine import read_by_class, read_several
-from fewlabel.ingest.duplicates import duplicate_sets
+from fewlabel.ingest.dataset.combine import read_by_class, read_several
+from fewlabel.ingest.duplicates.clusters import duplicate_sets
 from fewlabel.ingest.rows import Columns
 
 RAYYAN = """key,title,abstract,notes

@@ -8,10 +8,10 @@ import pytest
 
 import fewlabel
 from fewlabel.core import metrics, registry
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.models.evidence import find_evidence
-from fewlabel.predict.folder import save_model
-from fewlabel.predict.model import fit_model
+from fewlabel.models.saved.folder import save_model
+from fewlabel.models.saved.model import fit_model
 from support import synthetic
 from support.stages import EXTRAS, MODELS, SMALL, config_for, corpus_of, prepare
 

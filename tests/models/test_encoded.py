@@ -15,7 +15,7 @@ from fewlabel.models.stack import frozen
 from fewlabel.models.stack.features import FeatureCache
 from fewlabel.models.stack.lineup import KINDS
 from fewlabel.pipeline.memory import build_model
-from fewlabel.vectors.words import unit_rows
+from fewlabel.text.vectors.words import unit_rows
 from support import synthetic
 from support.commands import run
 from support.stages import Prepared, corpus_of, study

@@ -9,16 +9,16 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from fewlabel.cluster.global_kmeans import grow, squared_distances
 from fewlabel.core.metrics import Task
-from fewlabel.features import class_similarity
-from fewlabel.features.class_similarity import class_distances, class_word_lists
-from fewlabel.features.negation import negated
-from fewlabel.features.ngrams import Ngrams, Tfidf
-from fewlabel.features.occurrences import ABSENT, count
-from fewlabel.features.subwords import subword_keys
 from fewlabel.models.linear.svm import Mixed, fit_svms
-from fewlabel.vectors.words import unit_rows
+from fewlabel.text.cluster.global_kmeans import grow, squared_distances
+from fewlabel.text.features import class_similarity
+from fewlabel.text.features.class_similarity import class_distances, class_word_lists
+from fewlabel.text.features.negation import negated
+from fewlabel.text.features.ngrams import Ngrams, Tfidf
+from fewlabel.text.features.occurrences import ABSENT, count
+from fewlabel.text.features.subwords import subword_keys
+from fewlabel.text.vectors.words import unit_rows
 from support import synthetic
 from support.stages import corpus_of, prepare
 

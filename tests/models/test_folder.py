@@ -12,9 +12,9 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 import fewlabel
+from fewlabel.core.storage.compressed import sha256
 from fewlabel.models.evidence import find_evidence
-from fewlabel.predict.folder import save_model
-from fewlabel.storage.files import sha256
+from fewlabel.models.saved.folder import save_model
 from support.stages import config_for, corpus_of
 
 STORED = Path(__file__).parent / "format-1"

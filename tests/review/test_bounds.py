@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from fewlabel.core.metrics import Task
+from fewlabel.evaluate import recall_bound
+from fewlabel.evaluate.validation.shift import measure_shift
 from fewlabel.ingest.reviewed import Audit
 from fewlabel.models.calibration import Calibrator
-from fewlabel.predict.thresholds import for_precision, for_recall
-from fewlabel.review import bounds, suggest
-from fewlabel.review.shift import measure_shift
+from fewlabel.models.saved.thresholds import for_precision, for_recall
+from fewlabel.review import suggest
 from support import synthetic
 from support.stages import corpus_of
 
@@ -40,15 +41,16 @@ def test_the_precision_threshold_holds_with_its_confidence():
 def test_the_audit_bound_holds_with_its_confidence(left):
     hits = np.random.default_rng(0).hypergeometric(left, 1500 - left, 200, 400)
     least = {
-        own: bounds.least_recall(Audit(1500, 100, 200, own), 100 + own, 0.95) for own in set(hits)
+        own: recall_bound.least_recall(Audit(1500, 100, 200, own), 100 + own, 0.95)
+        for own in set(hits)
     }
     assert np.mean([least[own] <= (100 + own) / (100 + left) for own in hits]) >= 0.93
 
 
 def test_the_audit_bound_in_a_worked_case():
     # Drawing 5 of 10 misses 3 positives with chance 1/12, and 4 with chance 1/42.
-    assert bounds.most_positives(Audit(10, 0, 5, 0), 0.95) == 3
-    assert bounds.least_recall(Audit(10, 6, 10, 2), 8, 0.95) == 1
+    assert recall_bound.most_positives(Audit(10, 0, 5, 0), 0.95) == 3
+    assert recall_bound.least_recall(Audit(10, 6, 10, 2), 8, 0.95) == 1
 
 
 def test_a_biased_sample_is_noticed_and_a_random_one_is_not():

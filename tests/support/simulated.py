@@ -5,8 +5,8 @@ import numpy as np
 from fewlabel.core.metrics import Prediction, Task, weighted_scores
 from fewlabel.evaluate.bootstrap import Bootstrap
 from fewlabel.evaluate.resampled import resample_scores
+from fewlabel.evaluate.validation import prevalence
 from fewlabel.models.calibration import sigmoid
-from fewlabel.validate import prevalence
 
 TASK = Task(["no", "yes"], False, 1, "average_precision")
 METRICS = ("accuracy", "macro_f1", "sensitivity", "average_precision", "roc_auc")

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 
 from fewlabel.core.fitting import FitContext
-from fewlabel.fetch.locate import locate
-from fewlabel.ingest.dataset import DatasetFiles, read_dataset
-from fewlabel.ingest.documents import Document, read_documents
-from fewlabel.ingest.files import IngestFiles, write_dataset
+from fewlabel.ingest.dataset.assembly import DatasetFiles, read_dataset
+from fewlabel.ingest.dataset.documents import Document, read_documents
+from fewlabel.ingest.dataset.outputs import IngestFiles, write_dataset
+from fewlabel.ingest.downloads.locate import locate
 from fewlabel.pipeline.loading import merge, read_yaml
 from fewlabel.pipeline.plan import Plan
-from fewlabel.preprocess.files import write_corpus
-from fewlabel.preprocess.tokens import tokenise
-from fewlabel.split.sets import read_set, write_set
+from fewlabel.text.preprocess.corpus_file import write_corpus
+from fewlabel.text.preprocess.tokens import tokenise
+from fewlabel.text.split.sets import read_set, write_set
 
 ROOT = Path(__file__).parents[2]
 STUDIES = ROOT / "resources" / "studies"

@@ -6,7 +6,7 @@ import pytest
 from fewlabel.cli import main
 from fewlabel.cli.options import build_parser
 from fewlabel.cli.overlay import run_overlay
-from fewlabel.export import tables
+from fewlabel.ingest.writers import tables
 from fewlabel.pipeline.plan import Plan
 from support import synthetic
 from support.commands import run

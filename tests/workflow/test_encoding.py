@@ -5,7 +5,7 @@ import json
 import pytest
 
 import fewlabel
-from fewlabel.ingest.classes import read_classes
+from fewlabel.ingest.class_file import read_classes
 from support import synthetic
 from support.commands import rows, run
 

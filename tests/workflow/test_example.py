@@ -124,7 +124,7 @@ def edited(path):
     [
         ("resources/example/new.csv", set(), 0),
         ("workflow/fewlabel/models/neural/nbow_network.py", {"train"}, 3),
-        ("workflow/fewlabel/features/sinkhorn.py", {"features", "train"}, 3),
+        ("workflow/fewlabel/text/features/sinkhorn.py", {"features", "train"}, 3),
     ],
 )
 def test_a_changed_input_or_module_reruns_what_depends_on_it(file, rules, fits, example):

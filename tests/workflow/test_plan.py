@@ -8,9 +8,9 @@ import pytest
 import yaml
 
 from fewlabel.core.errors import InputError
+from fewlabel.pipeline.jobs.fitting import Fitting
 from fewlabel.pipeline.plan import Plan
 from fewlabel.pipeline.resources import Requests, scaled
-from fewlabel.pipeline.rules.fitting import Fitting
 from support.commands import planned, run, snakemake
 from support.stages import ROOT, STUDIES, study
 

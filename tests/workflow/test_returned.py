@@ -11,7 +11,7 @@ import pytest
 from fewlabel import InputError, Project
 from fewlabel.cli.options import build_parser
 from fewlabel.cli.overlay import run_overlay
-from fewlabel.ingest.dataset import DatasetFiles, read_dataset
+from fewlabel.ingest.dataset.assembly import DatasetFiles, read_dataset
 from fewlabel.ingest.reviewed import Audit
 from fewlabel.pipeline.directory import follow_rename, intake_of
 from fewlabel.pipeline.returned import publish

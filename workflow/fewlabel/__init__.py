@@ -9,7 +9,7 @@ from fewlabel.core.errors import InputError
 
 if TYPE_CHECKING:
     from fewlabel.api.classifier import TextClassifier
-    from fewlabel.api.files import load, read
+    from fewlabel.api.functions import load, read
     from fewlabel.api.project import Project
 
 __all__ = ["SNAKEFILE", "InputError", "Project", "TextClassifier", "load", "read"]
@@ -24,8 +24,8 @@ SNAKEFILE = str(bundle.ROOT / "Snakefile")
 _MODULES = {
     "Project": "api.project",
     "TextClassifier": "api.classifier",
-    "load": "api.files",
-    "read": "api.files",
+    "load": "api.functions",
+    "read": "api.functions",
 }
 
 

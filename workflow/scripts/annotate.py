@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_context, write_layer
-from fewlabel.preprocess.files import read_corpus
+from fewlabel.text.preprocess.corpus_file import read_corpus
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -6,10 +6,10 @@ k-means. A model later chooses its K on dev data.
 
 from typing import TYPE_CHECKING
 
-from fewlabel.cluster.concepts import WordClusters
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_context, write_stage
-from fewlabel.storage import objects
+from fewlabel.text.cluster.concepts import WordClusters
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

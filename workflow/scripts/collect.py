@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from fewlabel.core.storage import tables
 from fewlabel.pipeline.job import paths, running
-from fewlabel.storage import tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

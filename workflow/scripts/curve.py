@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects
 from fewlabel.models.curve import budget_contexts
 from fewlabel.pipeline.heldout import write_heldout
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_workspace
-from fewlabel.storage import objects
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -6,10 +6,10 @@ word and each class, and the output weights with which those of new texts are in
 
 from typing import TYPE_CHECKING
 
-from fewlabel.embed.multilevel import MultilevelEmbedding
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_workspace, write_stage
-from fewlabel.storage import objects
+from fewlabel.text.embed.multilevel import MultilevelEmbedding
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

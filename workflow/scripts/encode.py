@@ -7,10 +7,10 @@ learns nothing. A text that any earlier run has encoded comes from the user's ca
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.encoders.encoder import Encoder
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.encoding import texts_to_encode, write_shard
 from fewlabel.pipeline.job import running
-from fewlabel.storage import objects
+from fewlabel.text.encoders.encoder import Encoder
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

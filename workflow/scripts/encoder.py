@@ -9,11 +9,11 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.encoders.encoder import Encoder
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.encoding import estimate, texts_to_encode
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_context, write_stage
-from fewlabel.storage import objects
+from fewlabel.text.encoders.encoder import Encoder
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import tables
 from fewlabel.evaluate.dataset import Evaluation
 from fewlabel.evaluate.heldout import read_predictions
 from fewlabel.pipeline.job import paths, running
-from fewlabel.split.labels import LabelTable
-from fewlabel.split.sets import Protocol
-from fewlabel.storage import tables
+from fewlabel.text.split.labels import LabelTable
+from fewlabel.text.split.sets import Protocol
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

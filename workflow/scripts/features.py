@@ -6,10 +6,10 @@ layer with EMBED and CLASS-SIM for every sentence and document, test documents i
 
 from typing import TYPE_CHECKING
 
-from fewlabel.features.multilevel import MultilevelFeatures
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_workspace, write_layer, write_stage
-from fewlabel.storage import objects
+from fewlabel.text.features.multilevel import MultilevelFeatures
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.fetch.locate import link
-from fewlabel.fetch.sources import Resource
+from fewlabel.ingest.downloads.locate import link
+from fewlabel.ingest.downloads.sources import Resource
 from fewlabel.pipeline.job import running
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects
 from fewlabel.evaluate.selection import read_fits, select
+from fewlabel.evaluate.validation.dataset import inner_predictions
+from fewlabel.models.saved.model import fit_model
 from fewlabel.pipeline.job import paths, running
 from fewlabel.pipeline.workspace import open_workspace
-from fewlabel.predict.model import fit_model
-from fewlabel.storage import objects
-from fewlabel.validate.dataset import inner_predictions
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

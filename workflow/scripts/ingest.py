@@ -4,11 +4,11 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.ingest.dataset import DatasetFiles, read_dataset
-from fewlabel.ingest.files import IngestFiles, write_dataset
+from fewlabel.core.storage import objects
+from fewlabel.ingest.dataset.assembly import DatasetFiles, read_dataset
+from fewlabel.ingest.dataset.outputs import IngestFiles, write_dataset
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.pipeline.job import paths, running
-from fewlabel.storage import objects
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -7,9 +7,9 @@ concepts, which serve all folds and datasets, and go into the saved model.
 from typing import TYPE_CHECKING
 
 from fewlabel.core.fitting import LayerStage
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_context, write_stage
-from fewlabel.storage import objects
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

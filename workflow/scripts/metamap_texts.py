@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.export.metamap import export_texts
-from fewlabel.ingest.documents import read_documents
+from fewlabel.ingest.dataset.documents import read_documents
 from fewlabel.pipeline.job import running
-from fewlabel.split.labels import LabelTable
+from fewlabel.text.annotate.metamap_texts import export_texts
+from fewlabel.text.split.labels import LabelTable
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

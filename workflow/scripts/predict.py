@@ -4,13 +4,13 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.ingest.files import read_blank
+from fewlabel.ingest.dataset.outputs import read_blank
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
+from fewlabel.models.saved.folder import load_model
+from fewlabel.models.saved.stream import Predictor
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import preload_shards
-from fewlabel.predict.folder import load_model
-from fewlabel.predict.stream import Predictor
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

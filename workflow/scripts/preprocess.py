@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.ingest.documents import read_documents
+from fewlabel.ingest.dataset.documents import read_documents
 from fewlabel.pipeline.job import paths, running
-from fewlabel.preprocess.files import write_corpus
-from fewlabel.preprocess.language import is_english
-from fewlabel.preprocess.tokens import tokenise
+from fewlabel.text.preprocess.corpus_file import write_corpus
+from fewlabel.text.preprocess.language import is_english
+from fewlabel.text.preprocess.tokens import tokenise
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

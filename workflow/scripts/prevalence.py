@@ -5,14 +5,14 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects, tables
 from fewlabel.evaluate.schemas import PREVALENCE
+from fewlabel.evaluate.validation.counting import Counting
+from fewlabel.evaluate.validation.unlabelled import Records
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_context, preload_shards
-from fewlabel.preprocess.files import read_corpus
-from fewlabel.review.records import Records
-from fewlabel.split.labels import LabelTable
-from fewlabel.storage import objects, tables
-from fewlabel.validate.counting import Counting
+from fewlabel.text.preprocess.corpus_file import read_corpus
+from fewlabel.text.split.labels import LabelTable
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

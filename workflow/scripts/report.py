@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.evaluate.report.page import write_report
 from fewlabel.pipeline.job import paths, running
-from fewlabel.report.page import write_report
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

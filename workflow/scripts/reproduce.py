@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import tables
 from fewlabel.evaluate.reproduction import claims, reproduction
 from fewlabel.evaluate.schemas import CLAIMS, REPRODUCTION
 from fewlabel.evaluate.study import Study
 from fewlabel.pipeline.job import paths, running
-from fewlabel.storage import tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel.evaluate.selected import read_heldout
+from fewlabel.evaluate.validation.unlabelled import Records
+from fewlabel.models.saved.folder import load_model
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import preload_shards
-from fewlabel.predict.folder import load_model
 from fewlabel.review.files import Review
-from fewlabel.review.records import Records
 from fewlabel.review.settings import ReviewSettings
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage.provenance import write_run_config
 from fewlabel.pipeline.job import paths, running
-from fewlabel.storage.provenance import write_run_config
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

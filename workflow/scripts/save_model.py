@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects, tables
+from fewlabel.core.storage.provenance import checksum
+from fewlabel.evaluate.report.card import Evidence, write_card
+from fewlabel.models.saved.folder import save_model
 from fewlabel.pipeline.job import paths, running
-from fewlabel.predict.folder import save_model
-from fewlabel.report.card import Evidence, write_card
-from fewlabel.storage import objects, tables
-from fewlabel.storage.provenance import checksum
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

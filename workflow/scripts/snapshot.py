@@ -4,10 +4,10 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.pipeline.intake import Intake
 from fewlabel.pipeline.job import paths, running
-from fewlabel.storage import objects
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewlabel.pipeline.job import running
-from fewlabel.split.sets import Protocol, write_set
+from fewlabel.text.split.sets import Protocol, write_set
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.heldout import read_choices, write_heldout
 from fewlabel.pipeline.job import paths, running
 from fewlabel.pipeline.workspace import open_workspace
-from fewlabel.storage import objects
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

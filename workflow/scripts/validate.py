@@ -4,15 +4,15 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects, tables
 from fewlabel.evaluate.heldout import read_predictions
 from fewlabel.evaluate.schemas import VALIDATION_TABLES
 from fewlabel.evaluate.selection import select
+from fewlabel.evaluate.validation.dataset import Validation, predictions_of
 from fewlabel.pipeline.job import paths, running
-from fewlabel.preprocess.files import read_corpus
 from fewlabel.review.settings import ReviewSettings
-from fewlabel.split.labels import LabelTable
-from fewlabel.storage import objects, tables
-from fewlabel.validate.dataset import Validation, predictions_of
+from fewlabel.text.preprocess.corpus_file import read_corpus
+from fewlabel.text.split.labels import LabelTable
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -6,10 +6,10 @@ Gives a vector for each word. Those from a file serve all folds and datasets.
 
 from typing import TYPE_CHECKING
 
+from fewlabel.core.storage import objects
 from fewlabel.pipeline.job import running
 from fewlabel.pipeline.workspace import open_context, open_workspace, write_stage
-from fewlabel.storage import objects
-from fewlabel.vectors.words import WordVectors
+from fewlabel.text.vectors.words import WordVectors
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

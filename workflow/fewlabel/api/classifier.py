@@ -17,14 +17,14 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.labels import indicator, infer_task, label_lists
 from fewlabel.core.limits import MAX_LABELS
-from fewlabel.encoders.encoder import Encoder
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Row
 from fewlabel.models.evidence import find_evidence
+from fewlabel.models.saved.folder import save_model
+from fewlabel.models.saved.model import fit_model, strings_of
 from fewlabel.pipeline.memory import CUSTOM, build_model, locate_files
-from fewlabel.predict.folder import save_model
-from fewlabel.predict.model import fit_model, strings_of
-from fewlabel.split.memory import training_set
+from fewlabel.text.encoders.encoder import Encoder
+from fewlabel.text.split.memory import training_set
 
 _TEXT = ["text"]
 
@@ -133,7 +133,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the folder that `fewlabel.load` and `fewlabel predict` read."""
         check_is_fitted(self)
-        from fewlabel.report.card import write_card
+        from fewlabel.evaluate.report.card import write_card
 
         save_model(self.model_, Path(folder))
         write_card(self.model_, Path(folder))

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fewlabel.labelling import project
-from fewlabel.labelling.store import FILE
+from fewlabel.project import project
+from fewlabel.project.store import FILE
 
 
 class Project(project.Project):

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from fewlabel.annotate.lexicon import Lexicon
 from fewlabel.cli.overlay import check_overlay, from_config, with_config
 from fewlabel.core.fitting import FitContext
-from fewlabel.ingest import pool
-from fewlabel.ingest.dataset import DatasetFiles, NoLabelsError, read_dataset
-from fewlabel.ingest.documents import gather_rows
+from fewlabel.ingest.dataset import pool
+from fewlabel.ingest.dataset.assembly import DatasetFiles, NoLabelsError, read_dataset
+from fewlabel.ingest.dataset.documents import gather_rows
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.ingest.userfile import stream_texts
 from fewlabel.pipeline.memory import locate_reference
 from fewlabel.pipeline.plan import Plan
+from fewlabel.text.annotate.lexicon import Lexicon
 
 _SHOWN_LABELS = 30
 

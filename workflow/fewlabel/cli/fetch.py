@@ -3,12 +3,12 @@
 import logging
 from argparse import Namespace
 
-from fewlabel.encoders import hub
-from fewlabel.encoders.encoder import Encoder
-from fewlabel.fetch.locate import locate
-from fewlabel.fetch.sources import RESOURCE
+from fewlabel.ingest.downloads.locate import locate
+from fewlabel.ingest.downloads.sources import RESOURCE
 from fewlabel.pipeline.loading import load_config, look_up, read_overlay
 from fewlabel.pipeline.plan import Plan
+from fewlabel.text.encoders import hub
+from fewlabel.text.encoders.encoder import Encoder
 
 
 def main(options: Namespace) -> int:

@@ -7,10 +7,10 @@ from typing import Any
 
 from fewlabel.cli.options import column_options
 from fewlabel.core.errors import InputError
-from fewlabel.ingest.classes import read_classes
-from fewlabel.labelling.desk import Desk
-from fewlabel.labelling.store import FILE
+from fewlabel.ingest.class_file import read_classes
 from fewlabel.pipeline.directory import ensure_store
+from fewlabel.project.desk import Desk
+from fewlabel.project.store import FILE
 from fewlabel.web.server import listen, serve
 
 

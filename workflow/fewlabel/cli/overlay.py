@@ -8,11 +8,11 @@ from typing import Any
 
 from fewlabel.cli.options import column_options
 from fewlabel.core.errors import InputError
-from fewlabel.encoders.hub import encoder_settings
-from fewlabel.ingest.classes import read_classes
+from fewlabel.ingest.class_file import read_classes
 from fewlabel.pipeline.config import DEFAULT_MODELS, DatasetSettings
 from fewlabel.pipeline.dataset_plan import dataset_name
 from fewlabel.pipeline.loading import load_config, merge, read_overlay
+from fewlabel.text.encoders.hub import encoder_settings
 
 _TARGETS = ("target_recall", "target_precision", "target_accuracy")
 # The keys of a dataset that apply when a project holds the records.

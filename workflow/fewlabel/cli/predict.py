@@ -7,11 +7,11 @@ from argparse import Namespace
 from fewlabel.cli.options import column_options
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import naming
-from fewlabel.export.fields import find_fields
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.userfile import stream_texts
-from fewlabel.predict.folder import load_model
-from fewlabel.predict.stream import Predictor
+from fewlabel.ingest.writers.fields import find_fields
+from fewlabel.models.saved.folder import load_model
+from fewlabel.models.saved.stream import Predictor
 
 
 def main(options: Namespace) -> int:

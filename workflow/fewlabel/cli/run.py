@@ -20,15 +20,15 @@ from fewlabel.cli.lock import sole_run
 from fewlabel.cli.options import column_options
 from fewlabel.cli.overlay import from_config, run_overlay
 from fewlabel.core.errors import InputError
-from fewlabel.encoders import hub
 from fewlabel.evaluate.display import closing_text
-from fewlabel.ingest.dataset import DatasetFiles, read_dataset
-from fewlabel.labelling.store import FILE
+from fewlabel.ingest.dataset.assembly import DatasetFiles, read_dataset
 from fewlabel.pipeline import last_results
 from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of, last_config
 from fewlabel.pipeline.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
 from fewlabel.pipeline.memory import locate_reference
 from fewlabel.pipeline.plan import Plan
+from fewlabel.project.store import FILE
+from fewlabel.text.encoders import hub
 
 LOG = "fewlabel.log"
 # More sites than this share folds, since each fold is a fit of every model.

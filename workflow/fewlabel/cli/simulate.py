@@ -8,9 +8,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from fewlabel.cli.options import column_options
-from fewlabel.ingest.combine import read_several
+from fewlabel.ingest.dataset.combine import read_several
 from fewlabel.ingest.source_settings import reading_settings
-from fewlabel.labelling import simulation
+from fewlabel.project import simulation
 
 _RECALLS = (0.25, 0.5, 0.75, 0.9, 0.95, 1.0)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewlabel.api.project import Project
-from fewlabel.labelling.status import stopping_advice
+from fewlabel.project.status import stopping_advice
 
 _SHOWN_CONFLICTS = 10
 

@@ -16,16 +16,16 @@ READERS = {
 }
 
 VECTORS = {
-    "file": "fewlabel.vectors.pretrained:PretrainedVectors",
-    "word2vec": "fewlabel.vectors.word2vec:Word2VecVectors",
+    "file": "fewlabel.text.vectors.pretrained:PretrainedVectors",
+    "word2vec": "fewlabel.text.vectors.word2vec:Word2VecVectors",
 }
 
 CONCEPTS = {
-    "clusters": "fewlabel.cluster.concepts:WordClusters",
-    "wordnet": "fewlabel.annotate.wordnet:WordNetCategories",
-    "lexicon": "fewlabel.annotate.lexicon:Lexicon",
-    "umls": "fewlabel.annotate.umls:UmlsTypes",
-    "metamap": "fewlabel.annotate.metamap:MetaMapTypes",
+    "clusters": "fewlabel.text.cluster.concepts:WordClusters",
+    "wordnet": "fewlabel.text.annotate.wordnet:WordNetCategories",
+    "lexicon": "fewlabel.text.annotate.lexicon:Lexicon",
+    "umls": "fewlabel.text.annotate.umls:UmlsTypes",
+    "metamap": "fewlabel.text.annotate.metamap:MetaMapTypes",
 }
 
 FAMILIES = {
@@ -43,7 +43,7 @@ FAMILIES = {
     "student": "fewlabel.models.stack.student:Student",
 }
 # What only the models of earlier formats hold.
-_SUPERSEDED = {"encoder": "fewlabel.encoders.format1:SentenceEncoder"}
+_SUPERSEDED = {"encoder": "fewlabel.text.encoders.format1:SentenceEncoder"}
 
 
 def resolve(entry: str) -> type:

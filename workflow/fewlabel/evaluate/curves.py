@@ -10,8 +10,8 @@ from fewlabel.core import metrics
 from fewlabel.core.labels import indicator
 from fewlabel.evaluate.heldout import read_predictions
 from fewlabel.evaluate.scoring import Rows
-from fewlabel.split.labels import LabelTable
-from fewlabel.split.sets import Protocol
+from fewlabel.text.split.labels import LabelTable
+from fewlabel.text.split.sets import Protocol
 
 
 def learning_curves(

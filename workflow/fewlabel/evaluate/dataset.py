@@ -13,8 +13,8 @@ from fewlabel.evaluate.heldout import FitPredictions, heldout_table
 from fewlabel.evaluate.schemas import DATASET_TABLES, RESAMPLES
 from fewlabel.evaluate.scoring import Rows, Scorer
 from fewlabel.evaluate.selection import reported, select
-from fewlabel.split.labels import LabelTable
-from fewlabel.split.sets import Protocol
+from fewlabel.text.split.labels import LabelTable
+from fewlabel.text.split.sets import Protocol
 
 # The "models" of the rows in the facts table that describe guessing, and the data itself.
 MAJORITY, CORPUS = "majority class", "corpus"

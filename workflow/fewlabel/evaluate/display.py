@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fewlabel.core.limits import FEW_POSITIVES
-from fewlabel.storage import tables
+from fewlabel.core.storage import tables
 
 _SHOWN_CLASSES = 10
 METRIC_NAMES = {

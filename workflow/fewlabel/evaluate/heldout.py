@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from fewlabel.core.labels import label_lists
 from fewlabel.core.metrics import Prediction
+from fewlabel.core.storage import tables
 from fewlabel.evaluate.selection import Fit, read_fits
-from fewlabel.storage import tables
 
 # The `row` of a prediction for a training row.
 INNER = -1

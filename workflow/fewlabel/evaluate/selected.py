@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from fewlabel.core.corpus import Level
 from fewlabel.core.labels import indicator
 from fewlabel.core.metrics import Task
-from fewlabel.preprocess.files import read_corpus
-from fewlabel.split.labels import LabelTable
-from fewlabel.storage import tables
+from fewlabel.core.storage import tables
+from fewlabel.text.preprocess.corpus_file import read_corpus
+from fewlabel.text.split.labels import LabelTable
 
 
 @dataclass

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fewlabel.core.metrics import Task
-from fewlabel.split.sets import parse_set_name
-from fewlabel.storage import tables
+from fewlabel.core.storage import tables
+from fewlabel.text.split.sets import parse_set_name
 
 Fit = dict[str, Any]
 # The models that are best on most data, in order.

@@ -39,7 +39,7 @@ class FileReader(Reader, tag="reader/file"):
         return columns.split is not None
 
     def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
-        from fewlabel.ingest.combine import read_by_class, read_several
+        from fewlabel.ingest.dataset.combine import read_by_class, read_several
 
         if not self.classes:
             return read_several(paths, columns, need_labels=False)

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest import audit
-from fewlabel.ingest.combine import read_by_class, read_several
-from fewlabel.ingest.documents import gather_rows
-from fewlabel.ingest.duplicates import duplicate_sets
+from fewlabel.ingest.dataset import checks
+from fewlabel.ingest.dataset.combine import read_by_class, read_several
+from fewlabel.ingest.dataset.documents import gather_rows
+from fewlabel.ingest.duplicates.clusters import duplicate_sets
 from fewlabel.ingest.formats.registry import refuse_unused
 from fewlabel.ingest.rows import ParsedRows, Row
 from fewlabel.ingest.source_settings import EXCLUDE, SourceSettings
@@ -28,7 +28,7 @@ def read_records(settings: SourceSettings) -> ParsedRows:
     else:
         raise InputError("Name a file to read, or a file for each class with `classes=`.")
     if labelled := [rows for rows in gather_rows(parsed.rows) if rows[0].labels is not None]:
-        parsed.notes += audit.warnings(labelled, None, parsed.columns.positive)
+        parsed.notes += checks.warnings(labelled, None, parsed.columns.positive)
     return parsed
 
 

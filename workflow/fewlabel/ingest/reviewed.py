@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from fewlabel.ingest.headings import FEWLABEL_LABEL
-from fewlabel.ingest.labels import as_known
-from fewlabel.ingest.matching import RecordIndex
+from fewlabel.core.storage import tables
+from fewlabel.ingest.columns.headings import FEWLABEL_LABEL
+from fewlabel.ingest.columns.labels import as_known
+from fewlabel.ingest.duplicates.matching import RecordIndex
 from fewlabel.ingest.reader import Reader
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
 from fewlabel.ingest.source import InputFile
-from fewlabel.storage import tables
 
 PREFIX = "fewlabel_"
 # The columns of a file for review: the one to fill in, and the one that names the record.

@@ -11,9 +11,9 @@ from typing import IO
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import MAX_FILE_BYTES
+from fewlabel.core.storage.compressed import open_bytes
 from fewlabel.ingest.exporters.exporter import Exporter
 from fewlabel.ingest.rows import Columns
-from fewlabel.storage.files import open_bytes
 
 
 def option(name: str) -> str:

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import OneOrMore, naming, suggest
-from fewlabel.ingest.clinical import Cleaning
+from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Columns
 
 INCLUDE, EXCLUDE = "include", "exclude"

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from fewlabel.core.limits import MAX_TEXT_CHARACTERS
-from fewlabel.ingest import headings
-from fewlabel.ingest.bounds import check_fits_memory, hold
-from fewlabel.ingest.columns import ColumnFinder
+from fewlabel.ingest.columns import headings
+from fewlabel.ingest.columns.labels import find_positive, read_labels
+from fewlabel.ingest.columns.roles import ColumnFinder
+from fewlabel.ingest.duplicates.identity import describe
 from fewlabel.ingest.exporters import rayyan
 from fewlabel.ingest.formats.registry import read_table
+from fewlabel.ingest.formats.size_limits import check_fits_memory, hold
 from fewlabel.ingest.formats.table import Record, Table
-from fewlabel.ingest.identity import describe
-from fewlabel.ingest.labels import find_positive, read_labels
 from fewlabel.ingest.rows import Columns, ParsedRows, Row, Split
 from fewlabel.ingest.source import InputFile, option, quoted
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext, Stage
-from fewlabel.features.occurrences import binarise
 from fewlabel.models.calibration import Calibrator, best_cut
 from fewlabel.models.classifier import Credit
 from fewlabel.models.linear.multilevel import EmbeddingClassifier
-from fewlabel.vectors.words import unit_rows
+from fewlabel.text.features.occurrences import binarise
+from fewlabel.text.vectors.words import unit_rows
 
 
 class DistanceClassifier(EmbeddingClassifier, tag="family/distance"):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fewlabel.annotate.concepts import NONE
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.metrics import Prediction
 from fewlabel.models.classifier import Classifier, Credit
+from fewlabel.text.annotate.concepts import NONE
 
 CONCEPT, SENTENCE = "concept: ", "sentence: "
 WORDS, CONCEPTS = 5, 2

@@ -7,11 +7,11 @@ from pydantic import Field
 from fewlabel.core.corpus import Level
 from fewlabel.core.metrics import Metric
 from fewlabel.core.settings import NAME_PATTERN, OneOrMore, Settings
-from fewlabel.encoders.effort import Effort
 from fewlabel.evaluate.study import Study
-from fewlabel.fetch.sources import Resource
+from fewlabel.ingest.downloads.sources import Resource
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.review.settings import ReviewSettings
+from fewlabel.text.encoders.effort import Effort
 
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from fewlabel.core.corpus import Level
 from fewlabel.core.errors import InputError
-from fewlabel.fetch.sources import RESOURCE, Resource
+from fewlabel.ingest.downloads.sources import RESOURCE, Resource
 from fewlabel.models.classifier import Classifier
 from fewlabel.pipeline.catalogue import Catalogue
 from fewlabel.pipeline.config import Config
-from fewlabel.split.sets import Protocol, set_name
+from fewlabel.text.split.sets import Protocol, set_name
 
 # The name of the predictions for a dataset's own blank rows.
 BLANK_ROWS = "unlabelled"

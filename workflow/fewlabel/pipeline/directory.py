@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
-from fewlabel.ingest.identity import content_key, record_key
-from fewlabel.labelling.store import FILE, Store
+from fewlabel.core.storage import tables
+from fewlabel.ingest.duplicates.identity import content_key, record_key
 from fewlabel.pipeline.intake import Intake
 from fewlabel.pipeline.plan import Plan
 from fewlabel.pipeline.returned import edited_files, keep_copy, returned_files
 from fewlabel.pipeline.stores import store_path
-from fewlabel.storage import tables
+from fewlabel.project.store import FILE, Store
 
 CONFIG = "fewlabel.yaml"
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.encoders import cache
-from fewlabel.encoders.effort import Effort, schedule
-from fewlabel.encoders.encoder import Encoder
-from fewlabel.encoders.sample import encoded_sample
-from fewlabel.preprocess.files import read_corpus
-from fewlabel.storage import objects, tables
+from fewlabel.core.storage import objects, tables
+from fewlabel.text.encoders import cache
+from fewlabel.text.encoders.effort import Effort, schedule
+from fewlabel.text.encoders.encoder import Encoder
+from fewlabel.text.encoders.sample import encoded_sample
+from fewlabel.text.preprocess.corpus_file import read_corpus
 
 # For the estimate: the texts that are timed; what a token of fine-tuning costs, in tokens of
 # encoding; and the seconds of all else that goes with one training set. Measured on the suite.

@@ -13,31 +13,31 @@ import pyarrow as pa
 from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import naming
+from fewlabel.core.storage import tables
 from fewlabel.evaluate.dataset import Evaluation
 from fewlabel.evaluate.heldout import FitPredictions, widened
+from fewlabel.evaluate.report.page import write_report
 from fewlabel.evaluate.schemas import DATASET_TABLES, VALIDATION_TABLES
-from fewlabel.ingest.dataset import Dataset, prepare
-from fewlabel.ingest.documents import to_document
-from fewlabel.ingest.files import IngestFiles, write_dataset
-from fewlabel.ingest.labels import as_known
+from fewlabel.evaluate.validation.dataset import Validation
+from fewlabel.ingest.columns.labels import as_known
+from fewlabel.ingest.dataset.assembly import Dataset, prepare
+from fewlabel.ingest.dataset.documents import to_document
+from fewlabel.ingest.dataset.outputs import IngestFiles, write_dataset
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.ingest.userfile import read_labelled
 from fewlabel.models.evidence import find_evidence
+from fewlabel.models.saved.familiarity import Drift
+from fewlabel.models.saved.folder import load_model
+from fewlabel.models.saved.model import Model
 from fewlabel.pipeline.dataset_plan import dataset_name
 from fewlabel.pipeline.directory import CONFIG
 from fewlabel.pipeline.loading import load_config
-from fewlabel.predict.familiarity import Drift
-from fewlabel.predict.folder import load_model
-from fewlabel.predict.model import Model
-from fewlabel.preprocess.files import write_corpus
-from fewlabel.preprocess.tokens import tokenise
-from fewlabel.report.page import write_report
-from fewlabel.split.labels import LabelTable
-from fewlabel.split.sets import Protocol
-from fewlabel.storage import tables
-from fewlabel.validate.dataset import Validation
+from fewlabel.text.preprocess.corpus_file import write_corpus
+from fewlabel.text.preprocess.tokens import tokenise
+from fewlabel.text.split.labels import LabelTable
+from fewlabel.text.split.sets import Protocol
 
 TRAINED_ON = "seen in training"
 _REMAP = ", or use --label-map"

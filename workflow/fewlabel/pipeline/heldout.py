@@ -12,13 +12,13 @@ import pyarrow as pa
 from fewlabel.core.corpus import Level
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.metrics import Prediction
-from fewlabel.encoders.encoder import Encoder
+from fewlabel.core.storage import tables
 from fewlabel.evaluate.heldout import INNER
 from fewlabel.evaluate.selection import dev_size
 from fewlabel.models.classifier import Classifier
 from fewlabel.models.evidence import find_evidence
 from fewlabel.pipeline.workspace import Workspace
-from fewlabel.storage import tables
+from fewlabel.text.encoders.encoder import Encoder
 
 log = logging.getLogger("fewlabel")
 

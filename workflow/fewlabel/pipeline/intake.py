@@ -7,17 +7,17 @@ from itertools import chain, islice
 from pathlib import Path
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest import pool
+from fewlabel.ingest.dataset import pool
 from fewlabel.ingest.reader import Reader
 from fewlabel.ingest.reviewed import ProjectReader, Snapshot
 from fewlabel.ingest.rows import ParsedRows
 from fewlabel.ingest.source_settings import SourceSettings
-from fewlabel.labelling import returned, snapshot
-from fewlabel.labelling.project import new_store
-from fewlabel.labelling.records import Importer
-from fewlabel.labelling.state import State
 from fewlabel.pipeline.returned import edited_files, keep_copy, returned_files
 from fewlabel.pipeline.stores import store_path
+from fewlabel.project import returned, snapshot
+from fewlabel.project.project import new_store
+from fewlabel.project.records import Importer
+from fewlabel.project.state import State
 
 
 @dataclass

@@ -7,12 +7,12 @@ from typing import Any
 from fewlabel.core import bundle
 from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import Fittable
-from fewlabel.encoders.hub import encoder_settings
-from fewlabel.fetch.locate import locate
-from fewlabel.fetch.sources import BUNDLED, RESOURCE, Resource
+from fewlabel.ingest.downloads.locate import locate
+from fewlabel.ingest.downloads.sources import BUNDLED, RESOURCE, Resource
 from fewlabel.models.classifier import Classifier
 from fewlabel.pipeline.catalogue import Catalogue
 from fewlabel.pipeline.loading import load_config, look_up
+from fewlabel.text.encoders.hub import encoder_settings
 
 CUSTOM = "custom"
 

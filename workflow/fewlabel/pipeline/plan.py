@@ -7,12 +7,12 @@ from typing import Any
 from fewlabel.core import bundle
 from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import Fittable, Stage
-from fewlabel.encoders.encoder import Encoder
 from fewlabel.evaluate.schemas import JOINED_TABLES
-from fewlabel.fetch.sources import BUNDLED, RESOURCE
+from fewlabel.ingest.downloads.sources import BUNDLED, RESOURCE
 from fewlabel.pipeline.dataset_plan import BLANK_ROWS, DatasetPlan
 from fewlabel.pipeline.layout import REVIEW_FILES, Layout
 from fewlabel.pipeline.loading import load_config, look_up
+from fewlabel.text.encoders.encoder import Encoder
 
 # Snakemake's wildcards, and what a rule's `unpack` or `params` takes.
 Wildcards = Any
@@ -20,7 +20,7 @@ Named = dict[str, Any]
 
 
 class Plan:
-    """All that follows from the config alone. `pipeline.rules` derives each job from it."""
+    """All that follows from the config alone. `pipeline.jobs` derives each job from it."""
 
     def __init__(self, overlay: Mapping[str, Any]) -> None:
         self.config = load_config(overlay)

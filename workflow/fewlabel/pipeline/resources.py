@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from fewlabel.core.fitting import Fittable
-from fewlabel.encoders.encoder import Encoder
 from fewlabel.pipeline.plan import Plan, Wildcards
+from fewlabel.text.encoders.encoder import Encoder
 
 # A batch is too small to keep more threads busy.
 MAX_THREADS = 8

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from fewlabel.storage.files import sha256
+from fewlabel.core.storage.compressed import sha256
 
 FOLDER = "reviewed"
 # Beside the files for review: their checksums as they were written.

@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from fewlabel.labelling.store import DIRECT, FILE, Store
+from fewlabel.project.store import DIRECT, FILE, Store
 
 
 def store_path(directory: Path, dataset: str | None) -> Path:

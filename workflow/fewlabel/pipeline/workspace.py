@@ -10,10 +10,10 @@ import numpy as np
 
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext, LayerStage, Stage
-from fewlabel.encoders import cache
-from fewlabel.preprocess.files import read_corpus
-from fewlabel.split.sets import read_set
-from fewlabel.storage import objects
+from fewlabel.core.storage import objects
+from fewlabel.text.encoders import cache
+from fewlabel.text.preprocess.corpus_file import read_corpus
+from fewlabel.text.split.sets import read_set
 
 
 @dataclass

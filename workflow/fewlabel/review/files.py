@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from fewlabel.core.storage import tables
 from fewlabel.evaluate.selected import HeldOut
-from fewlabel.export.ris import write_ris
-from fewlabel.export.tables import write_table
+from fewlabel.evaluate.validation.shift import MAX_SIDE, measure_shift
+from fewlabel.evaluate.validation.unlabelled import Records
 from fewlabel.ingest.reviewed import DRAW, FOUND, LABEL, POOL, RECORD, Audit
+from fewlabel.ingest.writers.ris import write_ris
+from fewlabel.ingest.writers.tables import write_table
 from fewlabel.review import screening, suggest
-from fewlabel.review.records import Records
 from fewlabel.review.settings import ReviewSettings
-from fewlabel.review.shift import MAX_SIDE, measure_shift
-from fewlabel.storage import tables
 
 # Doubtful labels are those that the model contradicts or, if they are fewer, this share.
 DOUBTFUL_SHARE = 0.05

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.evaluate import recall_bound
+from fewlabel.evaluate.validation.shift import Shift
 from fewlabel.ingest.reviewed import Audit
-from fewlabel.predict.thresholds import Threshold
-from fewlabel.review import bounds
-from fewlabel.review.shift import Shift
+from fewlabel.models.saved.thresholds import Threshold
 
 
 def findings(
@@ -38,7 +38,7 @@ def findings(
             "scores and the threshold may not hold for the rest. Label audit.xlsx to bound the "
             "recall that you have reached."
         )
-    recall = bounds.least_recall(audit, found, threshold.confidence) if audit else None
+    recall = recall_bound.least_recall(audit, found, threshold.confidence) if audit else None
     if audit is not None and recall is not None:
         statements.append(
             f"The audit found {audit.hits} positives in a random {audit.sampled} of {audit.pool} "

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from fewlabel.core.settings import Settings
-from fewlabel.predict.thresholds import Targets
+from fewlabel.models.saved.thresholds import Targets
 
 
 class ReviewSettings(Settings):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from fewlabel.core.corpus import Corpus
-from fewlabel.features.ngrams import word_tfidf
 from fewlabel.models.calibration import Calibrator
+from fewlabel.text.features.ngrams import word_tfidf
 
 # Diversity is sought among this many times the wanted number of uncertain documents.
 SHORTLIST = 10

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from fewlabel.core.errors import InputError
-from fewlabel.labelling.store import StoreError
+from fewlabel.project.store import StoreError
 from fewlabel.web.visit import Visit
 
 # Enough for a labeller to go on while a refit is under way.

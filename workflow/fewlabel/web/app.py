@@ -12,8 +12,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from fewlabel.core.errors import InputError
-from fewlabel.labelling.desk import Desk
-from fewlabel.labelling.store import StoreError
+from fewlabel.project.desk import Desk
+from fewlabel.project.store import StoreError
 from fewlabel.web import api, forms, screens
 from fewlabel.web.guards import Guards
 from fewlabel.web.training import Training
@@ -29,7 +29,7 @@ _READS = {
     "/record": screens.record,
     "/export": screens.export,
     "/report": screens.report,
-    "/style.css": lambda _: FileResponse(_HERE.parent / "report/templates/style.css"),
+    "/style.css": lambda _: FileResponse(_HERE.parent / "evaluate/report/templates/style.css"),
     "/api/last": api.last,
     "/api/opinion": api.opinion,
     "/api/activity": api.activity,

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from starlette.responses import FileResponse, RedirectResponse, Response
 
 from fewlabel.core.errors import InputError
-from fewlabel.labelling.status import stopping_advice
+from fewlabel.project.status import stopping_advice
 from fewlabel.web.visit import Visit
 
 EXPORTS = {"xlsx": "Excel", "csv": "CSV", "ris": "RIS", "jsonl": "JSON lines"}

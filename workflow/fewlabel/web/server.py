@@ -13,7 +13,7 @@ from pathlib import Path
 import uvicorn
 
 from fewlabel.core.errors import InputError
-from fewlabel.labelling.desk import Desk
+from fewlabel.project.desk import Desk
 from fewlabel.web.app import build_app
 from fewlabel.web.training import Training
 

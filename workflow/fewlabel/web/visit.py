@@ -12,7 +12,7 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from fewlabel.labelling.desk import Desk
+from fewlabel.project.desk import Desk
 from fewlabel.web.guards import cookie_name
 from fewlabel.web.training import Training
 

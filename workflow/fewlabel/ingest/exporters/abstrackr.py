@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fewlabel.ingest import headings
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.source import InputFile, option
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fewlabel.ingest import headings
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.exporters import (
     abstrackr,
     asreview,

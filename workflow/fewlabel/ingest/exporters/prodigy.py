@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fewlabel.ingest import headings
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.formats.table import Cell, Record
 from fewlabel.ingest.source import InputFile
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from fewlabel.ingest import headings
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.source import InputFile
 

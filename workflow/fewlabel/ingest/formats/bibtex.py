@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from fewlabel.ingest.bounds import RecordSize
-from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.exporters.known import BIBTEX
+from fewlabel.ingest.formats.decoding import read_head, read_lines
+from fewlabel.ingest.formats.size_limits import RecordSize
 from fewlabel.ingest.formats.table import Table
 from fewlabel.ingest.formats.tagged import Fields, Reference, reference_table
 from fewlabel.ingest.source import InputFile

@@ -9,8 +9,7 @@ from itertools import dropwhile, islice
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import MAX_LINE_CHARACTERS
-from fewlabel.ingest.bounds import RecordSize
-from fewlabel.ingest.decoding import read_head, read_lines
+from fewlabel.ingest.formats.decoding import read_head, read_lines
 from fewlabel.ingest.formats.formulas import unguard
 from fewlabel.ingest.formats.grid import (
     SAMPLE_ROWS,
@@ -20,6 +19,7 @@ from fewlabel.ingest.formats.grid import (
     is_blank,
     read_grid,
 )
+from fewlabel.ingest.formats.size_limits import RecordSize
 from fewlabel.ingest.formats.table import Table
 from fewlabel.ingest.formats.unknown import refuse_structured
 from fewlabel.ingest.source import InputFile, option

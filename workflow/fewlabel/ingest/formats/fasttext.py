@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fewlabel.ingest.decoding import read_head, read_lines
+from fewlabel.ingest.formats.decoding import read_head, read_lines
 from fewlabel.ingest.formats.table import Cell, Record, Table
 from fewlabel.ingest.source import InputFile
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from fewlabel.ingest.bounds import RecordSize
-from fewlabel.ingest.decoding import read_lines
+from fewlabel.ingest.columns.headings import SPLITS
+from fewlabel.ingest.formats.decoding import read_lines
+from fewlabel.ingest.formats.size_limits import RecordSize
 from fewlabel.ingest.formats.table import Cell, Record, Table
-from fewlabel.ingest.headings import SPLITS
 from fewlabel.ingest.source import InputFile
 
 SUFFIXES = ()

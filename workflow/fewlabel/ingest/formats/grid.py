@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, islice
 
 from fewlabel.core.limits import MAX_COLUMNS
-from fewlabel.ingest import headings
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.exporters.known import MARKS, recognise
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.source import InputFile, option, quoted

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewlabel.core.limits import MAX_LINE_CHARACTERS
-from fewlabel.ingest.bounds import too_long
-from fewlabel.ingest.decoding import open_text, read_head, read_lines
+from fewlabel.ingest.formats.decoding import open_text, read_head, read_lines
+from fewlabel.ingest.formats.size_limits import too_long
 from fewlabel.ingest.formats.table import Cell, Record, Table, to_cell
 from fewlabel.ingest.source import InputFile
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fewlabel.ingest.bounds import RecordSize
-from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.exporters import known
 from fewlabel.ingest.exporters.exporter import Exporter
+from fewlabel.ingest.formats.decoding import read_head, read_lines
+from fewlabel.ingest.formats.size_limits import RecordSize
 from fewlabel.ingest.formats.table import Table
 from fewlabel.ingest.formats.tagged import Entry, Reference, gather, reference_table
 from fewlabel.ingest.source import InputFile

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from fewlabel.ingest.bounds import RecordSize
-from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.exporters.known import MEDLINE
+from fewlabel.ingest.formats.decoding import read_head, read_lines
+from fewlabel.ingest.formats.size_limits import RecordSize
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.formats.tagged import Entry, Reference, gather, reference_table
 from fewlabel.ingest.source import InputFile

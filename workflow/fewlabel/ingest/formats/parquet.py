@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from fewlabel.core.limits import MAX_RECORD_CHARACTERS
-from fewlabel.ingest import headings
-from fewlabel.ingest.bounds import too_long
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.exporters.known import HUGGING_FACE
+from fewlabel.ingest.formats.size_limits import too_long
 from fewlabel.ingest.formats.table import Record, Table, to_cell
 from fewlabel.ingest.source import InputFile
 

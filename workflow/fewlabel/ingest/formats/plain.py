@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fewlabel.ingest.decoding import read_lines
+from fewlabel.ingest.formats.decoding import read_lines
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.formats.unknown import refuse_structured
 from fewlabel.ingest.source import InputFile

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest import headings
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.exporters import asreview
 from fewlabel.ingest.exporters.known import recognise
 from fewlabel.ingest.formats import (

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fewlabel.ingest.bounds import RecordSize
-from fewlabel.ingest.decoding import read_head, read_lines
 from fewlabel.ingest.exporters.known import RIS
+from fewlabel.ingest.formats.decoding import read_head, read_lines
+from fewlabel.ingest.formats.size_limits import RecordSize
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.formats.tagged import Entry, Reference, gather, reference_table
 from fewlabel.ingest.source import InputFile

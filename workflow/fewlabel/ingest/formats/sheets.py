@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from fewlabel.ingest import headings
+from fewlabel.ingest.columns import headings
 from fewlabel.ingest.formats.grid import SAMPLE_ROWS, GridRow, count_headings
 from fewlabel.ingest.formats.table import to_text
 from fewlabel.ingest.source import InputFile, option, quoted

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
+from fewlabel.ingest.columns.headings import FEWLABEL_LABEL
 from fewlabel.ingest.exporters import asreview, rayyan
 from fewlabel.ingest.exporters.exporter import Exporter
 from fewlabel.ingest.formats.table import Cell, Record, Table
-from fewlabel.ingest.headings import FEWLABEL_LABEL
 from fewlabel.ingest.source import InputFile
 
 # A reference's values by tag. A tag may come several times.

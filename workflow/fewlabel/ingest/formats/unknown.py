@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from fewlabel.ingest import headings
-from fewlabel.ingest.decoding import read_head
+from fewlabel.ingest.columns import headings
+from fewlabel.ingest.formats.decoding import read_head
 from fewlabel.ingest.source import InputFile, quoted
 
 # The ways in which a line starts with a field's name: `TI  - `, `TI- `, `Title: `, `title = `,

@@ -10,9 +10,9 @@ from typing import IO, Any
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.limits import MAX_FILE_BYTES, MAX_LINES, MAX_RECORD_CHARACTERS, MAX_RECORDS
-from fewlabel.ingest.bounds import scan, too_large, too_long, too_many
 from fewlabel.ingest.formats.grid import GridRow, is_blank, read_grid
 from fewlabel.ingest.formats.sheets import choose_sheet, shown
+from fewlabel.ingest.formats.size_limits import scan, too_large, too_long, too_many
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.source import InputFile
 

@@ -10,9 +10,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from fewlabel.core.limits import MAX_RECORD_CHARACTERS
-from fewlabel.ingest.bounds import too_long
-from fewlabel.ingest.decoding import open_text, read_head
 from fewlabel.ingest.exporters.known import ENDNOTE_XML, PUBMED_XML
+from fewlabel.ingest.formats.decoding import open_text, read_head
+from fewlabel.ingest.formats.size_limits import too_long
 from fewlabel.ingest.formats.table import Cell, Record, Table
 from fewlabel.ingest.formats.tagged import Fields, reference_table
 from fewlabel.ingest.source import InputFile

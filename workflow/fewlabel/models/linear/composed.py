@@ -12,7 +12,7 @@ from fewlabel.models.classifier import Credit
 from fewlabel.models.linear.svm import Design
 from fewlabel.models.linear.tuned import TunedSvm
 from fewlabel.models.search import Axes, Choice
-from fewlabel.vectors.words import WordVectors
+from fewlabel.text.vectors.words import WordVectors
 
 Compositions = Annotated[tuple[Literal["add", "avg", "max"], ...], Field(min_length=1)]
 _CHUNK_ROWS = 1000

@@ -6,11 +6,11 @@ import numpy as np
 
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext
-from fewlabel.encoders.encoder import Encoder
 from fewlabel.models.classifier import Credit
 from fewlabel.models.linear.svm import Design
 from fewlabel.models.linear.tuned import TunedSvm
 from fewlabel.models.search import Axes, Choice
+from fewlabel.text.encoders.encoder import Encoder
 
 
 class EncoderSvm(TunedSvm, tag="family/encoder"):

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from fewlabel.annotate.concepts import ConceptSource
-from fewlabel.annotate.syntax import Syntax
-from fewlabel.annotate.wordnet import WordNetCategories
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext, Stage
-from fewlabel.features import handcrafted
-from fewlabel.features.location import location
-from fewlabel.features.occurrences import KeyIndex, binarise, count, credit, normalise
 from fewlabel.models.classifier import Credit
 from fewlabel.models.linear.svm import Design, margins, side_by_side
 from fewlabel.models.linear.tuned import TunedSvm
 from fewlabel.models.search import Axes, Choice
+from fewlabel.text.annotate.concepts import ConceptSource
+from fewlabel.text.annotate.syntax import Syntax
+from fewlabel.text.annotate.wordnet import WordNetCategories
+from fewlabel.text.features import handcrafted
+from fewlabel.text.features.location import location
+from fewlabel.text.features.occurrences import KeyIndex, binarise, count, credit, normalise
 
 
 @dataclass

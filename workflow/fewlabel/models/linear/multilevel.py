@@ -12,16 +12,16 @@ from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.estimator import Count, Positive, Positives
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.training import Holdout
-from fewlabel.embed.multilevel import MultilevelEmbedding
-from fewlabel.features.class_similarity import ITERATIONS
-from fewlabel.features.location import location
-from fewlabel.features.multilevel import MultilevelFeatures
-from fewlabel.features.ngrams import Ngrams, Tfidf
-from fewlabel.features.occurrences import count, credit, normalise
 from fewlabel.models.classifier import Classifier, Credit
 from fewlabel.models.linear.svm import Design, Mixed, side_by_side
 from fewlabel.models.linear.tuned import Norms, TunedSvm
 from fewlabel.models.search import Axes, Choice
+from fewlabel.text.embed.multilevel import MultilevelEmbedding
+from fewlabel.text.features.class_similarity import ITERATIONS
+from fewlabel.text.features.location import location
+from fewlabel.text.features.multilevel import MultilevelFeatures
+from fewlabel.text.features.ngrams import Ngrams, Tfidf
+from fewlabel.text.features.occurrences import count, credit, normalise
 
 Block = Literal["embed", "class-sim", "word-dist", "location", "mean", "words"]
 _HOLDOUT: Holdout = "fifth"

@@ -6,17 +6,17 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from fewlabel.annotate.concepts import NONE, ConceptSource, sweep_of
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.estimator import Counts
 from fewlabel.core.fitting import FitContext
-from fewlabel.features.ngrams import Ngrams, Tfidf, spread
-from fewlabel.features.occurrences import ABSENT, binarise, count, credit, normalise
 from fewlabel.models.classifier import ConceptCredit, Credit
 from fewlabel.models.linear.svm import Design, side_by_side
 from fewlabel.models.linear.tuned import TunedSvm
 from fewlabel.models.search import Axes, Choice
+from fewlabel.text.annotate.concepts import NONE, ConceptSource, sweep_of
+from fewlabel.text.features.ngrams import Ngrams, Tfidf, spread
+from fewlabel.text.features.occurrences import ABSENT, binarise, count, credit, normalise
 
 
 @dataclass

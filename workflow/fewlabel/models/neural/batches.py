@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewlabel.core import ragged
-from fewlabel.preprocess.vocabulary import DROPPED
+from fewlabel.text.preprocess.vocabulary import DROPPED
 
 
 @dataclass

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from fewlabel.annotate.concepts import ConceptSource
 from fewlabel.core import metrics
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.estimator import Count, Positive, Share
@@ -17,8 +16,9 @@ from fewlabel.models.calibration import Calibrator, best_cut, sigmoid, softmax
 from fewlabel.models.classifier import Classifier, ConceptCredit, Credit
 from fewlabel.models.neural.batches import Examples, Texts, pack
 from fewlabel.models.search import Axes, Choice, search
-from fewlabel.preprocess.vocabulary import Vocabulary
-from fewlabel.vectors.words import WordVectors
+from fewlabel.text.annotate.concepts import ConceptSource
+from fewlabel.text.preprocess.vocabulary import Vocabulary
+from fewlabel.text.vectors.words import WordVectors
 
 if TYPE_CHECKING:
     from fewlabel.models.neural.layers import Network

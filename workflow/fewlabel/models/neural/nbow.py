@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from fewlabel.annotate.concepts import ConceptSource, sweep_of
 from fewlabel.core.estimator import Count
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.models.neural.family import NeuralClassifier
 from fewlabel.models.search import Axes, Choice
+from fewlabel.text.annotate.concepts import ConceptSource, sweep_of
 
 if TYPE_CHECKING:
     from fewlabel.models.neural.layers import Network

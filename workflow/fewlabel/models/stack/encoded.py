@@ -10,20 +10,20 @@ import numpy as np
 
 from fewlabel.core.corpus import Level, concatenate
 from fewlabel.core.fitting import FitContext, Stage
-from fewlabel.encoders.descriptions import describe_classes
-from fewlabel.encoders.effort import SCALE, Schedule
-from fewlabel.encoders.encoder import CHUNK, Encoder
-from fewlabel.encoders.sample import encoded_sample
-from fewlabel.encoders.space import VectorSpace
-from fewlabel.features.ngrams import Ngrams
 from fewlabel.models.classifier import Credit
 from fewlabel.models.stack import frozen
 from fewlabel.models.stack.features import FeatureCache, Words
 from fewlabel.models.stack.members import Member, MemberData
-from fewlabel.vectors.words import unit_rows
+from fewlabel.text.encoders.descriptions import describe_classes
+from fewlabel.text.encoders.effort import SCALE, Schedule
+from fewlabel.text.encoders.encoder import CHUNK, Encoder
+from fewlabel.text.encoders.sample import encoded_sample
+from fewlabel.text.encoders.space import VectorSpace
+from fewlabel.text.features.ngrams import Ngrams
+from fewlabel.text.vectors.words import unit_rows
 
 if TYPE_CHECKING:
-    from fewlabel.encoders.network import Network
+    from fewlabel.text.encoders.network import Network
 
 # With fewer texts than this, the descriptions stand in for them to set the centre and the scale.
 # A text is then taken to be this like its class's description.
@@ -131,7 +131,7 @@ class TunedMember(Member, tag="member/tuned"):
         return self
 
     def learn(self, data: MemberData) -> np.ndarray:
-        from fewlabel.encoders.tuning import Tuner
+        from fewlabel.text.encoders.tuning import Tuner
 
         inputs, plan, folds, seed = vars(self).pop("_job")
         self.encoder_ = encoder = inputs.space_.encoder
@@ -167,7 +167,7 @@ class TunedMember(Member, tag="member/tuned"):
 
     @cached_property
     def _network(self) -> "Network":
-        from fewlabel.encoders.network import Network
+        from fewlabel.text.encoders.network import Network
 
         encoder = self.encoder_
         changes = {layer: up @ down for layer, (up, down) in self.factors_.items()}

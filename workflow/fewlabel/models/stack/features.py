@@ -7,16 +7,16 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 from scipy import sparse
 
-from fewlabel.annotate.concepts import NONE, ConceptSource
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.estimator import Count, Estimator
-from fewlabel.encoders.format1 import SentenceEncoder
-from fewlabel.features.negation import negated
-from fewlabel.features.ngrams import Ngrams, Tfidf, spread
-from fewlabel.features.occurrences import ABSENT, KeyIndex, binarise, count, credit, normalise
-from fewlabel.features.subwords import subword_keys
 from fewlabel.models.classifier import ConceptCredit, Credit
+from fewlabel.text.annotate.concepts import NONE, ConceptSource
+from fewlabel.text.encoders.format1 import SentenceEncoder
+from fewlabel.text.features.negation import negated
+from fewlabel.text.features.ngrams import Ngrams, Tfidf, spread
+from fewlabel.text.features.occurrences import ABSENT, KeyIndex, binarise, count, credit, normalise
+from fewlabel.text.features.subwords import subword_keys
 
 T = TypeVar("T")
 

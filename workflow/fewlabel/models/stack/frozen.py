@@ -10,7 +10,7 @@ import numpy as np
 
 from fewlabel.models.calibration import sigmoid
 from fewlabel.models.stack.shares import class_shares, with_shares
-from fewlabel.vectors.words import unit_rows
+from fewlabel.text.vectors.words import unit_rows
 
 RIDGE_PENALTIES, MIN_RIDGE_ROWS = (0.2, 0.6, 2.0), 12
 # How many labelled examples a class's description counts for in its prototype: the first, unless

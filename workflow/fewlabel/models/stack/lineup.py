@@ -7,12 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewlabel.annotate.concepts import ConceptSource
 from fewlabel.core.corpus import Level
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.training import MAX_SAMPLE
-from fewlabel.encoders.effort import Effort, schedule
-from fewlabel.features.ngrams import Ngrams
 from fewlabel.models.stack import frozen
 from fewlabel.models.stack.encoded import EncodedInputs, FrozenMember, TunedMember
 from fewlabel.models.stack.features import Concepts, FeatureCache, Subwords, Words
@@ -27,6 +24,9 @@ from fewlabel.models.stack.members import (
 )
 from fewlabel.models.stack.polarity import MEANING_KEPT, meaning_kept
 from fewlabel.models.stack.topics import TopicSpace, fit_topics
+from fewlabel.text.annotate.concepts import ConceptSource
+from fewlabel.text.encoders.effort import Effort, schedule
+from fewlabel.text.features.ngrams import Ngrams
 
 # Sets of fewer documents get more folds, so that a fold's fit resembles the final one.
 SMALL_SET, SMALL_SET_FOLDS = 3000, 5

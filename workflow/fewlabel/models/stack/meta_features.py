@@ -6,8 +6,8 @@ import numpy as np
 
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Level
-from fewlabel.features.location import location
 from fewlabel.models.stack.blend import MetaFeatures
+from fewlabel.text.features.location import location
 
 # A member's level and its standardised scores.
 Scored = tuple[Level, np.ndarray]

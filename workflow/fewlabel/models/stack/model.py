@@ -6,15 +6,12 @@ from typing import Literal, Self
 
 import numpy as np
 
-from fewlabel.annotate.concepts import ConceptSource
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.errors import InputError
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.metrics import Task
 from fewlabel.core.progress import progress
-from fewlabel.encoders.effort import Effort
-from fewlabel.encoders.encoder import Encoder
 from fewlabel.models.calibration import Calibrator
 from fewlabel.models.classifier import Classifier, Credit
 from fewlabel.models.stack.blend import PRIOR_TOTAL, Blend, MetaFeatures, PairNetwork
@@ -27,6 +24,9 @@ from fewlabel.models.stack.meta_features import (
     document_meta_features,
     sentence_meta_features,
 )
+from fewlabel.text.annotate.concepts import ConceptSource
+from fewlabel.text.encoders.effort import Effort
+from fewlabel.text.encoders.encoder import Encoder
 
 Omissible = Literal[
     "keywords",

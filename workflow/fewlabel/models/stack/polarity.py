@@ -3,10 +3,10 @@
 import numpy as np
 
 from fewlabel.core.metrics import Task
-from fewlabel.features.ngrams import Ngrams, Tfidf
-from fewlabel.features.occurrences import ABSENT, count
 from fewlabel.models.linear.svm import fit_svms
 from fewlabel.models.stack.features import FeatureCache
+from fewlabel.text.features.ngrams import Ngrams, Tfidf
+from fewlabel.text.features.occurrences import ABSENT, count
 
 # Negation matters if a negated word keeps less than this share of its weight. Chosen on the
 # training sets of the benchmarks: it is below this for findings, and above it for topics.

@@ -4,15 +4,15 @@ from dataclasses import field, replace
 
 import numpy as np
 
-from fewlabel.annotate.concepts import ConceptSource
 from fewlabel.core.corpus import Corpus, Level, concatenate
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.training import Labelled
-from fewlabel.encoders.effort import Effort
-from fewlabel.encoders.encoder import Encoder
-from fewlabel.encoders.sample import MAX_TAUGHT, encoded_sample
 from fewlabel.models.classifier import Classifier, Credit
 from fewlabel.models.stack.model import Stack
+from fewlabel.text.annotate.concepts import ConceptSource
+from fewlabel.text.encoders.effort import Effort
+from fewlabel.text.encoders.encoder import Encoder
+from fewlabel.text.encoders.sample import MAX_TAUGHT, encoded_sample
 
 
 class Student(Classifier, tag="family/student"):

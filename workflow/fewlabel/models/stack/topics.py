@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import dataclass
 
 from fewlabel.core.corpus import Corpus
-from fewlabel.features.ngrams import Ngrams
 from fewlabel.models.stack.features import FeatureCache, Topics, Words
+from fewlabel.text.features.ngrams import Ngrams
 
 # The commonest n-grams that LSA reads. This bounds a model's size, at 32 MB for 200 dimensions.
 MAX_COLUMNS = 40_000

@@ -1,0 +1,212 @@
+"""A dataset: its labelled documents, their groups, and its unlabelled rest."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, compress
+from pathlib import Path
+
+from fewlabel.core.errors import InputError
+from fewlabel.ingest.dataset import checks, pool
+from fewlabel.ingest.dataset.documents import gather_rows
+from fewlabel.ingest.dataset.groups import (
+    MIN_GROUPS,
+    Groups,
+    group_key,
+    group_notes,
+    link_groups,
+    tied_to,
+    ungrouped_notes,
+)
+from fewlabel.ingest.dataset.strata import Strata, read_strata
+from fewlabel.ingest.duplicates.identity import record_key
+from fewlabel.ingest.formats.registry import refuse_unused
+from fewlabel.ingest.reader import FileReader, Reader
+from fewlabel.ingest.reviewed import Audit, ProjectReader, Snapshot, merge
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
+from fewlabel.ingest.source import InputFile, quoted
+from fewlabel.ingest.source_settings import SourceSettings
+
+
+class NoLabelsError(InputError):
+    """A file was read, and has nothing to train on."""
+
+    def __init__(self, source: Path, parsed: ParsedRows) -> None:
+        super().__init__(
+            f"{source}: no row has a label. Fill in the label column, or name another with "
+            "`label:` or --label. To start labelling, use `fewlabel label`."
+        )
+        self.parsed = parsed
+
+
+@dataclass
+class Dataset:
+    """Each document is the list of its rows."""
+
+    labelled: list[list[Row]]
+    groups: Groups
+    strata: Strata
+    # The rows of the documents without labels, in the file's order and not yet cleaned.
+    blank: list[Row]
+    columns: Columns
+    notes: list[str]
+    # Each labelled document's `record_key`, from before it was cleaned.
+    keys: list[str]
+    file: Path
+    unlabelled: Sequence[Path] = ()
+    # The keys of the records that came back from review with labels.
+    reviewed: set[str] = field(default_factory=set)
+    audit: Audit | None = None
+    exporters: Sequence[str] = ()
+
+    @property
+    def purged(self) -> bool:
+        """Whether a fold leaves out of training what is tied to its test documents."""
+        return bool(self.groups.loose or self.strata.site or self.strata.time)
+
+    def tested_parts(self) -> dict[str, list[bool]]:
+        """Which documents each test set holds, by a name for it, where the data decides that."""
+        if (site := self.strata.site) is None:
+            name = "the later rows" if self.strata.time else "the test split"
+            return {name: [rows[0].split == "test" for rows in self.labelled]}
+        sites = self.strata.values[site]
+        folds = self.strata.folds()
+        return {
+            quoted(dict.fromkeys(compress(sites, tested)), 3): tested
+            for tested in (
+                [own == fold for own in folds]
+                for fold in sorted({*self.strata.site_folds.values()})
+            )
+        }
+
+    def left_out(self, tested: Sequence[bool]) -> list[bool]:
+        """Which other documents a test set keeps out of training."""
+        ties = (self.groups.copies, self.groups.named) if self.purged else ()
+        return tied_to(tested, ties)
+
+    def stream(self, path: Path) -> Iterator[list[Row]]:
+        """The documents of an unlabelled file that are still unlabelled."""
+        for rows in pool.stream_documents(path, self.columns, self.notes):
+            if not (self.reviewed and record_key(rows) in self.reviewed):
+                yield rows
+
+
+@dataclass
+class DatasetFiles:
+    """A dataset's input."""
+
+    labelled: Sequence[Path]
+    unlabelled: Sequence[Path] = ()
+    snapshot: Path | None = None
+
+
+def read_dataset(
+    reader: Reader, settings: SourceSettings, files: DatasetFiles, folds: int, seed: int
+) -> Dataset:
+    """Read a dataset's labelled files, and refuse what cannot be trained on."""
+    columns, paths, source = settings.columns(), list(files.labelled), str(files.labelled[0])
+    source = "The project" if isinstance(reader, ProjectReader) else source
+    if isinstance(reader, FileReader):
+        refuse_unused(columns, [*paths, *files.unlabelled])
+    parsed = reader.read(paths, columns)
+    n_read = len(parsed.rows)
+    snapshot = Snapshot.read(files.snapshot) if files.snapshot else Snapshot()
+    parsed.notes += snapshot.notes
+    if snapshot.rows and not isinstance(reader, ProjectReader):
+        pools = (pool.stream_documents(path, parsed.columns, []) for path in files.unlabelled)
+        merge(snapshot, parsed, chain.from_iterable(pools), paths[0])
+    given_split = settings.use_split and reader.gives_split(columns, len(paths))
+    for row in parsed.rows:
+        row.split = row.split if given_split else None
+
+    moved = {record_key([row]) for row in parsed.rows[n_read:]}
+    dataset = prepare(parsed, settings, Path(source), folds, seed)
+    dataset.file, dataset.unlabelled = paths[0], files.unlabelled
+    dataset.reviewed, dataset.audit = moved, snapshot.audit
+    dataset.notes += _check(dataset, source, given_split, folds)
+    dataset.notes += checks.check_descriptions(
+        dataset.labelled, settings.descriptions, parsed.columns.positive, source
+    )
+    return dataset
+
+
+def prepare(
+    parsed: ParsedRows, settings: SourceSettings, source: Path, folds: int, seed: int
+) -> Dataset:
+    """Sort rows into labelled documents, which are cleaned, and the rest."""
+    notes, cleaning = list(parsed.notes), settings.cleaning()
+    if cleaning.sections:
+        whole = sum(not cleaning.chosen_sections(row.text) for row in parsed.rows)
+        notes += [f"{whole} texts have none of the chosen sections, and stay whole."] * bool(whole)
+    labelled = [
+        rows for rows in gather_rows(parsed.rows) if any(row.labels is not None for row in rows)
+    ]
+    if not labelled:
+        raise NoLabelsError(source, parsed)
+    if settings.label_sample is not None and settings.label_sample < len(labelled):
+        chosen = random.Random(seed).sample(range(len(labelled)), settings.label_sample)
+        notes.append(f"Labels are kept for a sample of {len(chosen)} of {len(labelled)} documents.")
+        labelled = [labelled[index] for index in sorted(chosen)]
+    kept, keys = {id(row) for rows in labelled for row in rows}, list(map(record_key, labelled))
+    for row in chain.from_iterable(labelled):
+        row.text = cleaning.transform(row.text)
+    blank = [row for row in parsed.rows if id(row) not in kept]
+    strata = read_strata(InputFile(source, settings.columns(), notes), labelled, blank, folds)
+    groups = link_groups(labelled, max(folds, MIN_GROUPS))
+    notes += ungrouped_notes(labelled, parsed.columns.group)
+    return Dataset(
+        labelled,
+        groups,
+        strata,
+        blank,
+        parsed.columns,
+        notes,
+        keys,
+        source,
+        exporters=parsed.exporters,
+    )
+
+
+def _check(dataset: Dataset, source: str, given_split: bool, folds: int) -> list[str]:
+    """Refuse labelled documents that cannot be divided into training and test sets."""
+    labelled, strata = dataset.labelled, dataset.strata
+    notes = _check_split(labelled, source) if given_split else []
+    checks.refuse_unlearnable([rows for rows in labelled if rows[0].split != "test"], source)
+    stratified = not (given_split or strata.time or strata.site)
+    if stratified and (count := len(set(dataset.groups.together))) < max(folds, MIN_GROUPS):
+        raise InputError(
+            f"{source}: {count} separate labelled documents or groups are too few for "
+            f"{folds} folds; at least {max(folds, MIN_GROUPS)} are needed. Label more, or check "
+            "`group:` and `folds:`. To leave out a few sites in turn, use `site:` or --site."
+        )
+    notes += checks.warnings(
+        labelled, folds if stratified else None, dataset.columns.positive, dataset.purged
+    )
+    if stratified:
+        return notes + group_notes(dataset.groups, folds)
+    for part, tested in dataset.tested_parts().items():
+        notes += checks.check_test_part(labelled, tested, dataset.left_out(tested), part, source)
+    return notes
+
+
+def _check_split(documents: Sequence[Sequence[Row]], source: str) -> list[str]:
+    for rows in documents:
+        splits = {row.split for row in rows}
+        if None in splits or len(splits) > 1:
+            raise InputError(
+                f"{source}, id {rows[0].id}: a labelled document must be wholly in train, dev or "
+                "test. Fill in its split, or leave out `split:` to cross-validate."
+            )
+    for needed in ("train", "test"):
+        if not any(rows[0].split == needed for rows in documents):
+            raise InputError(
+                f"{source}: no labelled row is in the {needed} split. Put some there, or leave "
+                "out `split:` to cross-validate."
+            )
+    sides = [
+        {group_key(rows[0].group or "") for rows in documents if (rows[0].split == "test") == test}
+        for test in (0, 1)
+    ]
+    if both := sides[0] & sides[1] - {""}:
+        return [f"{len(both)} groups are both in and out of the test split, which stays as it is."]
+    return []

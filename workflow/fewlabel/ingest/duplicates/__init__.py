@@ -1,0 +1,1 @@
+"""Tell when two records are the same publication."""

@@ -1,0 +1,161 @@
+"""A project's vectors. Another process makes them, so that labelling never waits for the encoder.
+
+Usage: python -m fewlabel.project.encoding STORE
+"""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.progress import progress
+from fewlabel.project.state import State
+from fewlabel.text.encoders.descriptions import describe_classes
+from fewlabel.text.encoders.encoder import Encoder
+from fewlabel.text.encoders.space import VectorSpace
+from fewlabel.text.preprocess.language import is_english
+
+# Screening encodes a record's title and opening, which takes a third of the time of all of it.
+SCREENED_CHARACTERS = 480
+_CHUNK = 200
+
+
+class ProjectVectors:
+    """The vectors of a project's records and of its classes, as files under `work/`."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.folder = state, state.store.path.parent / "work" / state.store.path.stem
+        self._worker: subprocess.Popen[bytes] | None = None
+        self._started_for: Path | None = None
+        self._loaded: dict[Path, np.ndarray] = {}
+
+    @property
+    def wanted(self) -> bool:
+        """Whether the project uses an encoder at all."""
+        return self.state.settings.get("encoder") is not False
+
+    def descriptions(self) -> list[str]:
+        """What is known of each class."""
+        return describe_classes(list(self.state.classes), self.state.classes)
+
+    def _paths(self) -> tuple[Path, Path]:
+        """The records' file and the classes', named for all that they depend on."""
+        state = self.state
+        records = [
+            state.settings["identity"],
+            len(state.ids),
+            bool(state.positive),
+            state.settings.get("encoder"),
+        ]
+        keys = (records, [records, self.descriptions()])
+        first, second = (hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16] for key in keys)
+        return self.folder / f"records-{first}.npy", self.folder / f"classes-{second}.npy"
+
+    def ready(self, start: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """The records' and the classes' vectors, or None. `start` has the missing ones made."""
+        paths, start = self._paths(), start and self.wanted
+        self._loaded = {path: self._loaded[path] for path in paths if path in self._loaded}
+        for path in paths:
+            with suppress(OSError, ValueError, EOFError):
+                self._loaded[path] = self._loaded[path] if path in self._loaded else np.load(path)
+        if start and len(self._loaded) < len(paths) and self._started_for != paths[1]:
+            self.stop()
+            self._started_for = paths[1]
+            threads = dict.fromkeys(
+                ("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(max((os.cpu_count() or 2) - 1, 1))
+            )
+            command = [sys.executable, "-m", __spec__.name, str(self.state.store.path)]
+            quiet = subprocess.DEVNULL
+            self._worker = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=quiet,
+                stderr=quiet,
+                env=threads | dict(os.environ),
+            )
+        return self._loaded.get(paths[0]), self._loaded.get(paths[1])
+
+    def stop(self) -> None:
+        """End the other process. What it has encoded stays in the user's cache."""
+        if self._worker is not None:
+            with self._worker:
+                self._worker.kill()
+            self._worker = None
+
+    def progress(self) -> dict[str, Any]:
+        """`done` of `total` records, and the `problem` if the encoder has failed."""
+        total = len(self.state.ids) * self.wanted
+        found = {"done": 0, "total": total, "problem": None}
+        if self._paths()[0].exists():
+            return found | {"done": total}
+        with suppress(OSError, ValueError):
+            found |= json.loads((self.folder / "progress.json").read_text())
+        return found
+
+    def encode(self) -> None:
+        """Make the files in this process, or wait for the one that is at it."""
+        if not self.wanted:
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / "lock"):
+            if all(path.exists() for path in self._paths()):
+                return
+            try:
+                self._encode()
+            except Exception as error:
+                self._report(problem=str(error) or type(error).__name__)
+                raise
+
+    def _encode(self) -> None:
+        state, paths = self.state, self._paths()
+        settings = state.settings.get("encoder") or {}
+        folders = {settings["folder"]: Path(settings["folder"])} if "folder" in settings else {}
+        encoder = Encoder(**settings).load(is_english(state.texts), folders)
+        if encoder.missing_:
+            self._report(problem=encoder.missing_)
+            return
+        texts = [text[:SCREENED_CHARACTERS] if state.positive else text for text in state.texts]
+        vectors = np.empty((len(texts), sum(encoder.widths)), np.float32)
+        for first in progress(range(0, len(texts), _CHUNK), f"encoding, {_CHUNK} texts at a time"):
+            self._report(done=first)
+            vectors[first : first + _CHUNK] = encoder.vectors(texts[first : first + _CHUNK])
+        space = VectorSpace(encoder, vectors.mean(0))
+        for first in range(0, len(texts), _CHUNK):
+            vectors[first : first + _CHUNK] = space.project(vectors[first : first + _CHUNK])
+        for path, values in zip(
+            paths, (vectors, space.directions(self.descriptions())), strict=True
+        ):
+            np.save(partial := self.folder / "partial.npy", values)
+            partial.replace(path)
+        for earlier in set(self.folder.glob("*.npy")) - set(paths):
+            earlier.unlink()
+        self._report()
+
+    def _report(self, done: int = 0, problem: str | None = None) -> None:
+        (partial := self.folder / "partial.json").write_text(
+            json.dumps({"done": done, "problem": problem})
+        )
+        partial.replace(self.folder / "progress.json")
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(10)
+    (project := State(Path(sys.argv[1]))).refresh()
+    with suppress(InputError):
+        ProjectVectors(project).encode()

@@ -1,0 +1,1 @@
+"""The stages that turn texts into tokens, folds, concepts, vectors and features."""
