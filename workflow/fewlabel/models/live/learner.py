@@ -8,7 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from fewlabel.core.labels import indicator
+from fewlabel.core.metrics import Task
 from fewlabel.ingest.dataset.documents import Document
+from fewlabel.models.calibration import Calibrator
 from fewlabel.models.live import classifying
 from fewlabel.models.live.screening import Ranking, Screener
 from fewlabel.text.features.hashed import HashedTfidf
@@ -17,6 +19,8 @@ from fewlabel.text.preprocess.tokens import tokenise
 
 Choice = tuple[int, Literal["ranked", "cover", "uncertain", "random"]]
 EVIDENCE_WORDS = 6
+# Screening encodes this much of a record's title and abstract.
+SCREENED_CHARACTERS = 480
 
 
 @dataclass
@@ -116,6 +120,26 @@ class Learner:
         chooser, fit = self._fit(examples)
         chunks = np.array_split(records, len(records) // classifying.MAX_CANDIDATES + 1)
         return np.concatenate([chooser.scores(fit, chunk) for chunk in chunks])
+
+    def probabilities(self, examples: Examples, records: np.ndarray) -> np.ndarray:
+        """For each record and class, the probability that a person would give it that label."""
+        scores = self.scores(examples, records)
+        if scores is None:
+            scores = np.zeros((len(records), len(examples.classes)))
+        return self._calibrator(examples).probabilities(scores - 0.5 * examples.multi_label)
+
+    def held_out_probabilities(self, examples: Examples) -> np.ndarray:
+        """A row for each labelled record, in their order, from a fit without that record."""
+        found = self.probabilities(examples, np.array(list(examples.labelled), np.int64))
+        if examples.labelled:
+            scores = self.held_out(examples)[1] - 0.5 * examples.multi_label
+            found[-len(scores) :] = self._calibrator(examples).probabilities(scores)
+        return found
+
+    def _calibrator(self, examples: Examples) -> Calibrator:
+        task = Task(list(examples.classes), examples.multi_label, None, "micro_f1")
+        scores = self.held_out(examples)[1] - 0.5 * examples.multi_label
+        return Calibrator(slope=4.0).fit(task, scores, examples.gold[-classifying.MAX_LABELS :])
 
     def decide(self, examples: Examples, scores: np.ndarray) -> np.ndarray:
         """The flags of the classes that these scores predict."""
