@@ -1,10 +1,11 @@
 """What every reader takes and gives."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from fewlabel.core.errors import InputError
 from fewlabel.core.settings import OneOrMore, Settings
 from fewlabel.ingest.formats.table import Cell
 
@@ -20,6 +21,10 @@ class Columns(Settings):
     """The text columns, joined in this order. Guessed when that is unambiguous."""
     label: OneOrMore[str] = Field(default=[])
     """One column of labels (several joined by `;` or `|`), or several 0/1 columns."""
+    ignore_labels: bool = False
+    """Read no column as labels, and no exporter's decisions. `label: false` says the same."""
+    known_classes: list[str] = Field(default=[], exclude=True)
+    """Set by a project: only a column that holds these classes is guessed to be the label."""
     id: str | None = None
     """The column that names a row. Otherwise guessed, or the row's number from 1."""
     document: str | None = None
@@ -50,6 +55,22 @@ class Columns(Settings):
     """Whether quotation marks enclose cells (standard) or are ordinary characters (none)."""
     sheet: str | None = None
     """The sheet of a workbook that has several."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_label_false(cls, options: Any) -> Any:
+        if isinstance(options, dict) and options.get("label") is False:
+            return options | {"label": [], "ignore_labels": True}
+        return options
+
+    @model_validator(mode="after")
+    def _refuse_ignoring_named_labels(self) -> Self:
+        if self.ignore_labels and self.label:
+            raise InputError(
+                "`label:` or --label names the labels, and `ignore_labels:` or --ignore-labels "
+                "says to read none. Leave one of them out."
+            )
+        return self
 
     @field_validator("positive", mode="before")
     @classmethod

@@ -35,7 +35,7 @@ def read_labelled(source: InputFile, need_labels: bool = True) -> ParsedRows:
         raise source.error("there are no records. Check that this is the right file.")
     given = [headings.meaning(name) for name in columns.label]
     wanted = not strict or given in ([], ["notes"], [headings.meaning(rayyan.COLUMN)])
-    if wanted and (voted := rayyan.with_decisions(source, records)):
+    if wanted and not columns.ignore_labels and (voted := rayyan.with_decisions(source, records)):
         records, table.names = voted, [*table.names, rayyan.COLUMN]
         source.columns = columns.model_copy(update={"label": [rayyan.COLUMN] if given else []})
     finder = ColumnFinder(source, table, records)

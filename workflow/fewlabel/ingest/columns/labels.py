@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from fewlabel.core.limits import MAX_LABELS
 from fewlabel.ingest.columns import headings
@@ -122,6 +122,21 @@ def as_known(
     raise source.error(
         f"{quoted(labels)} is no class. Write one of {quoted(classes)}{other_fix}.", place
     )
+
+
+def unknown_labels(labels: Iterable[str], classes: Sequence[str], yes_or_no: bool) -> list[str]:
+    """The labels that are not one of the classes in any spelling.
+
+    Args:
+        labels: The labels to check.
+        classes: The known classes.
+        yes_or_no: Whether 1, 0, yes, no and the like may stand for include and exclude.
+    """
+    known = set(map(_key, classes))
+    if known & _POSITIVE and known & _NEGATIVE:
+        words = _POSITIVE | _NEGATIVE | _UNDECIDED
+        known |= words if yes_or_no else words - _YES - _NO - {_NOT_SCREENED}
+    return [label for label in labels if _key(label) not in known]
 
 
 def _whole(label: str) -> str:

@@ -7,6 +7,7 @@ from statistics import fmean
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.columns import headings
 from fewlabel.ingest.columns.guessing import is_bibliographic, is_categorical, label_candidates
+from fewlabel.ingest.columns.known_classes import columns_of_classes
 from fewlabel.ingest.formats.table import Record, Table
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, option, quoted
@@ -38,7 +39,7 @@ class ColumnFinder:
         keyed = [*keys.values(), *strata.values(), *subgroup]
         fit = self.source.strict or all(self._find("label", name) for name in given.label)
         label = list(dict.fromkeys(self._require("label", name) for name in given.label if fit))
-        if not label and (trained_on := self.source.trained_on):
+        if not (label or given.ignore_labels) and (trained_on := self.source.trained_on):
             known = [self._find("label", name) for name in trained_on.label]
             label = list(filter(None, known)) if all(known) else []
         text = self._text(taken=[*label, *keyed])
@@ -47,7 +48,8 @@ class ColumnFinder:
                 f"{quoted(shared)} is both text and label. Change {option('text')}."
             )
         keys["id"] = keys["id"] or self._guess_id(taken=[*text, *label, *keys.values()])
-        label = label or self._guess_label([*text, *keyed, keys["id"]], need_labels)
+        if not (label or given.ignore_labels):
+            label = self._guess_label([*text, *keyed, keys["id"]], need_labels)
         if not given.split and (unused := self.called(["split"])):
             self.source.note(f"{quoted(unused)} is not used unless {option('split')} names it")
         return given.model_copy(
@@ -177,6 +179,10 @@ class ColumnFinder:
         candidates, by_name = label_candidates(
             self.source, names, cache(self._values), bibliographic
         )
+        if self.source.columns.known_classes:
+            likely = candidates
+            candidates = columns_of_classes(self.source, names, likely, self.sample)
+            by_name = by_name and candidates == likely
         if not candidates and (bibliographic or not needed):
             if unused := [own for own in self.called(headings.SUBJECTS) if self._values(own)]:
                 self.source.note(f"{quoted(unused)} is no label unless {option('label')} names it")

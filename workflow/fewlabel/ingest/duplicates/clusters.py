@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from fewlabel.ingest.duplicates.identity import MIN_TITLE_CHARACTERS, marks
+from fewlabel.ingest.duplicates.identity import MIN_TITLE_CHARACTERS, is_short, marks
 from fewlabel.ingest.rows import Row
 
 T = TypeVar("T")
@@ -149,3 +149,29 @@ def duplicate_sets(
             else:
                 earlier += [place] * (len(earlier) < MAX_COPIES)
     return [sorted(own) for _, own in sorted(members.items())]
+
+
+class Pair(NamedTuple):
+    """Two places in a list of rows, and a short reason to take them for one record."""
+
+    earlier: int
+    later: int
+    why: str
+
+
+class Matches(NamedTuple):
+    """Pairs that are safe to merge, and pairs that a person should look at."""
+
+    sure: list[Pair]
+    doubtful: list[Pair]
+
+
+def find_duplicates(rows: Sequence[Row], new_from: int = 0) -> Matches:
+    """The pairs of duplicates whose later row is at `new_from` or after."""
+    sure = [
+        Pair(first, later, "same identifier or text")
+        for first, *others in duplicate_sets([[row] for row in rows])
+        for later in others
+        if later >= new_from and (rows[later].identifiers or not is_short([rows[later]]))
+    ]
+    return Matches(sure, [])
