@@ -17,7 +17,7 @@ from fewlabel.pipeline.resources import Requests, scaled
 from fewlabel.pipeline.jobs.fitting import Fitting
 from fewlabel.pipeline.jobs.reading import Reading
 from fewlabel.pipeline.jobs.results import Results
-from fewlabel.pipeline.start import lift_rate_limit, plan_run, point_to_last_results, show_results
+from fewlabel.pipeline.start import plan_run, point_to_last_results, show_results, speed_up
 
 plan = plan_run(config, as_module=len(workflow.included_stack) > 1)
 layout, requests = plan.layout, Requests(plan, workflow.resource_settings.cores or 1)
@@ -65,7 +65,7 @@ report: "workflow/report/workflow.rst"
 
 
 onstart:
-    lift_rate_limit(workflow)
+    speed_up(workflow)
 
 
 onsuccess:

@@ -1,4 +1,4 @@
-"""What every script runs in: a log with the traceback, a thread limit, and plain errors."""
+"""The context of every script: its log, its limit on threads, and its errors for the user."""
 
 import errno
 import gc
@@ -19,6 +19,8 @@ from fewlabel.core.errors import InputError
 PROGRESS, WARNING, BAD_INPUT, FAILURE = (
     f"fewlabel {kind}: " for kind in ("progress", "warning", "bad input", "failed")
 )
+# `fewlabel run` sets this variable to the working directory, for Snakemake and all its jobs.
+RUN_FOLDER = "FEWLABEL_RUN_FOLDER"
 DISK_FULL = "the disk is full. Free some space, and run the same command again."
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -49,7 +51,7 @@ def running(snakemake: Any) -> Iterator[None]:
     """Send all output to the rule's log, and progress, warnings and errors to the terminal too."""
     from threadpoolctl import threadpool_limits
 
-    # A short job spends most of its time on imports, whose objects are no garbage.
+    # Imports create many objects and no garbage, so search for garbage less often.
     gc.set_threshold(10_000)
     shown = [value for wildcard, value in snakemake.wildcards.items() if wildcard != "key"]
     name = " ".join([snakemake.rule, *shown])

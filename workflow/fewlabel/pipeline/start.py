@@ -1,4 +1,4 @@
-"""The two ends of a run, as the Snakefile sees them."""
+"""What the Snakefile calls at the start of a run, and at its end."""
 
 import os
 import shlex
@@ -11,12 +11,12 @@ from fewlabel.core import bundle
 from fewlabel.core.errors import InputError
 from fewlabel.evaluate.display import closing_text
 from fewlabel.pipeline import last_results
-from fewlabel.pipeline.job import BAD_INPUT, WARNING
+from fewlabel.pipeline.job import BAD_INPUT, RUN_FOLDER, WARNING
 from fewlabel.pipeline.plan import Plan
 
 
 def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
-    """The plan, or a plain message and exit status 2."""
+    """Plan the run. If the config is wrong, print what is wrong and exit with status 2."""
     if bundle.IN_CLONE:  # scripts inherit this, and so run the library beside them
         search = [str(bundle.LIBRARY.parent), os.getenv("PYTHONPATH")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
@@ -32,14 +32,18 @@ def plan_run(config: Mapping[str, Any], as_module: bool) -> Plan:
         sys.exit(2)
 
 
-def lift_rate_limit(workflow: Any) -> None:
-    """Drop Snakemake's limit on submissions in a local run, which has no scheduler to spare.
+def speed_up(workflow: Any) -> None:
+    """Take out of a local run the overhead that only a cluster needs."""
+    if not workflow.local_exec:
+        return
+    # Under Snakemake's limit on submissions, each finished job adds a timer that looks at all
+    # waiting jobs every second. In a study that soon takes half a core.
+    workflow.scheduler.job_rate_limiter = None
+    # Plain Snakemake starts each job anew, so its logs show what the job would use on a cluster.
+    if RUN_FOLDER in os.environ and sys.platform == "linux":
+        from fewlabel.pipeline.forking import fork_jobs
 
-    Under it, each finished job adds a timer that looks at all waiting jobs every second. In a study
-    that soon takes half a core.
-    """
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
+        fork_jobs({job.rule.name for job in workflow.dag.needrun_jobs()})
 
 
 def show_results(plan: Plan) -> None:
