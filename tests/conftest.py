@@ -67,23 +67,15 @@ def hub():
 
 
 @pytest.fixture
-def no_hub(tmp_path):
-    """The environment of a machine with no network and no model in its cache."""
+def no_hub(tmp_path, monkeypatch):
+    """No network and no model in the cache: in this process, and as variables for another."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     return {
         "HF_HUB_OFFLINE": "1",
         "HF_HOME": str(tmp_path / "hub"),
         "HF_HUB_CACHE": str(tmp_path / "hub"),
     }
-
-
-@pytest.fixture
-def few_jobs(tmp_path):
-    """The environment for a run whose command is not the test's to change: two folds, one curve."""
-    (profile := tmp_path / "profile").mkdir()
-    (profile / "config.yaml").write_text(
-        'config: ["folds=2", "learning_curve={models: [tfidf-svm], seeds: 1}"]\n'
-    )
-    return {"SNAKEMAKE_PROFILE": str(profile)}
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import yaml
 
 from support import synthetic
 from support.commands import results_of, rows, run, snakemake
+from support.in_process import run_snakemake
 
 MODULE = """
 import fewlabel
@@ -24,7 +25,7 @@ def test_a_module_reads_a_file_that_the_other_workflow_makes(tmp_path):
     own = 'rule export:\n    output: "data.csv"\n    shell: "cp raw.csv {output}"\n'
     config = {"datasets": {"mine": {"path": "data.csv"}}}
     (tmp_path / "Snakefile").write_text(MODULE.format(config=config) + own)
-    assert "labels_final_model" in run("snakemake", "--dry-run", cwd=tmp_path)
+    assert "labels_final_model" in run_snakemake("--dry-run", cwd=tmp_path)
     run("snakemake", "--cores", "1", "labels_metamap", cwd=tmp_path)
     assert len(list((tmp_path / "results/metamap/mine").glob("*.txt"))) == 12
     assert len(rows(tmp_path / "work/datasets/mine/labels.parquet")) == 12
@@ -33,7 +34,7 @@ def test_a_module_reads_a_file_that_the_other_workflow_makes(tmp_path):
 def test_a_module_refuses_an_input_that_it_would_overwrite(tmp_path):
     config = {"datasets": {"mine": {"path": "results/review/mine/ranked.xlsx"}}}
     (tmp_path / "Snakefile").write_text(MODULE.format(config=config))
-    assert "would overwrite this input" in run("snakemake", "--dry-run", cwd=tmp_path, status=2)
+    assert "would overwrite this input" in run_snakemake("--dry-run", cwd=tmp_path, status=2)
 
 
 @pytest.mark.slow

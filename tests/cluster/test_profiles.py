@@ -43,6 +43,7 @@ def test_a_configured_slurm_is_left_alone(tmp_path):
     assert (conf.read_text(), (tmp_path / "ran").exists()) == ("theirs", False)
 
 
+@pytest.mark.slow
 def test_the_generic_profile_with_a_local_submit_command(tmp_path):
     submit = tmp_path / "submit"
     submit.write_text('#!/bin/sh\necho "$1 $2" >> submitted\nsh "$3" >> jobs.log 2>&1\necho $$\n')

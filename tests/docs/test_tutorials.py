@@ -14,6 +14,7 @@ def shapes(output):
     return [words for line in lines if (words := re.findall(r"[^\W\d]+", line))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "needs"), [("screening", None), ("validation", "mirror"), ("notebook", "hub")]
 )

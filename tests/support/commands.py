@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -30,15 +31,17 @@ def run(*command, cwd=None, status=0, env=None):
     return done.stdout
 
 
-def snakemake(directory, *arguments, config=None, studies=(), root=ROOT, **options):
+def snakemake(directory, *arguments, config=None, studies=(), root=ROOT, runner=None, **options):
+    """Run the workflow in `directory`. With `runner=in_process.run_snakemake`, it is quicker."""
     directory.mkdir(parents=True, exist_ok=True)
     files = [root / "resources" / "studies" / f"{name}.yaml" for name in studies]
     if config is not None:
         files.append(directory / "overlay.yaml")
         files[-1].write_text(yaml.safe_dump(config, sort_keys=False))
     given = ["--configfile", *files] if files else []
-    start = ["snakemake", "--snakefile", root / "Snakefile", "--directory", directory]
-    return run(*start, *given, "--cores", "2", *arguments, **options)
+    start = ["--snakefile", root / "Snakefile", "--directory", directory]
+    runner = runner or partial(run, "snakemake")
+    return runner(*start, *given, "--cores", "2", *arguments, **options)
 
 
 def planned(directory, *arguments, **options):

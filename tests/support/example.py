@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import snakemake
+from support.commands import run
 from support.stages import ROOT
 
 BUNDLED = ["Snakefile", "config.yaml", "workflow", "resources", "envs"]
@@ -15,7 +15,7 @@ BUNDLED = ["Snakefile", "config.yaml", "workflow", "resources", "envs"]
 
 @pytest.fixture(scope="session")
 def example():
-    """A folder with `clone`, a copy of the workflow, and `run`, where that ran.
+    """A folder with `clone`, a copy of the workflow, and `run`, where `make example` ran.
 
     It is kept while the workflow is unchanged, so `make test-slow` need not run it again.
     """
@@ -32,6 +32,9 @@ def example():
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(
                 ROOT / name, folder / "clone" / name
             )
-        output = snakemake(folder / "run", root=folder / "clone", env={"FEWLABEL_MIRROR": ""})
+        (folder / "run").mkdir()
+        command = ["fewlabel", "run", "--config", folder / "clone/config.yaml", "--out", "."]
+        variables = {"FEWLABEL_MIRROR": "", "PYTHONPATH": str(folder / "clone/workflow")}
+        output = run(*command, "--cores", "2", cwd=folder / "run", env=variables)
         (folder / "output.txt").write_text(output)
     return folder

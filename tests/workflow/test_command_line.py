@@ -10,6 +10,7 @@ from fewlabel.ingest.writers import tables
 from fewlabel.pipeline.plan import Plan
 from support import synthetic
 from support.commands import run
+from support.in_process import run_fewlabel
 
 
 @pytest.fixture
@@ -55,9 +56,7 @@ def test_bad_input_exits_with_2(arguments, message, data, capsys):
 
 
 def test_a_jobs_bad_input_reaches_the_user(data):
-    output = run(
-        "fewlabel", "run", data, "--out", "out", "--text", "body", "--cores", "1", status=2
-    )
+    output = run_fewlabel("run", data, "--out", "out", "--text", "body", status=2)
     assert "there is no column 'body'" in output
     assert "Traceback" not in output
 

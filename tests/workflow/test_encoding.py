@@ -8,16 +8,7 @@ import fewlabel
 from fewlabel.ingest.class_file import read_classes
 from support import synthetic
 from support.commands import rows, run
-
-QUICK = [
-    "--cores",
-    "2",
-    "--",
-    "--config",
-    "folds=2",
-    "learning_curve={seeds: 0}",
-    "encode_shards=2",
-]
+from support.in_process import QUICK, run_fewlabel
 
 
 @pytest.fixture
@@ -37,10 +28,8 @@ def test_a_fast_run_saves_a_student_that_knows_a_described_class(data, encoder_f
     out, cache = tmp_path / "out", tmp_path / "no cache"
     cache.write_text("a file, so that jobs have only the shards to go by")
     flags = ["--encoder", encoder_folder, "--describe", "skin=skin", "--fast"]
-    flags += ["--models", "stack-encoder"]
-    output = run(
-        "fewlabel", "run", data, "--out", out, *flags, *QUICK, env={"FEWLABEL_CACHE": str(cache)}
-    )
+    flags += ["--models", "stack-encoder", "--cores", "2", *QUICK, "encode_shards=2"]
+    output = run("fewlabel", "run", data, "--out", out, *flags, env={"FEWLABEL_CACHE": str(cache)})
     assert "has 180 new texts to read. Expect the run to take" in output
     assert "steps" in output
     assert board(out) == {"stack-encoder": False, "student": True}
@@ -53,11 +42,11 @@ def test_a_fast_run_saves_a_student_that_knows_a_described_class(data, encoder_f
 
 
 def test_with_no_network_a_run_goes_on_unless_the_encoder_was_named(data, tmp_path, no_hub):
-    command = ["fewlabel", "run", data, "--out", tmp_path, "--models", "stack,stack-encoder"]
-    assert "goes on without a pretrained encoder" in run(*command, *QUICK, env=no_hub)
+    command = ["run", data, "--out", tmp_path, "--models", "stack,stack-encoder"]
+    assert "goes on without a pretrained encoder" in run_fewlabel(*command, *QUICK)
     assert board(tmp_path) == {"stack": True}
     assert "went on without a pretrained encoder" in (tmp_path / "results/report.html").read_text()
-    output = run(*command, "--encoder", "someone/model", *QUICK, env=no_hub, status=2)
+    output = run_fewlabel(*command, "--encoder", "someone/model", *QUICK, status=2)
     assert "someone/model: cannot be downloaded" in output
     assert "Traceback" not in output
 

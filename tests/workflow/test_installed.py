@@ -21,6 +21,7 @@ from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import stream_texts
 from support import synthetic
 from support.commands import ENVIRONMENT, rows, run
+from support.in_process import run_fewlabel
 from support.page import Server
 from support.stages import ROOT
 
@@ -190,16 +191,16 @@ def test_labels_come_back_and_the_next_run_merges_them(project):
     def verdict(record):
         return "Yes" if "heart" in (record["abstract"] or "") else "no"
 
-    review = project.folder / REVIEW
+    review, command = project.folder / REVIEW, project.command[1:]
     fill_in(review / "ranked.xlsx", lambda number, record: "prehaps" if number == 4 else None)
-    output = run(*project.command, cwd=project.folder, status=2)
+    output = run_fewlabel(*command, cwd=project.folder, status=2)
     assert "ranked.xlsx, row 6: 'prehaps' is no class" in output
 
     ranked, audit = (rows(review / f"{name}.parquet") for name in ("ranked", "audit"))
     fill_in(review / "ranked.xlsx", lambda number, record: verdict(record) if number < 10 else None)
     fill_in(review / "audit.xlsx", lambda number, record: verdict(record) if number < 20 else None)
     done = {row["fewlabel_record"] for row in ranked[:10] + audit[:20]}
-    output = run(*project.command, "--no-quotes", *project.quick, cwd=project.folder)
+    output = run_fewlabel(*command, "--no-quotes", *project.quick, cwd=project.folder)
     assert f"added {len(done)} labels" in output
     assert len(rows(project.folder / "my run/results/heldout/my_export.parquet")) == 200 + len(done)
     left = {row["fewlabel_record"] for row in rows(review / "ranked.parquet")}

@@ -12,6 +12,7 @@ from fewlabel.pipeline.jobs.fitting import Fitting
 from fewlabel.pipeline.plan import Plan
 from fewlabel.pipeline.resources import Requests, scaled
 from support.commands import planned, run, snakemake
+from support.in_process import run_snakemake
 from support.stages import ROOT, STUDIES, study
 
 SHAPES = {
@@ -30,7 +31,9 @@ def test_every_study_has_a_shape():
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_study_plans_without_data(name, tmp_path):
-    jobs = planned(tmp_path, studies=[name], env={"FEWLABEL_MIRROR": str(tmp_path)})
+    jobs = planned(
+        tmp_path, studies=[name], env={"FEWLABEL_MIRROR": str(tmp_path)}, runner=run_snakemake
+    )
     assert {rule: jobs[rule] for rule in SHAPES[name]} == SHAPES[name]
 
 
@@ -103,9 +106,8 @@ def test_resources_grow_with_the_input_and_on_retry(tmp_path):
 def test_with_cuda_the_jobs_that_would_use_a_gpu_ask_for_one_and_no_others(tmp_path):
     models = ["tfidf-svm", "nbow-gm", "stack-encoder"]
     dataset = {"models": models, "learning_curve": {"models": models, "seeds": 1}}
-    shown = snakemake(
-        tmp_path, "--dry-run", config={"device": "cuda", "datasets": {"example": dataset}}
-    )
+    config = {"device": "cuda", "datasets": {"example": dataset}}
+    shown = snakemake(tmp_path, "--dry-run", config=config, runner=run_snakemake)
     asking = {}
     for rule, job in re.findall(r"(?m)^(?:local)?rule (\w+):\n((?:    .*\n)+)", shown):
         model = re.search(r"(?:job|model)=([\w-]+)", job)

@@ -7,9 +7,10 @@ import pytest
 
 from support import synthetic
 from support.commands import rows, snakemake
+from support.in_process import run_snakemake
 from support.stages import ROOT, study
 
-pytestmark = pytest.mark.xdist_group("studies")
+pytestmark = pytest.mark.slow
 
 
 def small(name, dataset, data, **changes):
@@ -66,7 +67,7 @@ def test_baker(tmp_path):
     config = small("baker2016", "hallmarks", {"path": "data.csv", "document": "doc"}, more=more)
     parser = os.environ.get("FEWLABEL_SPACY_PYTHON") and os.environ.get("FEWLABEL_MIRROR")
     config["skip_models"] = [] if parser else ["handcrafted", "handcrafted-roles"]
-    snakemake(tmp_path, config=config)
+    snakemake(tmp_path, config=config, runner=run_snakemake)
     assert len(check(tmp_path, "baker2016", "hallmarks", config["skip_models"])) == 4
 
 
@@ -74,7 +75,7 @@ def test_liu(mirror, tmp_path):
     synthetic.save(with_split(synthetic.documents(60), 45), tmp_path / "data.csv")
     config = small("liu2017", "openi", {"path": "data.csv"}, vectors={"glove": {"max_words": 300}})
     config["concepts"]["glove"]["k"] = [5, 10]
-    snakemake(tmp_path, config=config)
+    snakemake(tmp_path, config=config, runner=run_snakemake)
     assert len(check(tmp_path, "liu2017", "openi")) == 5
     sweep = rows(tmp_path / "results/liu2017/tables/k_sweep.parquet")
     assert sorted(row["chosen"] for row in sweep) == [False, False, True, True]

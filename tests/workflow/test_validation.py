@@ -9,7 +9,8 @@ import fewlabel
 from fewlabel.cli import main
 from fewlabel.evaluate.display import closing_text
 from support import synthetic
-from support.commands import rows, run
+from support.commands import rows
+from support.in_process import run_fewlabel
 
 pytestmark = pytest.mark.xdist_group("validation")
 
@@ -42,7 +43,7 @@ def start(folder, *flags):
     )
     synthetic.save(data, folder / "reports.csv")
     arguments = ["reports.csv", "--out", "out", "--config", "extra.yaml", "--models", "mine"]
-    return run("fewlabel", "run", *arguments, *flags, cwd=folder)
+    return run_fewlabel("run", *arguments, *flags, cwd=folder)
 
 
 @pytest.fixture(scope="module")
