@@ -1,8 +1,11 @@
 """The shape of the library, as docs/architecture.md gives it."""
 
+import ast
 import re
 import sys
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
+
+import pytest
 
 from support.commands import run
 from support.stages import ROOT
@@ -10,21 +13,31 @@ from support.stages import ROOT
 LIBRARY = ROOT / "workflow" / "fewlabel"
 
 
-def imports():
-    """Each module's imports from the library, wherever they stand, except those for types alone."""
+def imports(library=LIBRARY):
+    """Each module's imports from the library, also those in functions and for type checking."""
     files = {
-        ".".join(path.relative_to(LIBRARY).with_suffix("").parts): path
-        for path in LIBRARY.glob("*/**/*.py")
+        ".".join(path.relative_to(library).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in library.glob("*/**/*.py")
     }
     graph = {}
     for name, path in files.items():
-        source = re.sub(r"if TYPE_CHECKING:\n(    .*\n)+", "", path.read_text())
-        found = re.findall(r"from fewlabel\.([\w.]+) import (\([^)]*\)|.*)", source)
-        named = {
-            f"{module}.{item}" for module, items in found for item in re.findall(r"\w+", items)
-        }
-        graph[name] = ({module for module, _ in found} | named) & files.keys()
+        imported = set()
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level, f"{name} has a relative import"
+                imported |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        graph[name] = {module for module in files if f"fewlabel.{module}" in imported}
     return graph
+
+
+def test_a_cycle_through_an_import_for_type_checking_is_found(tmp_path):
+    (tmp_path / "core").mkdir()
+    (tmp_path / "core/a.py").write_text("def f():\n    from fewlabel.core import b\n")
+    (tmp_path / "core/b.py").write_text("if TYPE_CHECKING:\n    from fewlabel.core.a import f\n")
+    with pytest.raises(CycleError):
+        TopologicalSorter(imports(tmp_path)).prepare()
 
 
 def test_imports_point_up_the_documented_list_and_form_no_cycle():

@@ -1,21 +1,23 @@
-"""The form in which an exporter is described."""
+"""An exporter is a database or a labelling tool whose files fewlabel recognises."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 from fewlabel.ingest.formats.table import Record
 
-if TYPE_CHECKING:
-    from fewlabel.ingest.source import InputFile
-
-# Turns the records that a program writes into one for each text, with its labels in cells.
-Reshape = Callable[["InputFile", Iterator[Record]], Iterator[Record]]
+# Turns the records that a program writes into one for each text, with its labels in cells. It is
+# also given the file that is being read, for its notes and errors.
+Reshape = Callable[[Any, Iterator[Record]], Iterator[Record]]
 
 
 @dataclass(frozen=True)
 class Exporter:
-    """Headings are given as `headings.meaning` folds them, and in order of preference."""
+    """How to recognise a program's files, and what their columns mean.
+
+    Headings are separated by spaces, written as `headings.meaning` gives them, and in order of
+    preference.
+    """
 
     name: str
     # A table is this exporter's if it has all the headings of one of these sets, if a cell of its

@@ -2,68 +2,27 @@
 
 import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fewlabel.core import metrics
 from fewlabel.core.corpus import Corpus
-from fewlabel.core.estimator import Count, Positive, Share
 from fewlabel.core.fitting import FitContext
-from fewlabel.core.metrics import Prediction
 from fewlabel.core.training import TrainingSet
-from fewlabel.models.calibration import Calibrator, best_cut, sigmoid, softmax
+from fewlabel.models.calibration import Calibrator
 from fewlabel.models.classifier import Classifier, ConceptCredit, Credit
 from fewlabel.models.neural.batches import Examples, Texts, pack
+from fewlabel.models.neural.parameters import NeuralParameters
 from fewlabel.models.search import Axes, Choice, search
 from fewlabel.text.annotate.concepts import ConceptSource
 from fewlabel.text.preprocess.vocabulary import Vocabulary
-from fewlabel.text.vectors.words import WordVectors
 
 if TYPE_CHECKING:
     from fewlabel.models.neural.layers import Network
 
 
-class NeuralClassifier(Classifier):
-    """A family gives `axes`, the shapes to choose among, and `build`."""
-
-    vectors: WordVectors
-    """The word vectors that the embeddings start from, by name. By default, the dataset's."""
-    embeddings: Literal["updated", "fixed"] = "updated"
-    """Whether training changes the word vectors."""
-    min_count: Count = 2
-    """Rarer words become UNK."""
-    max_tokens: Count | None = None
-    """Cut texts after this many words, stop words aside. The fit counts the texts that it cuts."""
-    drop_stop_words: bool = True
-    """Leave out stop words and punctuation. Negations always stay."""
-    dropout: Share = 0.3
-    """The rate of dropout."""
-    word_dropout: Share = 0.0
-    """The share of the tokens that each epoch leaves out."""
-    batch_size: Count = 32
-    """Rows in a step."""
-    optimiser: Literal["adagrad", "adam"] = "adagrad"
-    """The update rule."""
-    learning_rate: Positive = 0.1
-    """Its learning rate."""
-    adagrad_start: Positive = 1e-20
-    """AdaGrad's sum of squared gradients before the first step. A larger one spares rare words."""
-    output_gain: Positive = 1.0
-    """Scales the output layer's initial weights on trained inputs, which then learn faster."""
-    epochs: Count = 40
-    """The most passes over the training rows."""
-    min_steps: Count = 1
-    """Few rows get more passes than that, to make up this many steps."""
-    keep_epoch: Literal["dev", "training-loss", "average"] = "dev"
-    """Keep the epoch that is best on dev data, that of least training loss, or the later mean.
-
-    The mean needs no dev data. It is trained on all rows, and calibrated on inner folds.
-    """
-    patience: Count = 5
-    """With `keep_epoch: dev`, stop after this many epochs without gain."""
-    device: Literal["cpu", "cuda"] = "cpu"
-    """Where to train. By default, the config's `device`."""
+class NeuralClassifier(NeuralParameters):
+    """A family implements `build`, and `axes` if it has several shapes to choose among."""
 
     def axes(self, context: FitContext) -> Axes:
         """The shapes to choose among, one axis after another."""
@@ -103,7 +62,7 @@ class NeuralClassifier(Classifier):
         )
 
     def _train(self, embeddings: np.ndarray, training: TrainingSet) -> float:
-        """Fit and calibrate the shape in `choices_`, and say how good it is."""
+        """Fit and calibrate the shape in `choices_`, and return its score on dev data."""
         import torch
 
         from fewlabel.models.neural import optimise
@@ -121,38 +80,24 @@ class NeuralClassifier(Classifier):
             for (texts, _), part in zip(packed, parts, strict=True)
         )
         network, seconds = trained(train, *dev)
-        if averaged:
+        if averaged:  # there is no dev set, so networks trained on inner folds are scored
             folds = training.validation_folds(self.level_)
             dev = [train.take(held) for held in folds]
-            judges = (trained(train.take(~held))[0] for held in folds)
+            scored = (trained(train.take(~held))[0] for held in folds)
         else:
-            judges = (network for _ in dev)
-        logits = np.vstack(list(map(optimise.logits, judges, (own.texts for own in dev))))
-        gold = np.vstack([own.gold for own in dev])
+            scored = (network for _ in dev)
+        logits = np.vstack(list(map(optimise.logits, scored, (part.texts for part in dev))))
+        gold = np.vstack([part.gold for part in dev])
         self.weights_ = {
             name: values.contiguous().numpy() for name, values in network.state_dict().items()
         }
         self.facts_ = {
-            "parameters": sum(own.numel() for own in network.parameters() if own.requires_grad),
+            "parameters": sum(part.numel() for part in network.parameters() if part.requires_grad),
             "epoch_seconds": seconds,
             "texts_cut": sum(cut for _, cut in packed),
         }
         self.calibrate(Calibrator(offsets=self.task_.multi_label), logits, gold)
-        return self.dev_score_ - 1e-3 * self._cross_entropy(logits, gold)
-
-    def dev_loss(self, logits: np.ndarray, gold: np.ndarray) -> float:
-        """What the kept epoch has least of: the loss, less the score, which alone is jumpy."""
-        if self.task_.multi_label:
-            quality = best_cut(logits, gold)[0]
-        else:
-            labels = logits.argmax(1)[:, None] == np.arange(gold.shape[1])
-            quality = metrics.score(self.task_, gold, Prediction(softmax(logits), labels)) / 100
-        return 0.05 * self._cross_entropy(logits, gold) - quality
-
-    def _cross_entropy(self, logits: np.ndarray, gold: np.ndarray) -> float:
-        if self.task_.multi_label:
-            return float(-np.log(sigmoid(np.where(gold, logits, -logits)) + 1e-9).sum() / len(gold))
-        return float(-np.log(softmax(logits)[gold] + 1e-9).sum() / len(gold))
+        return self.dev_score_ - 1e-3 * optimise.cross_entropy(self.task_, logits, gold)
 
     def candidates(self) -> dict[int, Classifier]:
         return dict(getattr(self, "_by_k", {}))

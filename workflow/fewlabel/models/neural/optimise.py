@@ -11,13 +11,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.metrics import Prediction, Task, score
 from fewlabel.core.progress import progress
+from fewlabel.models.calibration import best_cut, sigmoid, softmax
 from fewlabel.models.neural.batches import Examples, Texts
 from fewlabel.models.neural.layers import Network, on_device
 from fewlabel.models.neural.nbow_network import NbowNetwork
+from fewlabel.models.neural.parameters import NeuralParameters
 
 if TYPE_CHECKING:
-    from fewlabel.models.neural.family import NeuralClassifier
     from fewlabel.models.neural.nbow_compiled import CompiledEpochs
 
 _PREDICTION_BATCH = 64
@@ -63,6 +65,23 @@ def loss_of(logits: Tensor, gold: np.ndarray, multi_label: bool) -> Tensor:
     return functional.cross_entropy(logits, targets)
 
 
+def cross_entropy(task: Task, logits: np.ndarray, gold: np.ndarray) -> float:
+    """The same for arrays, where no gradient is needed."""
+    if task.multi_label:
+        return float(-np.log(sigmoid(np.where(gold, logits, -logits)) + 1e-9).sum() / len(gold))
+    return float(-np.log(softmax(logits)[gold] + 1e-9).sum() / len(gold))
+
+
+def _dev_loss(task: Task, logits: np.ndarray, gold: np.ndarray) -> float:
+    """What early stopping minimises: the negative score, steadied by some of the cross-entropy."""
+    if task.multi_label:
+        quality = best_cut(logits, gold)[0]
+    else:
+        labels = logits.argmax(1)[:, None] == np.arange(gold.shape[1])
+        quality = score(task, gold, Prediction(softmax(logits), labels)) / 100
+    return 0.05 * cross_entropy(task, logits, gold) - quality
+
+
 class TorchEpochs:
     """Trains any network, by automatic differentiation."""
 
@@ -88,9 +107,9 @@ class TorchEpochs:
 
 
 def train_network(
-    network: Network, settings: "NeuralClassifier", train: Examples, dev: Examples | None, seed: int
+    network: Network, settings: NeuralParameters, train: Examples, dev: Examples | None, seed: int
 ) -> list[float]:
-    """Leave the network on the CPU, with the kept weights. Returns the epochs' seconds."""
+    """Train the network, and leave it on the CPU. Returns the seconds that each epoch took."""
     if settings.device != "cpu" and not torch.cuda.is_available():
         raise InputError(
             "The config asks for `device: cuda`, and torch finds no GPU. Set `device: cpu`."
@@ -107,7 +126,7 @@ def train_network(
     if settings.keep_epoch == "average":
         kept = _average(network, losses, count)
     elif settings.keep_epoch == "dev" and dev is not None:
-        on_dev = (settings.dev_loss(logits(network, dev.texts), dev.gold) for _ in losses)
+        on_dev = (_dev_loss(settings.task_, logits(network, dev.texts), dev.gold) for _ in losses)
         kept = _best(network, on_dev, settings.patience)
     else:
         kept = _best(network, losses, count)
@@ -118,7 +137,7 @@ def train_network(
 
 def _run_epochs(
     network: Network,
-    settings: "NeuralClassifier",
+    settings: NeuralParameters,
     train: Examples,
     count: int,
     seed: int,
@@ -160,7 +179,7 @@ def _average(network: Network, losses: Iterable[float], count: int) -> dict[str,
     return mean
 
 
-def _epochs(network: Network, settings: "NeuralClassifier") -> "TorchEpochs | CompiledEpochs":
+def _epochs(network: Network, settings: NeuralParameters) -> "TorchEpochs | CompiledEpochs":
     multi_label = settings.task_.multi_label
     plain = isinstance(network, NbowNetwork) and network.context is None and not network.hidden
     if plain and settings.optimiser == "adagrad" and settings.device == "cpu":
@@ -171,7 +190,7 @@ def _epochs(network: Network, settings: "NeuralClassifier") -> "TorchEpochs | Co
     return TorchEpochs(network, _optimisers(network, settings), multi_label)
 
 
-def _optimisers(network: Network, settings: "NeuralClassifier") -> list:
+def _optimisers(network: Network, settings: NeuralParameters) -> list:
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     if settings.optimiser == "adagrad":
         return [AdaGrad(trained, settings.learning_rate, settings.adagrad_start)]
