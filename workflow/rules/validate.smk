@@ -23,6 +23,7 @@ rule validate:
         mem_mb=scaled(450, text=3),
         runtime=scaled(2, text=0.006),
     params:
+        evaluation=results.evaluate_job,
         job=results.validate_job,
     script:
         "../scripts/validate.py"

@@ -1,15 +1,17 @@
-"""All tables of one dataset. No earlier stage sees predictions and test labels together."""
+"""Score one dataset. This is the first stage that sees both predictions and test labels."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
 import pyarrow as pa
 
 from fewlabel.core.corpus import Level
 from fewlabel.core.labels import indicator
-from fewlabel.evaluate.heldout import FitPredictions, heldout_table
+from fewlabel.evaluate.heldout import FitPredictions, heldout_table, read_predictions
 from fewlabel.evaluate.schemas import DATASET_TABLES, RESAMPLES
 from fewlabel.evaluate.scoring import Rows, Scorer
 from fewlabel.evaluate.selection import reported, select
@@ -21,91 +23,106 @@ MAJORITY, CORPUS = "majority class", "corpus"
 
 
 @dataclass
-class Evaluation:
-    """What to score."""
+class ResultTables:
+    """Collects the rows of a dataset's result tables."""
 
     dataset: str
+    rows: defaultdict[str, Rows] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, table: str, rows: Rows, **shared: Any) -> None:
+        """Add rows to a table, with the columns that are the same in all of them."""
+        self.rows[table] += [{"dataset": self.dataset, **shared, **row} for row in rows]
+
+    def build(self, schemas: Mapping[str, pa.Schema]) -> dict[str, pa.Table]:
+        """A table for each schema, by name."""
+        return {name: pa.Table.from_pylist(self.rows[name], schemas[name]) for name in schemas}
+
+
+@dataclass
+class Evaluation:
+    """A dataset's labels and held-out predictions, from a run or from `fewlabel evaluate`."""
+
+    dataset: str
+    labels: LabelTable
+    predictions: Sequence[FitPredictions]
     models: list[str]
     levels: list[Level]
     protocol: Protocol
+    # The number of resamples behind each interval.
     draws: int
-    save: str | None = None
+    # The model to select, whatever the scores.
+    save: str | None
 
-    def tables(
-        self, labels: LabelTable, pieces: Sequence[FitPredictions], counts: dict[str, int]
-    ) -> dict[str, pa.Table]:
-        """The dataset's tables by name, among them `heldout` and `resamples`."""
-        classes = labels.classes
-        selected = select(
-            headers := [piece.fit for piece in pieces], self.models, self.levels[0], self.save
-        )
-        found: defaultdict[str, Rows] = defaultdict(list)
+    @classmethod
+    def of_job(cls, dataset: str, inputs: Any, job: Mapping[str, Any]) -> Self:
+        """From a rule's inputs `labels` and `heldout`, and the parameters of `evaluate`."""
+        labels = LabelTable.read(Path(inputs.labels))
+        predictions = read_predictions([Path(file) for file in inputs.heldout], labels.classes)
+        settings = {name: job[name] for name in ("models", "levels", "draws", "save")}
+        return cls(dataset, labels, predictions, protocol=Protocol(**job["protocol"]), **settings)
 
-        def add(table: str, rows: Rows, **shared: Any) -> None:
-            found[table] += [{"dataset": self.dataset, **shared, **row} for row in rows]
+    @cached_property
+    def selected(self) -> str:
+        """The name of the model that is saved."""
+        fits = [piece.fit for piece in self.predictions]
+        return select(fits, self.models, self.levels[0], self.save)
 
-        scored = []
-        for level in self.levels:
-            ids, gold = labels.ids(level), labels.labels(level)
-            task = labels.task(level, self.protocol.multi_label, self.protocol.select_by)
-            groups = labels.of_rows("group", level).astype(int)
-            scorer = Scorer(task, indicator(gold, classes), groups, self.draws, self.protocol.seed)
-            scores = {}
-            for model in reported(headers, self.models):
-                fits = [
-                    piece
-                    for piece in pieces
-                    if (piece.fit["model"], piece.fit["level"]) == (model, level)
-                ]
-                chosen = [piece for piece in fits if piece.fit["k"] is None]
-                scores[model] = scorer.resample(chosen)
-                where = {"level": level, "model": model}
-                add(
-                    "leaderboard",
-                    scorer.leaderboard(scores[model], chosen),
-                    **where,
-                    selected=model == selected,
-                )
-                add("per_label", scorer.per_label(scores[model]), **where)
-                add("k_sweep", scorer.k_sweep(fits), **where)
-                add("facts", scorer.facts(chosen), **where)
-                resamples = [
-                    {"metric": name, "scores": scores[model].scores[name]}
-                    for name in scores[model].metrics
-                ]
-                add("resamples", resamples, **where)
-                scored += [heldout_table(piece, ids, gold, classes) for piece in chosen]
-            add("comparisons", scorer.comparisons(scores), level=level)
-            guesses = scorer.majority(chosen)
-            add(
-                "facts",
-                scorer.leaderboard(scorer.resample(guesses), guesses),
-                level=level,
-                model=MAJORITY,
-            )
-        add("facts", self._statistics(labels, counts), model=CORPUS)
+    def scorer(self, level: Level) -> Scorer:
+        """The task, gold labels and groups of a level."""
+        task = self.labels.task(level, self.protocol.multi_label, self.protocol.select_by)
+        gold = indicator(self.labels.labels(level), task.classes)
+        groups = self.labels.of_rows("group", level).astype(int)
+        return Scorer(task, gold, groups, self.draws, self.protocol.seed)
 
-        schemas = DATASET_TABLES | {"resamples": RESAMPLES}
-        tables = {
-            name: pa.Table.from_pylist(found[name], schema) for name, schema in schemas.items()
-        }
-        return tables | {"heldout": pa.concat_tables(scored)}
-
-    def _statistics(self, labels: LabelTable, counts: dict[str, int]) -> Rows:
-        rows = [("document", name, value) for name, value in counts.items()]
-        splits = list(labels.of_documents("split"))
-        rows += [
-            ("document", f"split: {name}", splits.count(name))
-            for name in sorted(set(splits) - {None})
-        ]
-        for level in labels.levels:
-            lists, classes = labels.labels(level), labels.classes
-            rows += [(level, "rows", len(lists)), (level, "classes", len(classes))]
-            rows += [
-                (level, f"label: {name}", int(n))
-                for name, n in zip(classes, indicator(lists, classes).sum(0), strict=True)
-            ]
+    def predictions_of(self, model: str, level: Level) -> list[FitPredictions]:
+        """A model's predictions in every fold and repeat, and for every K that it tried."""
         return [
-            {"level": level, "metric": name, "value": n, "ci_low": n, "ci_high": n}
-            for level, name, n in rows
+            piece
+            for piece in self.predictions
+            if piece.fit["model"] == model and piece.fit["level"] == level
         ]
+
+    def tables(self, counts: Mapping[str, int]) -> dict[str, pa.Table]:
+        """The tables that compare the models, and `heldout`. `counts` describe the corpus."""
+        results, heldout = ResultTables(self.dataset), []
+        models = reported([piece.fit for piece in self.predictions], self.models)
+        for level in self.levels:
+            scorer, scores = self.scorer(level), {}
+            ids, gold = self.labels.ids(level), self.labels.labels(level)
+            for model in models:
+                every_k = self.predictions_of(model, level)
+                chosen = [piece for piece in every_k if piece.fit["k"] is None]
+                scores[model] = resampled = scorer.resample(chosen)
+                where = {"level": level, "model": model}
+                leaderboard = scorer.leaderboard(resampled, chosen)
+                results.add("leaderboard", leaderboard, **where, selected=model == self.selected)
+                results.add("per_label", scorer.per_label(resampled), **where)
+                results.add("k_sweep", scorer.k_sweep(every_k), **where)
+                results.add("facts", scorer.facts(chosen), **where)
+                for name in resampled.metrics:
+                    row = {"metric": name, "scores": resampled.scores[name]}
+                    results.add("resamples", [row], **where)
+                heldout += [heldout_table(one, ids, gold, scorer.task.classes) for one in chosen]
+            results.add("comparisons", scorer.comparisons(scores), level=level)
+            guesses = scorer.majority(chosen)
+            baseline = scorer.leaderboard(scorer.resample(guesses), guesses)
+            results.add("facts", baseline, level=level, model=MAJORITY)
+        results.add("facts", _corpus_statistics(self.labels, counts), model=CORPUS)
+        tables = results.build(DATASET_TABLES | {"resamples": RESAMPLES})
+        return tables | {"heldout": pa.concat_tables(heldout)}
+
+
+def _corpus_statistics(labels: LabelTable, counts: Mapping[str, int]) -> Rows:
+    rows = [("document", name, value) for name, value in counts.items()]
+    splits = list(labels.of_documents("split"))
+    for name in sorted(set(splits) - {None}):
+        rows.append(("document", f"split: {name}", splits.count(name)))
+    for level in labels.levels:
+        lists, classes = labels.labels(level), labels.classes
+        rows += [(level, "rows", len(lists)), (level, "classes", len(classes))]
+        for name, count in zip(classes, indicator(lists, classes).sum(0), strict=True):
+            rows.append((level, f"label: {name}", int(count)))
+    return [
+        {"level": level, "metric": name, "value": count, "ci_low": count, "ci_high": count}
+        for level, name, count in rows
+    ]

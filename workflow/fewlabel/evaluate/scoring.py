@@ -29,13 +29,17 @@ class Scorer:
     def __post_init__(self) -> None:
         self._bootstraps: dict[bytes, Bootstrap] = {}
 
+    def bootstrap(self, rows: np.ndarray) -> Bootstrap:
+        """The resamples of these rows."""
+        return Bootstrap(self.groups[rows], self.draws, self.seed)
+
     def resample(self, pieces: Sequence[FitPredictions]) -> Resampled:
         """Each metric on every resample, with the folds pooled and the repeats averaged."""
         found = []
         for repeat in sorted({piece.fit["repeat"] for piece in pieces}):
             rows, prediction = pooled([piece for piece in pieces if piece.fit["repeat"] == repeat])
             if (key := rows.tobytes()) not in self._bootstraps:
-                self._bootstraps[key] = Bootstrap(self.groups[rows], self.draws, self.seed)
+                self._bootstraps[key] = self.bootstrap(rows)
             found.append(
                 resample_scores(self.task, self.gold[rows], prediction, self._bootstraps[key])
             )

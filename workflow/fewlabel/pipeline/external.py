@@ -1,4 +1,4 @@
-"""External validation: a saved model on new labelled data, through the stages of a run."""
+"""External validation: score a saved model on new labelled data, as a run scores its folds."""
 
 import time
 from collections.abc import Mapping
@@ -17,7 +17,6 @@ from fewlabel.core.storage import tables
 from fewlabel.evaluate.dataset import Evaluation
 from fewlabel.evaluate.heldout import FitPredictions, widened
 from fewlabel.evaluate.report.page import write_report
-from fewlabel.evaluate.schemas import DATASET_TABLES, VALIDATION_TABLES
 from fewlabel.evaluate.validation.dataset import Validation
 from fewlabel.ingest.columns.labels import as_known
 from fewlabel.ingest.dataset.assembly import Dataset, prepare
@@ -31,6 +30,7 @@ from fewlabel.models.evidence import find_evidence
 from fewlabel.models.saved.familiarity import Drift
 from fewlabel.models.saved.folder import load_model
 from fewlabel.models.saved.model import Model
+from fewlabel.pipeline.config import Config
 from fewlabel.pipeline.dataset_plan import dataset_name
 from fewlabel.pipeline.directory import CONFIG
 from fewlabel.pipeline.loading import load_config
@@ -46,78 +46,69 @@ _REMAP = ", or use --label-map"
 def evaluate_model(
     folder: Path, file: Path, options: Mapping[str, Any], out: Path, quote_text: bool
 ) -> list[str]:
-    """Write tables, predictions and a report under `out/results`, and return the warnings."""
+    """Score the model in `folder` on `file`, write `out/results`, and return the warnings.
+
+    `options` say how to read the file, and `quote_text` whether the report may quote from it.
+    """
     results, name, config = out / "results", dataset_name(file), load_config({})
     if (results / "models").exists() or (out / CONFIG).exists():
         raise InputError(
             f"{out}: holds a run, whose results would be replaced. Give another --out."
         )
     model = load_model(folder)
-    task = model.classifiers["document"].task_
     dataset, settings = _read(model, file, options)
+    corpus = tokenise([to_document(rows) for rows in dataset.labelled], model.english)
+    flagged = {level: model.flags(corpus, level).astype(bool) for level in model.classifiers}
+    if guessed := flagged["document"].sum():
+        dataset.notes.append(
+            f"{guessed} documents have no text, or few words that the model knows. They are "
+            "scored, and never count as accepted."
+        )
+    _compare_with_training(model, dataset, corpus)
+    with TemporaryDirectory() as work:
+        files = IngestFiles(*(Path(work, field.name) for field in fields(IngestFiles)))
+        write_dataset(dataset, settings, config.seed, files)
+        write_corpus(corpus, tokens := Path(work, "tokens"))
+        evaluation = _evaluation(name, model, corpus, LabelTable.read(files.labels), config)
+        validation = Validation(evaluation, model.operating_points, flagged=flagged)
+        inputs = _write_tables(evaluation.tables({}) | validation.tables(), results, name)
+        write_report(
+            inputs | {"labels": [files.labels], "tokens": [tokens], "summary": [files.summary]},
+            {name: evaluation.protocol.model_dump() | {"external": True, "save": model.name}},
+            {"quote_text": quote_text, "bootstrap": config.bootstrap, "repeats": 1},
+            results / "report.html",
+        )
+    return dataset.notes
+
+
+def _evaluation(
+    name: str, model: Model, corpus: Corpus, labels: LabelTable, config: Config
+) -> Evaluation:
+    """The model's predictions, as if from a run with one fold that tests every row."""
     protocol = Protocol(
         folds=1,
         inner_folds=0,
         seed=config.seed,
         score_on="test",
-        multi_label=task.multi_label,
+        multi_label=model.classifiers["document"].task_.multi_label,
         select_by=None,
     )
-    with TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        files = IngestFiles(*(work / own.name for own in fields(IngestFiles)))
-        corpus = tokenise([to_document(rows) for rows in dataset.labelled], model.english)
-        flagged = {level: model.flags(corpus, level).astype(bool) for level in model.classifiers}
-        if guessed := flagged["document"].sum():
-            dataset.notes.append(
-                f"{guessed} documents have no text, or few words that the model knows. They are "
-                "scored, and never count as accepted."
-            )
-        _compare_with_training(model, dataset, corpus)
-        write_dataset(dataset, settings, config.seed, files)
-        write_corpus(corpus, work / "tokens")
-        labels = LabelTable.read(files.labels)
-        levels = [level for level in labels.levels if level in model.classifiers]
-        pieces = [_predict(model, corpus, level, labels.classes) for level in levels]
-        evaluation = Evaluation(name, [model.name], levels, protocol, config.bootstrap, model.name)
-        found = evaluation.tables(labels, pieces, {})
-        validation = Validation(
-            name,
-            labels,
-            pieces,
-            task.multi_label,
-            config.bootstrap,
-            config.seed,
-            model.operating_points,
-            flagged=flagged,
-        )
-        written = {
-            table: results / "tables" / f"{table}.parquet"
-            for table in (*DATASET_TABLES, *VALIDATION_TABLES)
-        }
-        heldout = results / "heldout" / f"{name}.parquet"
-        for path in (heldout, written["leaderboard"]):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        for earlier in heldout.parent.glob("*.parquet"):
-            earlier.unlink()
-        tables.write(found["heldout"], heldout)
-        for table in DATASET_TABLES:
-            tables.write(found[table], written[table])
-        for table, rows in validation.tables().items():
-            tables.write_rows(rows, VALIDATION_TABLES[table], written[table])
-        inputs = {
-            "heldout": heldout,
-            "labels": files.labels,
-            "tokens": work / "tokens",
-            "summary": files.summary,
-        }
-        write_report(
-            {kind: [path] for kind, path in inputs.items()} | {"tables": [*written.values()]},
-            {name: protocol.model_dump() | {"external": True, "save": model.name}},
-            {"quote_text": quote_text, "bootstrap": config.bootstrap, "repeats": 1},
-            results / "report.html",
-        )
-    return dataset.notes
+    levels = [level for level in labels.levels if level in model.classifiers]
+    predictions = [_predict(model, corpus, level, labels.classes) for level in levels]
+    return Evaluation(
+        name, labels, predictions, [model.name], levels, protocol, config.bootstrap, model.name
+    )
+
+
+def _write_tables(made: dict[str, pa.Table], results: Path, name: str) -> dict[str, list[Path]]:
+    """Replace those of an earlier evaluation. Returns the files, as the report takes them."""
+    for earlier in results.glob("heldout/*.parquet"):
+        earlier.unlink()
+    del made["resamples"]
+    paths = {table: results / "tables" / f"{table}.parquet" for table in made}
+    paths["heldout"] = results / "heldout" / f"{name}.parquet"
+    tables.write_each(made, paths)
+    return {"heldout": [paths.pop("heldout")], "tables": list(paths.values())}
 
 
 def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset, SourceSettings]:
@@ -151,7 +142,7 @@ def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset
     if absent := [name for name in task.classes if name not in given]:
         dataset.notes.append(
             f"No row has the label {quoted(absent)}. Scores that rest on such rows are not "
-            "defined, and stand as 0 in the leaderboard."
+            "defined, and are given as 0 in the leaderboard."
         )
     if dataset.blank:
         dataset.notes.append(f"{len(dataset.blank)} rows have no label, and are not scored.")
@@ -160,7 +151,7 @@ def _read(model: Model, file: Path, options: Mapping[str, Any]) -> tuple[Dataset
 
 
 def _compare_with_training(model: Model, dataset: Dataset, corpus: Corpus) -> None:
-    """Note text that is unlike the training text, and score what was in it as a subgroup."""
+    """Warn of text that is unlike the training text. Rows seen in training become a subgroup."""
     if model.familiarity is None:
         dataset.notes.append(
             "This model is of an older format, and cannot tell which rows it was trained on."
@@ -173,9 +164,9 @@ def _compare_with_training(model: Model, dataset: Dataset, corpus: Corpus) -> No
         dataset.notes.append(
             f"The model was trained on {seen.sum()} of these {len(seen)} documents (first: id "
             f"{dataset.labelled[int(seen.argmax())][0].id}), which flatters its scores."
-            + f" The subgroup `{TRAINED_ON}: no` has the scores of the rest."
-            * (not seen.all())
         )
+        if not seen.all():
+            dataset.notes[-1] += f" The subgroup `{TRAINED_ON}: no` has the scores of the rest."
         dataset.strata.values[TRAINED_ON] = np.where(seen, "yes", "no").tolist()
 
 

@@ -1,6 +1,7 @@
 """Parquet files with a declared schema and a small JSON header."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,13 @@ def write(table: pa.Table, path: Path, **header: Any) -> None:
     if header:
         table = table.replace_schema_metadata({"fewlabel": json.dumps(header)})
     pq.write_table(table, path, compression="zstd")
+
+
+def write_each(tables: Mapping[str, pa.Table], paths: Mapping[str, str | Path]) -> None:
+    """Write each table to the path that has its name."""
+    for name, table in tables.items():
+        Path(paths[name]).parent.mkdir(parents=True, exist_ok=True)
+        write(table, Path(paths[name]))
 
 
 def read(path: Path, columns: list[str] | None = None) -> pa.Table:
