@@ -14,7 +14,7 @@ from support.stages import ROOT
 STEP = re.compile(r"```(sh|python)\n(.*?)```\n\n```text\n(.*?)```", re.DOTALL)
 
 
-def follow(page, folder, env):
+def follow(page, folder):
     """What the page shows and what was printed, for each step. `folder` stands in for the clone."""
     for name in ("docs", "resources"):
         (folder / name).symlink_to(ROOT / name)
@@ -26,19 +26,19 @@ def follow(page, folder, env):
                 exec(code, names)
             yield shown, printed.getvalue()
         elif code.startswith("fewlabel label"):
-            yield shown, _screen(code, folder, env)
+            yield shown, _screen(code, folder)
         else:
-            yield shown, run("bash", "-c", code, cwd=folder, env=env)
+            yield shown, run("bash", "-c", code, cwd=folder)
 
 
-def _screen(command, folder, env):
+def _screen(command, folder):
     """Start the page, decide thirty records by the example's labels, and press Ctrl+C."""
     rows = fewlabel.read(ROOT / "resources/example/abstracts.csv", document="abstract")
     relevant = set(rows["abstract"][["cost" in (own or ()) for own in rows["labels"]]])
     server = subprocess.Popen(
         ["bash", "-c", f"exec {command}"],
         cwd=folder,
-        env=ENVIRONMENT | env | {"BROWSER": "true"},
+        env=ENVIRONMENT | {"BROWSER": "true"},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -40,7 +40,11 @@ def test_a_cycle_through_an_import_for_type_checking_is_found(tmp_path):
         TopologicalSorter(imports(tmp_path)).prepare()
 
 
-def test_imports_point_up_the_documented_list_and_form_no_cycle():
+def test_imports_form_no_cycle():
+    TopologicalSorter(imports()).prepare()
+
+
+def test_imports_point_up_the_documented_list():
     page = (ROOT / "docs/architecture.md").read_text()
     order = re.findall(r"`(\w+)/`", page.split("## The library")[1].split("##")[0])
     graph = imports()
@@ -48,7 +52,6 @@ def test_imports_point_up_the_documented_list_and_form_no_cycle():
     for name, imported in graph.items():
         for other in imported:
             assert order.index(other.split(".")[0]) <= order.index(name.split(".")[0]), name
-    TopologicalSorter(graph).prepare()
     assert {path.name for path in LIBRARY.glob("*.py")} == {"__init__.py", "__main__.py"}
 
 
