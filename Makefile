@@ -3,7 +3,7 @@ PYTHON ?= python3
 CORES ?= 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: example test test-slow test-cluster lint bench docs
+.PHONY: example test test-slow test-cluster lint lint-js bench docs
 
 example: .venv/workflow
 	fewlabel run --config config.yaml --out . --cores $(CORES)
@@ -12,21 +12,27 @@ example: .venv/workflow
 test: .venv/development
 	pytest --numprocesses $(CORES) --dist loadgroup --no-loadscope-reorder
 
-# The example under ten kills, as a module, and in its conda environment.
+# The studies, the tutorials, the example under kills, as a module and in conda, and the clusters.
 test-slow: .venv/development
 	pytest -m slow
+	@if [ "$$(id -u)" = 0 ] && command -v slurmctld >/dev/null; then $(MAKE) test-cluster; \
+	else echo "Skipping test-cluster, which needs root and Slurm."; fi
 
 # Needs root and Debian's Slurm packages: see docs/clusters.md.
 test-cluster: .venv/development
 	tests/cluster/with-slurm pytest -m slurm tests/cluster
 
-lint: .venv/development
+lint: .venv/development lint-js
 	ruff check .
 	ruff format --check .
 	mypy
 	snakefmt --check Snakefile workflow/rules
 	snakemake --lint
 	python docs/generate --check
+
+# The only target that needs Node.js.
+lint-js:
+	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings workflow/fewlabel/web/static
 
 # Needs FEWLABEL_MIRROR. ONLY=name runs one benchmark.
 bench: .venv/development .venv/peers/installed

@@ -11,9 +11,9 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    # Debian, as root, so that the script can install Chromium and start Slurm.
+    # Debian, as root, so that the script can install Chromium and Node.js.
     container: python:3.11-bookworm
-    timeout-minutes: 45
+    timeout-minutes: 25
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
@@ -35,3 +35,5 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: pip install . pytest hypothesis xlwt
       - run: pytest tests/ingest tests/export tests/evaluate tests/workflow/test_validation.py
+      # Those tests run their jobs in one process, so here is one real run.
+      - run: fewlabel run resources/example/abstracts.csv --document abstract --models tfidf-svm --out run
