@@ -19,6 +19,10 @@ TITLE = _names(
     "title titles ti t1 %t article_title primary_title title_primary document_title item_title "
     "headline"
 )
+# These are the title only in a table of references that has none of the usual headings.
+RARE_TITLE = _names(
+    "display_name paper_title study_title public_title brief_title scientific_title official_title"
+)
 ABSTRACT = _names("abstract abstracts ab n2 %x abstract_note abstract_text notes_abstract")
 AUTHORS = _names("authors author author_names authors_primary fau au a1 %a")
 YEAR = _names("year publication_year published_year pub_year py yr y1 %d dp da date")

@@ -1,154 +1,30 @@
-"""Which records are the same one: they share a mark, and nothing contradicts it."""
+"""Find the duplicates among rows: as pairs, as sets, or for one document at a time."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from fewlabel.ingest.duplicates.identity import MIN_TITLE_CHARACTERS, is_short, marks
+from fewlabel.ingest.columns.citations import citation
+from fewlabel.ingest.duplicates.evidence import MIN_OVERLAP
+from fewlabel.ingest.duplicates.index import MAX_COPIES, Index, compare, in_conflict, read_document
 from fewlabel.ingest.rows import Row
 
+__all__ = [
+    "MAX_COPIES",
+    "MIN_OVERLAP",
+    "Duplicates",
+    "Matches",
+    "Pair",
+    "contradict",
+    "duplicate_sets",
+    "find_duplicates",
+    "fullest",
+    "link",
+    "overlap",
+]
+
 T = TypeVar("T")
-
-# What more records than this share, such as a form's heading, identifies none of them.
-MAX_COPIES = 10
-# Two texts or titles are versions of one if they share this much of their words or letter triples.
-MIN_OVERLAP = 0.5
-# Without abstracts to compare, titles must share as much as two spellings do.
-_RESPELLED = 0.75
-# "No abstract is available for this item" has this many words of four letters or more.
-_MAX_PLACEHOLDER_WORDS = 4
-# A longer title names one work, which may have come out online a year before it did in print.
-_SPECIFIC_TITLE = 40
-
-
-def overlap(first: set[str], second: set[str]) -> float:
-    """The share of all items that both sets have."""
-    return len(first & second) / max(len(first | second), 1)
-
-
-def contradict(first: Row, second: Row) -> bool:
-    """Editorials share a title but no DOI, year or author, and chapters a DOI but not a title."""
-    if (
-        first.identifiers == second.identifiers
-        and first.traits == second.traits
-        and first.text == second.text
-    ):
-        return False
-    ours, theirs = (
-        dict(mark.split(":", 1) for mark in (*row.identifiers, *row.traits))
-        for row in (first, second)
-    )
-    both = ours.keys() & theirs.keys()
-    differing = {kind for kind in both if ours[kind] != theirs[kind]}
-    if differing & {"doi", "pmid"} or "pmid" in both:
-        return bool(differing & {"doi", "pmid"})
-    strangers, elsewhere = (
-        kind in both and not {*ours[kind].split()} & {*theirs[kind].split()}
-        for kind in ("authors", "journal")
-    )
-    alike = _abstracts_alike(first, second)
-    if "title" in differing:
-        differs = _other_title(ours["title"], theirs["title"], MIN_OVERLAP if alike else _RESPELLED)
-        return differs or "page" in differing or strangers or alike is False
-    if "doi" in both or "title" not in both:
-        return "doi" in both and strangers and alike is False
-    years = abs(int(ours["year"]) - int(theirs["year"])) if "year" in both else 0
-    specific = len(ours["title"]) >= _SPECIFIC_TITLE
-    if alike is not None:
-        return not alike or years > 1 or (strangers and not specific)
-    placed = bool(differing & {"page", "volume", "issue"})
-    return strangers or placed or years > specific or (elsewhere and not specific)
-
-
-def _other_title(first: str, second: str, least_overlap: float) -> bool:
-    shorter, longer = sorted((first, second), key=len)
-    if len(shorter) >= MIN_TITLE_CHARACTERS and shorter in longer:
-        # It lacks the other's subtitle, or is part I where that is part II.
-        return bool(re.fullmatch(r"[ivx\d]+", longer.removeprefix(shorter)))
-    numbers = [re.findall(r"\d+", own) for own in (first, second)]
-    triples = ({own[n : n + 3] for n in range(len(own) - 2)} for own in (first, second))
-    return overlap(*triples) < least_overlap or (all(numbers) and numbers[0] != numbers[1])
-
-
-def _abstracts_alike(first: Row, second: Row) -> bool | None:
-    """Whether one has most of the other's words, which may be an excerpt. None if one is absent."""
-    ours, theirs = (
-        set(re.findall(r"\w{4,}", row.text.casefold().partition("\n\n")[2]))
-        for row in (first, second)
-    )
-    fewest = min(len(ours), len(theirs))
-    return len(ours & theirs) >= MIN_OVERLAP * fewest if fewest > _MAX_PLACEHOLDER_WORDS else None
-
-
-class Duplicates(Generic[T]):
-    """Documents, each with a value, that can be looked up by their duplicates."""
-
-    def __init__(self, documents: Iterable[tuple[Sequence[Row], T]]) -> None:
-        self._entries: dict[str, list[tuple[Row, T]]] = {}
-        for rows, value in documents:
-            for mark in marks(rows):
-                self._entries.setdefault(mark, []).append((rows[0], value))
-
-    def of(self, rows: Sequence[Row], or_same_text: bool = False) -> Iterator[T]:
-        """The values of the documents that this one duplicates, the surest match first."""
-        for mark in marks(rows):
-            entries, textual = self._entries.get(mark, ()), mark.startswith("text:")
-            if textual or len(entries) <= MAX_COPIES:
-                for row, value in entries:
-                    if (textual and or_same_text) or not contradict(rows[0], row):
-                        yield value
-
-
-def link(count: int, sets: Iterable[Sequence[int]]) -> list[int]:
-    """Number `count` items by the first that they share a set with, directly or through others."""
-    parent = list(range(count))
-    for first, *others in sets:
-        for other in others:
-            low, high = sorted((_root(parent, first), _root(parent, other)))
-            parent[high] = low
-    return [_root(parent, item) for item in range(count)]
-
-
-def _root(parent: list[int], node: int) -> int:
-    while parent[node] != node:
-        parent[node] = parent[parent[node]]
-        node = parent[node]
-    return node
-
-
-def duplicate_sets(
-    documents: Sequence[Sequence[Row]], or_same_text: bool = False
-) -> list[list[int]]:
-    """The places of the documents that are duplicates of each other.
-
-    No two members of a set contradict each other, except that `or_same_text` joins equal texts.
-    """
-    marked = [marks(rows) for rows in documents]
-    counts = Counter(mark for own in marked for mark in own)
-    parent, members = list(range(len(documents))), dict[int, list[int]]()
-    # For each mark, one document of each of its first few sets.
-    known: dict[str, list[int]] = {}
-    for place, own in enumerate(marked):
-        for mark in own:
-            textual = mark.startswith("text:")
-            if counts[mark] == 1 or (counts[mark] > MAX_COPIES and not textual):
-                continue
-            for other in (earlier := known.setdefault(mark, [])):
-                low, high = sorted((_root(parent, other), _root(parent, place)))
-                sides = [members.get(root, [root]) for root in (low, high)]
-                pairs = ((a, b) for a in sides[0][:MAX_COPIES] for b in sides[1][:MAX_COPIES])
-                if low == high:
-                    break
-                if (textual and or_same_text) or not any(
-                    contradict(documents[a][0], documents[b][0]) for a, b in pairs
-                ):
-                    parent[high], members[low] = low, sides[0]
-                    sides[0] += members.pop(high, sides[1])
-                    break
-            else:
-                earlier += [place] * (len(earlier) < MAX_COPIES)
-    return [sorted(own) for _, own in sorted(members.items())]
+# A text with this share of the longest one's characters may lack only a copyright line.
+_NEARLY_AS_LONG = 0.8
 
 
 class Pair(NamedTuple):
@@ -167,11 +43,186 @@ class Matches(NamedTuple):
 
 
 def find_duplicates(rows: Sequence[Row], new_from: int = 0) -> Matches:
-    """The pairs of duplicates whose later row is at `new_from` or after."""
+    """Find the rows that are the same publication, or have the same text of 40 bytes or more.
+
+    The connected components of the sure pairs hold no two rows that conflict. Between two such
+    components there is at most one doubtful pair. Both lists are in the order of their later rows.
+
+    Args:
+        rows: The rows, with their `fields`.
+        new_from: Only pairs whose later row is at this place or after it are given.
+    """
+    return _match(_index(([row] for row in rows), short_texts=False), new_from)
+
+
+def duplicate_sets(
+    documents: Sequence[Sequence[Row]], or_same_text: bool = False
+) -> list[list[int]]:
+    """The places of the documents that are sure duplicates. Here even short equal texts are.
+
+    Args:
+        documents: Each document's row, or the rows of its sentences.
+        or_same_text: Whether to join equal texts even if they are different publications.
+    """
+    index = _index(documents, short_texts=True)
+    pairs = [pair[:2] for pair in _match(index, 0).sure]
+    if or_same_text:
+        pairs += [
+            (index.with_same_text(document)[0], place)
+            for place, document in index.documents.items()
+            if document.digest
+        ]
+    sets: dict[int, list[int]] = {}
+    for place, first in enumerate(link(len(documents), pairs)):
+        if first != place:
+            sets.setdefault(first, [first]).append(place)
+    return sorted(sets.values())
+
+
+class Duplicates(Generic[T]):
+    """Documents, each with a value, that can be looked up by their duplicates."""
+
+    def __init__(self, documents: Iterable[tuple[Sequence[Row], T]]) -> None:
+        pairs = list(documents)
+        self._index = _index((rows for rows, _ in pairs), short_texts=True)
+        self._values = [value for _, value in pairs]
+
+    def of(self, rows: Sequence[Row], or_same_text: bool = False) -> Iterator[T]:
+        """The values of the documents that this one surely duplicates, those with its text first.
+
+        Args:
+            rows: The document's row, or the rows of its sentences.
+            or_same_text: Whether an equal text counts even if it is a different publication.
+        """
+        if not self._values:
+            return
+        index, document = self._index, read_document(rows, short_texts=True)
+        same_text = index.with_same_text(document)
+        first = same_text if or_same_text else same_text[:MAX_COPIES]
+        for place in dict.fromkeys([*first, *index.candidates(document)]):
+            equal = (
+                or_same_text
+                and document.digest
+                and index.documents[place].digest == document.digest
+            )
+            if equal or ((verdict := index.compare(place, document)) and verdict.sure):
+                yield from (self._values[copy] for copy in (place, *index.copies.get(place, ())))
+
+
+def fullest(rows: Sequence[Row]) -> int:
+    """The place of the copy that a reader should be shown.
+
+    Of the rows with about the longest text, it is the first that has the most parts of a citation.
+    """
+    longest = max(len(row.text) for row in rows)
+    places = [place for place, row in enumerate(rows) if len(row.text) >= _NEARLY_AS_LONG * longest]
+    return max(places, key=lambda place: len(citation(rows[place].fields or {})))
+
+
+def contradict(first: Row, second: Row) -> bool:
+    """Whether two rows that share an identifier, a title or an id are different publications."""
+    ours, theirs = (read_document([row], short_texts=True) for row in (first, second))
+    verdict = compare(ours, theirs)
+    return not (verdict and verdict.sure) and in_conflict(ours, theirs)
+
+
+def overlap(first: set[str], second: set[str]) -> float:
+    """The share of all items that both sets have."""
+    return len(first & second) / max(len(first | second), 1)
+
+
+def link(count: int, sets: Iterable[Sequence[int]]) -> list[int]:
+    """Connected components: for each of `count` items, the first item that `sets` connect it to."""
+    parent = list(range(count))
+    for first, *others in sets:
+        for other in others:
+            low, high = sorted((_root(parent, first), _root(parent, other)))
+            parent[high] = low
+    return [_root(parent, item) for item in range(count)]
+
+
+def _root(parent: list[int], node: int) -> int:
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+def _index(documents: Iterable[Sequence[Row]], short_texts: bool) -> Index:
+    return Index(read_document(rows, short_texts) for rows in documents)
+
+
+def _match(index: Index, new_from: int) -> Matches:
+    found, components = _compare_candidates(index, new_from), _Components(index)
     sure = [
-        Pair(first, later, "same identifier or text")
-        for first, *others in duplicate_sets([[row] for row in rows])
-        for later in others
-        if later >= new_from and (rows[later].identifiers or not is_short([rows[later]]))
+        Pair(first, copy, "exact copy") for first, copies in index.copies.items() for copy in copies
     ]
-    return Matches(sure, [])
+    doubtful = found.doubtful
+    # Earlier merges stand, and an identifier outweighs a title.
+    for pair in sorted(found.sure, key=lambda pair: (pair.later >= new_from, _rank(pair), pair)):
+        if components.join(pair.earlier, pair.later):
+            sure.append(pair)
+        else:
+            doubtful.append(pair._replace(why=f"{pair.why}, but other copies differ"))
+    between: dict[frozenset[int], Pair] = {}
+    for pair in sorted(doubtful):
+        firsts = frozenset(components.members(place)[0] for place in pair[:2])
+        if len(firsts) == 2:
+            between.setdefault(firsts, pair)
+    return Matches(_new_pairs(sure, new_from), _new_pairs(between.values(), new_from))
+
+
+def _rank(pair: Pair) -> int:
+    return 0 if pair.why in ("same DOI", "same PMID") else 1 if pair.why == "same text" else 2
+
+
+def _new_pairs(pairs: Iterable[Pair], new_from: int) -> list[Pair]:
+    new = (pair for pair in pairs if pair.later >= new_from)
+    return sorted(new, key=lambda pair: (pair.later, pair.earlier))
+
+
+def _compare_candidates(index: Index, new_from: int) -> Matches:
+    """The verdicts on the new documents, and on the earlier ones that those are duplicates of."""
+    found, done = Matches([], []), set[int]()
+    waiting = [place for place in index.documents if place >= new_from]
+    while waiting:
+        place = waiting.pop()
+        if place in done:
+            continue
+        done.add(place)
+        document = index.documents[place]
+        for other in index.candidates(document):
+            if other not in done and (verdict := index.compare(other, document)):
+                pair = Pair(min(place, other), max(place, other), verdict.why)
+                (found.sure if verdict.sure else found.doubtful).append(pair)
+                if verdict.sure and other < new_from:
+                    waiting.append(other)
+    return found
+
+
+class _Components:
+    """Sets of documents that grow only while no two of their members conflict."""
+
+    def __init__(self, index: Index) -> None:
+        self._documents = index.documents
+        self._members: dict[int, list[int]] = {}
+
+    def members(self, place: int) -> list[int]:
+        return self._members.get(place) or [place]
+
+    def join(self, first: int, second: int) -> bool:
+        """Join the sets of two duplicates if that is safe, and tell whether they are now one."""
+        larger, smaller = sorted((self.members(first), self.members(second)), key=len, reverse=True)
+        if larger is smaller:
+            return True
+        pairs = (
+            (self._documents[ours], self._documents[theirs])
+            for ours in larger[: 5 * MAX_COPIES]
+            for theirs in smaller[: 5 * MAX_COPIES]
+            if {ours, theirs} != {first, second}
+        )
+        if any(in_conflict(*pair) for pair in pairs):
+            return False
+        larger += smaller
+        self._members.update(dict.fromkeys([larger[0], *smaller], larger))
+        return True

@@ -8,6 +8,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from fewlabel.ingest.columns import headings
+from fewlabel.ingest.columns.citations import DOI
 from fewlabel.ingest.formats.table import Cell, cell_text
 from fewlabel.ingest.rows import Row
 
@@ -37,7 +38,6 @@ _TRAITS = {
     "journal": re.compile(r"\b(?!journal\b|the\b|and\b|for\b)[^\W\d_]{3}"),
 } | dict.fromkeys(("page", "volume", "issue", "number"), re.compile(r"\d+"))
 _INITIALS = re.compile(r"\b[A-Z]{2}\b|(?<=[a-z,] )[A-Z]{3}\b")
-_DOI = re.compile(r"10\.\d{4,}/\S*[^\s.,;]")
 _PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9]\d*)(?:\.0)?")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -58,7 +58,7 @@ def describe(fields: Mapping[str, Cell]) -> tuple[tuple[str, ...], tuple[str, ..
         if cell and (kind := _kind(column)):
             value = cell_text(cell)
             value = (_INITIALS.sub("", value[:300]) if kind == "authors" else value).casefold()
-            if kind == "doi" and (match := _DOI.search(unquote(value))):
+            if kind == "doi" and (match := DOI.search(unquote(value))):
                 found.append(f"doi:{match[0]}")
             elif kind == "pmid" and (match := _PMID.fullmatch(value)):
                 found.append(f"pmid:{match[1]}")
@@ -86,11 +86,6 @@ def _plain(text: str) -> str:
             own for own in unicodedata.normalize("NFKD", text) if not unicodedata.combining(own)
         )
     )
-
-
-def find_doi(text: str) -> str:
-    """The first DOI in a text, or an empty string."""
-    return match[0] if (match := _DOI.search(unquote(text))) else ""
 
 
 def _digest(text: str) -> str:
