@@ -13,6 +13,9 @@ MAX_FILE_BYTES, MAX_LINES, MAX_RECORDS = 1 << 30, 50_000_000, 1_100_000
 MAX_LABELS = 1_000
 # Different values in a column of sites or subgroups.
 MAX_SUBGROUPS = 200
+# One PDF: its size, its pages, and the time and memory that reading its text may take.
+MAX_PDF_BYTES, MAX_PDF_PAGES = 200 << 20, 2_000
+MAX_PDF_SECONDS, MAX_PDF_MEMORY = 60, 1 << 30
 
 # With fewer positive documents a score says little, and comes with a warning.
 FEW_POSITIVES = 15

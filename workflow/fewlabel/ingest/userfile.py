@@ -9,6 +9,7 @@ from fewlabel.ingest.columns.labels import find_positive, read_labels
 from fewlabel.ingest.columns.roles import ColumnFinder
 from fewlabel.ingest.duplicates.identity import describe
 from fewlabel.ingest.exporters import rayyan
+from fewlabel.ingest.formats.markup import without_markup
 from fewlabel.ingest.formats.registry import read_table
 from fewlabel.ingest.formats.size_limits import check_fits_memory, hold
 from fewlabel.ingest.formats.table import Record, Table
@@ -41,7 +42,7 @@ def read_labelled(source: InputFile, need_labels: bool = True) -> ParsedRows:
     finder = ColumnFinder(source, table, records)
     found = finder.for_labelled(need_labels)
     labels = read_labels(source, found.label, records)
-    rows = list(_rows(source, found, finder.called(headings.KEYWORDS, found.label), records))
+    rows = list(_rows(finder, found, finder.called(headings.KEYWORDS, found.label), records))
     labelled_documents = {
         row.document for row, each in zip(rows, labels, strict=True) if each is not None
     } - {None}
@@ -69,7 +70,7 @@ def stream_texts(source: InputFile) -> Iterator[Row]:
         return
     finder = ColumnFinder(source, table, sample)
     keywords = finder.called(headings.KEYWORDS, (source.trained_on or source.columns).label)
-    yield from _rows(source, finder.for_texts(), keywords, chain(sample, table.records))
+    yield from _rows(finder, finder.for_texts(), keywords, chain(sample, table.records))
 
 
 def _open(source: InputFile) -> Table:
@@ -82,13 +83,14 @@ def _open(source: InputFile) -> Table:
 
 
 def _rows(
-    source: InputFile, columns: Columns, keywords: Sequence[str], records: Iterable[Record]
+    finder: ColumnFinder, columns: Columns, keywords: Sequence[str], records: Iterable[Record]
 ) -> Iterator[Row]:
+    source, with_markup = finder.source, finder.with_markup(columns.text)
     for number, record in enumerate(records, 1):
         identifiers, traits = describe(record.fields)
         yield Row(
             id=_id(source, record, columns.id, number) if columns.id else str(number),
-            text=_text(source, record, columns.text),
+            text=_text(source, record, columns.text, with_markup),
             document=_document(source, record, columns.document) if columns.document else None,
             group=(record.text(columns.group) or None) if columns.group else None,
             split=_split(source, record, columns.split) if columns.split else None,
@@ -107,8 +109,17 @@ def _id(source: InputFile, record: Record, column: str, number: int) -> str:
     return f"row-{number}"
 
 
-def _text(source: InputFile, record: Record, columns: Sequence[str]) -> str:
-    text = "\n\n".join([part for column in columns if (part := record.text(column))])
+def _text(
+    source: InputFile, record: Record, columns: Sequence[str], with_markup: Sequence[str]
+) -> str:
+    parts = []
+    for column in columns:
+        part = record.text(column)
+        if column in with_markup and (plain := without_markup(part)) != part:
+            source.note("HTML in titles and abstracts was turned into plain text", record.place)
+            part = plain.strip()
+        parts.append(part)
+    text = "\n\n".join(filter(None, parts))
     if len(text) > MAX_TEXT_CHARACTERS:
         raise source.error(
             f"the text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. "

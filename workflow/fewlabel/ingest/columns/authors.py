@@ -95,9 +95,9 @@ def _split_at_commas(text: str, probably_one_name: bool) -> list[str]:
         return parts
     if not any(map(_has_initials, parts[:-1])) and _ORGANISATION.search(parts[-1]):
         return [text]
-    if len(parts) == 2 and not _has_initials(parts[0]):
-        if probably_one_name or _FAMILY_THEN_INITIALS.fullmatch(parts[1]):
-            return [text]
+    given_name_last = probably_one_name or _FAMILY_THEN_INITIALS.fullmatch(parts[1])
+    if len(parts) == 2 and given_name_last and not _has_initials(parts[0]):
+        return [text]
     names: list[str] = []
     for part in parts:
         if names and (_SUFFIX.fullmatch(part) or _is_given_name(part, names[-1])):

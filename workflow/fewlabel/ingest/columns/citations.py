@@ -29,10 +29,10 @@ NAMES = {
     ),
     "year": (*headings.YEAR, *_names("pubyear publication_date publicationdate pubdate")),
     "journal": _names(
-        "journal source_title jt jf jo t2 %j secondary_title journal/book journal_name journaltitle "
-        "journal_title publication_title periodical_full periodical full_title pubtitle "
-        "publication primary_location_source_display_name host_venue_display_name ta ja j2 "
-        "booktitle %b so venue source"
+        "journal source_title jt jf jo t2 %j secondary_title journal/book journal_name "
+        "journaltitle journal_title publication_title periodical_full periodical full_title "
+        "pubtitle publication primary_location_source_display_name host_venue_display_name "
+        "ta ja j2 booktitle %b so venue source"
     ),
     "doi": headings.DOI,
     "volume": _names("volume journal_volume biblio_volume vol vl vi vo %v"),

@@ -16,6 +16,11 @@ _MIN_PROSE_CHARACTERS = 20
 _WITHOUT = {"document": ", so rows are whole documents", "group": ", so rows count as independent"}
 
 
+def _nested_names(name: str) -> tuple[str, ...]:
+    """What the exports of Label Studio and Argilla call a user's column or question."""
+    return f"data.{name}", f"fields.{name}", f"responses.{name}", f"{name}.responses"
+
+
 class ColumnFinder:
     """Matches a source's options to its columns, judging by their names and by some records."""
 
@@ -63,6 +68,14 @@ class ColumnFinder:
         id_ = id_ or self._guess_id(taken=[*text, document])
         return Columns(text=text, id=id_, document=document)
 
+    def with_markup(self, text: Sequence[str]) -> list[str]:
+        """Those text columns that are titles or abstracts of references, which may hold HTML."""
+        abstracts = self.called(headings.ABSTRACT)
+        if not (abstracts or is_bibliographic(self.source, self.names)):
+            return []
+        titles = self.called(headings.TITLE + headings.RARE_TITLE)
+        return [name for name in text if name in titles or name in abstracts]
+
     def called(self, usual: Collection[str], taken: Collection[str | None] = ()) -> list[str]:
         """List the columns that have one of the usual names."""
         return [n for n in self.names if headings.meaning(n) in usual and n not in taken]
@@ -71,7 +84,7 @@ class ColumnFinder:
         if name in self.names:
             return name
         matches = [each for each in self.names if headings.fold(each) == headings.fold(name)]
-        matches = matches or [each for each in self.names if each == f"data.{name}"]
+        matches = matches or [each for each in self.names if each in _nested_names(name)]
         if len(matches) > 1:
             raise self._question(role, matches)
         return matches[0] if matches else None
@@ -143,6 +156,8 @@ class ColumnFinder:
         if self.called([headings.FEWLABEL_LABEL]):  # its files repeat tags under the usual names
             titles = self.called(["title"], taken) or titles
             bodies = self.called(["abstract"], taken) or bodies
+        if not titles and bodies and self.called(headings.ABSTRACT):
+            titles = self._rare_title([*taken, *bodies])
         if len(titles) > 1 or len(bodies) > 1:
             raise self._question("text", titles + bodies)
         if bodies or (titles and is_bibliographic(self.source, self.names)):
@@ -155,6 +170,23 @@ class ColumnFinder:
             f"the text was taken from {quoted(candidates)}; {option('text')} changes that"
         )
         return candidates
+
+    def _rare_title(self, taken: Collection[str | None]) -> list[str]:
+        """The title of references that have an abstract, but no usual heading for a title."""
+        for usual in headings.RARE_TITLE:
+            if found := self.called([usual], taken):
+                return found[:1]
+        unused = [
+            name
+            for name in self._unfamiliar(taken)
+            if not headings.describes_a_reference(name) and self._is_prose(name)
+        ]
+        if unused:
+            self.source.note(
+                f"no column is called title, so the text is the abstract alone. If {unused[0]!r} "
+                f"is the title, name both with {option('text')}"
+            )
+        return []
 
     def _guess_id(self, taken: Collection[str | None]) -> str | None:
         for usual in self._exporters("id") or headings.ID:

@@ -74,7 +74,7 @@ def in_conflict(first: Document, second: Document) -> bool:
 
 
 def _share_more(first: Document, second: Document) -> bool:
-    """Whether references with unrelated titles have an identifier, a page or an ending in common."""
+    """Whether references share an identifier, a page, or the first author and the abstract."""
     ours, theirs = first.reference, second.reference
     assert ours is not None
     assert theirs is not None

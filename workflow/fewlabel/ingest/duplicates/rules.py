@@ -194,17 +194,16 @@ def _reason_to_ask(evidence: Evidence, title_length: int) -> str | None:
         and (evidence.authors or titles in _SIMILAR_TITLE)
     ):
         return "same DOI, but another title"
+    similar = titles in _SIMILAR_TITLE and title_length >= MIN_TITLE_CHARACTERS
     if _is_preprint_and_article(evidence):
-        similar = titles in _SIMILAR_TITLE and title_length >= MIN_TITLE_CHARACTERS
         return "a preprint and its article" if similar or evidence.same_abstract else None
     if titles in _ONE_TITLE:
         return _difference(evidence) if _may_be_one_work(evidence, title_length) else None
     published_apart = False in (evidence.doi, evidence.pmid, evidence.volume, evidence.page)
     if published_apart or evidence.years_apart > 1:
         return None
-    if titles in _SIMILAR_TITLE and title_length >= MIN_TITLE_CHARACTERS:
-        if evidence.authors or evidence.same_abstract:
-            return "similar titles"
+    if similar and (evidence.authors or evidence.same_abstract):
+        return "similar titles"
     if evidence.authors and titles is Likeness.MISSING and evidence.same_place:
         return "same authors, volume and pages, but one has no title"
     same_pages = evidence.same_article_pages and evidence.issue is not False

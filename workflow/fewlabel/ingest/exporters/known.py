@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from fewlabel.ingest.columns import headings
 from fewlabel.ingest.exporters import (
     abstrackr,
+    argilla,
     asreview,
     doccano,
     label_studio,
+    openalex,
     prodigy,
     qualtrics,
     rayyan,
@@ -142,6 +144,29 @@ TABLES = (
         empty_is_unlabelled=True,
         separator="#",
         reshape=doccano.with_labels,
+    ),
+    Exporter(
+        "Argilla",
+        ("server_id status", "fields. responses.", "fields. suggestions."),
+        fits=argilla.fits,
+        bibliographic=False,
+        title="fields_title",
+        abstract="fields_text fields_abstract fields_body fields_content",
+        metadata="status server_id inserted_at updated_at",
+        reshape=argilla.with_responses,
+    ),
+    Exporter(
+        "Argilla",
+        ("annotation annotation_agent prediction_agent",),
+        bibliographic=False,
+        label="annotation",
+        metadata="prediction prediction_agent annotation_agent multi_label status inputs",
+    ),
+    Exporter(
+        "OpenAlex",
+        ("display_name publication_year", "display_name cited_by_count", openalex.WORD_POSITIONS),
+        title="title display_name",
+        reshape=openalex.with_abstracts,
     ),
     Exporter("Covidence", ("covidence_#",), id="covidence_#"),
     Exporter(

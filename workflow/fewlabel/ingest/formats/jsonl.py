@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewlabel.core.limits import MAX_LINE_CHARACTERS
+from fewlabel.ingest.exporters.openalex import WORD_POSITIONS
 from fewlabel.ingest.formats.decoding import open_text, read_head, read_lines
 from fewlabel.ingest.formats.size_limits import too_long
 from fewlabel.ingest.formats.table import Cell, Record, Table, to_cell
@@ -119,7 +120,7 @@ def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Cell]:
     """Name the values of nested objects by their path, as in `meta.pmid`."""
     cells: dict[str, Cell] = {}
     for key, value in fields.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != WORD_POSITIONS:
             cells.update(_flatten(value, f"{prefix}{key}."))
             # spaCy gives a text's classes as an object with a 0 or 1 for each.
             if key in _OF_FLAGS and value and all(own in (0, 1) for own in value.values()):

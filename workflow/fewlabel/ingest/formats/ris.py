@@ -36,6 +36,8 @@ class _Stretch:
     attached: bool = False
     entries: list[Entry] = field(default_factory=list)
     ended: bool = False
+    # Whether it has no ER, and an empty line or the end of the file follows it.
+    set_apart: bool = False
 
     @property
     def typed(self) -> bool:
@@ -73,8 +75,7 @@ def _references(source: InputFile) -> Iterator[Reference]:
     held_roles, size = dict[str, str](), RecordSize(source)
     for stretch in _stretches(source):
         roles = stretch.roles
-        loose = stretch.attached or (stretch.ended and bool(held and held.typed))
-        trailing = loose and not (stretch.typed or roles)
+        trailing = held is not None and _is_remainder(stretch, held, held_roles)
         clash = any(held_roles.get(role, own) != own for role, own in roles.items())
         if held and (trailing or not (held.ended or clash or _repeats(held, stretch))):
             size.add(sum(len(line) for _, lines in stretch.entries for line in lines), held.line)
@@ -94,6 +95,18 @@ def _references(source: InputFile) -> Iterator[Reference]:
         yield f"record at line {held.line}", gather(held.entries)
 
 
+def _is_remainder(stretch: _Stretch, held: _Stretch, held_roles: dict[str, str]) -> bool:
+    """Whether fields that follow an ER belong to the record before it."""
+    if stretch.typed:
+        return False
+    if not (roles := stretch.roles):
+        return stretch.attached or (stretch.ended and held.typed)
+    if "title" in roles and "title" in held_roles:
+        return False
+    completes = roles.keys().isdisjoint(held_roles) and (stretch.attached or stretch.ended)
+    return held.typed and held.ended and (stretch.set_apart or completes)
+
+
 def _repeats(held: _Stretch, stretch: _Stretch) -> bool:
     """Whether a tag for the title or abstract comes again, as in a second copy of a record."""
     tags = {tag for tag, _ in stretch.entries if tag in _ROLES}
@@ -102,6 +115,7 @@ def _repeats(held: _Stretch, stretch: _Stretch) -> bool:
 
 def _stretches(source: InputFile) -> Iterator[_Stretch]:
     stretch, pattern, last_end, size = _Stretch(0), _FIELD, -1, RecordSize(source)
+    last_blank = -1
     for number, line in enumerate(read_lines(source), 1):
         size.add(len(line), stretch.line or number)
         if match := pattern.match(line):
@@ -109,6 +123,7 @@ def _stretches(source: InputFile) -> Iterator[_Stretch]:
             if tag in ("TY", "ER"):
                 if stretch.entries:
                     stretch.ended = tag == "ER"
+                    stretch.set_apart = tag == "TY" and last_blank == number - 1
                     yield stretch
                 stretch, size = _Stretch(0), RecordSize(source)
                 pattern = _LOOSE_FIELD if line.lstrip().startswith(("TY -", "ER -")) else _FIELD
@@ -119,12 +134,19 @@ def _stretches(source: InputFile) -> Iterator[_Stretch]:
                 stretch.line, stretch.attached = number, number == last_end + 1
             stretch.entries.append((tag, [line[match.end() :].strip()]))
         elif not (text := line.strip()):
-            continue
-        elif not stretch.entries or (stretch.attached and not stretch.typed and text[0].isdigit()):
+            last_blank = number
+        elif not stretch.entries or (stretch.attached and _numbers_next_record(stretch, text)):
             source.note("lines outside the records were passed over", f"line {number}")
         elif stretch.entries[-1][0] == "KW":  # EndNote tags only the first keyword.
             stretch.entries.append(("KW", [text]))
         else:
             stretch.entries[-1][1].append(text)
     if stretch.entries:
+        stretch.set_apart = True
         yield stretch
+
+
+def _numbers_next_record(stretch: _Stretch, line: str) -> bool:
+    """Ovid puts a line such as "2." before each record. An abstract's line may start so too."""
+    is_prose = stretch.entries[-1][0] in _ROLES and " " in line
+    return not stretch.typed and line[0].isdigit() and not is_prose

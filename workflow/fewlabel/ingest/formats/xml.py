@@ -24,6 +24,13 @@ _START = re.compile(r"\s*<(\?xml|!DOCTYPE Pubmed|Pubmed(Book)?Article|xml>|recor
 _ENDNOTE = re.compile(r"<xml>\s*<records>|<records>\s*(<record>|</records>)")
 _ELEMENT_OVERHEAD, _MAX_DEPTH = 40, 200
 _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
+_CITATION = {
+    "journal": "*/Article/Journal/Title",
+    "volume": "*/Article/Journal/JournalIssue/Volume",
+    "issue": "*/Article/Journal/JournalIssue/Issue",
+    "pages": "*/Article/Pagination/MedlinePgn",
+    "issn": "*/Article/Journal/ISSN",
+}
 _FIX = "Export it again."
 
 
@@ -119,7 +126,24 @@ def _cells(article: Element) -> dict[str, Cell]:
         "abstract": tuple(map(_section, sections)),
         "mesh": _texts(article, "*/MeshHeadingList/MeshHeading/DescriptorName") or "",
         "chemicals": _texts(article, "*/ChemicalList/Chemical/NameOfSubstance") or "",
+    } | _citation(article)
+
+
+def _citation(article: Element) -> dict[str, Cell]:
+    """The authors, and where and when an article appeared, as far as the record says."""
+    authors = (
+        ", ".join(_texts(author, "LastName") + _texts(author, "ForeName"))
+        or " ".join(_texts(author, "CollectiveName"))
+        for author in article.findall("*/Article/AuthorList/Author")
+        or article.findall("BookDocument/AuthorList/Author")
+    )
+    dates = _texts(article, ".//PubDate/Year") or _texts(article, ".//PubDate/MedlineDate")
+    cells: dict[str, Cell] = {
+        "authors": tuple(filter(None, authors)),
+        "year": "".join(dates[:1])[:4],
     }
+    cells |= {name: "".join(_texts(article, path)[:1]) for name, path in _CITATION.items()}
+    return {name: cell for name, cell in cells.items() if cell}
 
 
 def _section(element: Element) -> str:
