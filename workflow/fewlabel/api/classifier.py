@@ -30,16 +30,22 @@ _TEXT = ["text"]
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier of whole texts.
+    """A scikit-learn classifier that takes plain texts, and needs few labels.
+
+    Every method takes its texts as a sequence of strings, or as a table with a `text` column.
 
     Args:
-        model: A name from the default config, or a dict of a family and its parameters.
-        descriptions: What each class is about. A described class needs no example.
-        encoder: A sentence-transformers model's name or folder, in place of the default.
-        effort: How much the encoder is fine-tuned: quick (not at all), normal or thorough.
-        seed: Seeds the inner folds and the fit.
+        model: The name of a model in the default config, such as "stack" or "tfidf-svm", or a
+            dict of a `family` and its parameters.
+        descriptions: A sentence about each class, by label, for a model with an encoder. A
+            described class needs no labelled example.
+        encoder: The name or folder of a sentence-transformers model. The default depends on the
+            language of the texts, and is downloaded on first use.
+        effort: How much the encoder is fine-tuned: "quick" (not at all), "normal" or "thorough".
+        seed: The seed of the inner folds and of the fit.
 
-    Texts are any sequence of strings, or a table with a `text` column.
+    Attributes:
+        classes_: The labels in sorted order, once `fit` has been called.
     """
 
     def __init__(
@@ -66,9 +72,18 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         """Learn from labelled texts, and from the words of unlabelled ones.
 
         Args:
-            labels: A label for each text, a list for each text, or a 2-D array of 0 and 1.
-                None marks a text as unlabelled.
-            groups: Texts with the same value share an inner fold, as duplicates do.
+            texts: The texts to learn from.
+            labels: A label for each text, a list of labels for each text, or a 2-D array of 0
+                and 1. None marks a text as unlabelled.
+            unlabelled: More texts without labels.
+            groups: A value for each of `texts`, such as a patient's id. Texts with the same value
+                share an inner fold, as duplicates do.
+
+        Returns:
+            The fitted classifier itself.
+
+        Raises:
+            InputError: If a parameter is wrong, or there are fewer than two classes.
         """
         described, targets = dict(self.descriptions or {}), read_targets(labels)
         descriptions = {str(label): text for label, text in described.items()}
@@ -95,9 +110,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, texts: Iterable[str]) -> Any:
-        """Labels in the form that `fit` was given: a 1-D array, lists, or a 2-D array of 0 and 1.
+        """Predict the labels of `texts`, in the form in which `fit` was given its labels.
 
-        Among lists, a text without words gets an empty one.
+        That is a 1-D array, a list for each text, or a 2-D array of 0 and 1. In the last two
+        forms, a text without words gets no label.
         """
         flags = self._flags(texts)
         if self.label_form_ == "single":
@@ -107,12 +123,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return label_lists(flags, self.classes_.tolist())
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        """A row for each text, and a column for each of `classes_`."""
+        """The probabilities, with a row for each of `texts` and a column for each of `classes_`."""
         check_is_fitted(self)
         return self.model_.predict_proba(texts)
 
     def explain(self, texts: Iterable[str]) -> list[list[str]]:
-        """For each text, the words, concepts and sentence that speak most for its prediction."""
+        """For each of `texts`, the words, concepts and sentence that most support its labels."""
         check_is_fitted(self)
         classifier = self.model_.classifiers["document"]
         return [
@@ -122,7 +138,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         ]
 
     def score(self, texts: Iterable[str], labels: Any, sample_weight: Any = None) -> float:
-        """Micro-F1 on the labelled texts, from 0 to 1. With one label a text, that is accuracy."""
+        """The micro-F1 of the predictions, from 0 to 1. With one label a text, that is accuracy.
+
+        Args:
+            texts: The texts to predict.
+            labels: Their true labels, in a form that `fit` takes. None leaves a text out.
+            sample_weight: A weight for each text. By default, all count once.
+        """
         flags, given = self._flags(texts), read_targets(labels).labels
         weights = np.array([row is not None for row in given], float)
         weights *= 1 if sample_weight is None else np.asarray(sample_weight)
@@ -131,7 +153,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return float(2 * weights @ hits / (weights @ sizes or 1))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the folder that `fewlabel.load` and `fewlabel predict` read."""
+        """Write the model and its card to `folder`, for `fewlabel.load` and `fewlabel predict`."""
         check_is_fitted(self)
         from fewlabel.evaluate.report.card import write_card
 
@@ -140,13 +162,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def _flags(self, texts: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
-        found = [
+        batches = [
             self.model_.classifiers["document"].predict(corpus)
             if self.label_form_ == "single"
             else self.model_.classify(corpus, "document")
             for corpus in self.model_.corpora(texts)
         ]
-        return np.vstack([np.empty((0, len(self.classes_)), bool), *(one.labels for one in found)])
+        return np.vstack(
+            [np.empty((0, len(self.classes_)), bool), *(batch.labels for batch in batches)]
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -17,11 +17,21 @@ File = str | os.PathLike[str]
 
 
 def read(files: File | Sequence[File] = (), **options: Any) -> "pd.DataFrame":
-    """A row for each record: `id`, `text`, `labels`, `duplicate_of`, then the original fields.
+    """Read files as the command line does, whatever their format.
 
-    The options are those of `fewlabel check`. `labels` is a list, or None if the record is
-    unlabelled. `attrs["positive"]` is the positive class, and `attrs["notes"]` holds the warnings.
-    Bad input raises `InputError`.
+    Args:
+        files: The path of a file or folder, or a list of paths.
+        **options: The flags of `fewlabel check`, where its guesses are wrong. For example,
+            `text` and `label` name columns, `positive` names the wanted one of two classes, and
+            `label_map` is a dict of labels to rename.
+
+    Returns:
+        A row for each record, with `id`, `text`, `labels`, `duplicate_of` and the original
+        fields. `labels` is a list, or None if the record is unlabelled. `attrs["positive"]` is the
+        positive class, and `attrs["notes"]` holds the warnings.
+
+    Raises:
+        InputError: If a file or an option is wrong. The message names the place and the fix.
     """
     parsed = read_records(reading_settings(files, options))
     frame = records_frame(parsed.rows)
@@ -30,9 +40,16 @@ def read(files: File | Sequence[File] = (), **options: Any) -> "pd.DataFrame":
 
 
 def load(folder: File) -> Model:
-    """The model in `folder`, with `classes_`, `predict(texts)` and `predict_proba(texts)`.
+    """Load a saved model. This runs no code from the folder.
 
-    Loading runs no code from the folder. A damaged folder, or one of a newer format, raises
-    `InputError`.
+    Args:
+        folder: A run's `results/models/NAME`, or what `TextClassifier.save` wrote.
+
+    Returns:
+        A model with `classes_`, `predict(texts, thresholds=False)`, which gives a list of labels
+        for each text, and `predict_proba(texts)`, which has a column for each class.
+
+    Raises:
+        InputError: If the folder is missing, is damaged, or has a newer format.
     """
     return load_model(Path(folder))

@@ -1,4 +1,4 @@
-"""Labels in the forms that scikit-learn's users give them, and predictions in the same form."""
+"""Read labels in the forms in which scikit-learn's users give them."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -22,7 +22,7 @@ class Targets:
 
 
 def read_targets(given: Any) -> Targets:
-    """From a label for each text, a list for each text, or a 2-D array of 0 and 1."""
+    """Read a label for each text, a list for each text, or a 2-D array of 0 and 1."""
     if sparse.issparse(given) or getattr(given, "ndim", 1) == 2:
         matrix = given.toarray() if sparse.issparse(given) else np.asarray(given)
         if matrix.shape[1] == 1:
