@@ -12,19 +12,19 @@ from fewlabel.text.encoders.encoder import Encoder
 
 
 def main(options: Namespace) -> int:
-    """Download what a run would, and say where each thing is."""
+    """Download the data and encoders that a run needs, and print their paths."""
     logging.getLogger("fewlabel").addHandler(logging.StreamHandler())
     logging.getLogger("fewlabel").setLevel(logging.INFO)
     overlay = read_overlay(options.config) if options.config else {}
     resources, encoders = list(options.resources), [Encoder(name=name) for name in options.encoder]
     if options.config:
         plan = Plan(overlay)
-        resources += [
-            own.removeprefix(RESOURCE) for own in plan.references() if own.startswith(RESOURCE)
-        ]
-        encoders += [
-            own for own in plan.stages.values() if isinstance(own, Encoder) and not own.folder
-        ]
+        for file in plan.references():
+            if file.startswith(RESOURCE):
+                resources.append(file.removeprefix(RESOURCE))
+        for stage in plan.stages.values():
+            if isinstance(stage, Encoder) and not stage.folder:
+                encoders.append(stage)
     elif not (resources or encoders):
         encoders = [Encoder()]
     for name in dict.fromkeys(resources):

@@ -15,7 +15,7 @@ from fewlabel.models.saved.stream import Predictor
 
 
 def main(options: Namespace) -> int:
-    """Stream a file through a model."""
+    """Predict each row of a file with a saved model, a batch at a time."""
     if options.out.resolve() == options.file.resolve():
         raise InputError(f"{options.out}: this is the input. Give --out another name.")
     logging.getLogger("fewlabel").addHandler(logging.StreamHandler())

@@ -13,7 +13,7 @@ def ensure_writable_caches() -> None:
     if not hasattr(os, "getuid"):  # Windows always has a writable one
         return
     usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
-    existing = next((own for own in (usual, *usual.parents) if os.path.exists(own)), usual)  # noqa: PTH110
+    existing = next((path for path in (usual, *usual.parents) if os.path.exists(path)), usual)  # noqa: PTH110
     if usual.is_absolute() and existing.is_dir() and os.access(existing, os.W_OK):
         return
     for variable, name in (("FEWLABEL_CACHE", "fewlabel"), ("HF_HOME", "huggingface")):
@@ -21,7 +21,7 @@ def ensure_writable_caches() -> None:
             os.environ.setdefault(variable, str(usual / name))
     folder = Path(tempfile.gettempdir(), f"fewlabel-cache-{os.getuid()}")
     folder.mkdir(0o700, exist_ok=True)
-    # numba runs the code in its cache, so the folder must be nobody else's.
+    # numba runs the code in its cache, so no other user may be able to write there.
     if folder.lstat().st_uid != os.getuid() or folder.lstat().st_mode & 0o077:
         folder = Path(tempfile.mkdtemp(prefix="fewlabel-cache-"))
     os.environ["XDG_CACHE_HOME"] = str(folder)

@@ -1,4 +1,4 @@
-"""Stages, which are fitted once for all models, and the context that hands them out."""
+"""Stages, which are fitted once for all models, and the context that provides them."""
 
 import hashlib
 import time
@@ -25,8 +25,8 @@ class Fittable(Estimator):
 
     def all_needs(self) -> list["Stage"]:
         """The stages that this needs, and those that they need in turn."""
-        found = {stage.key: stage for need in self.needs() for stage in (*need.all_needs(), need)}
-        return list(found.values())
+        by_key = {stage.key: stage for need in self.needs() for stage in (*need.all_needs(), need)}
+        return list(by_key.values())
 
 
 class Stage(Fittable):
@@ -34,7 +34,7 @@ class Stage(Fittable):
 
     # The Snakemake rule that fits it.
     rule: ClassVar[str]
-    # Whether each dataset needs its own, although no training set is used.
+    # Whether it is fitted for each dataset, although no training set is used.
     per_dataset: ClassVar[bool] = False
 
     def uses_training_set(self) -> bool:
@@ -60,7 +60,7 @@ class LayerStage(Stage):
         return name
 
     def transform(self, corpus: Corpus) -> Layer:
-        """What `compute` gives, from the corpus if it is there."""
+        """The result of `compute`, which is cached in the corpus."""
         if self.layer_name not in corpus.layers:
             corpus.layers[self.layer_name] = self.compute(corpus)
         return corpus.layers[self.layer_name]

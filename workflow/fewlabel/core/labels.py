@@ -1,4 +1,4 @@
-"""Lists of labels, their indicator matrices, and the task that they set."""
+"""Lists of labels, their indicator matrices, and the task that follows from them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -40,7 +40,7 @@ def infer_task(
     metric: str | None,
     described: Sequence[str] = (),
 ) -> Task:
-    """The task that these labels set: single-label if each row has exactly one.
+    """The task for these labels. It is single-label if each row has exactly one.
 
     `described` classes belong to it even without an example.
     """

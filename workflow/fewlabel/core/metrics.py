@@ -70,7 +70,7 @@ def weighted_scores(
 
 
 def score(task: Task, gold: np.ndarray, prediction: Prediction) -> float:
-    """The task's own metric, with every row counted once."""
+    """The metric that the task is tuned by, with every row counted once."""
     weights = np.ones((1, len(gold)), np.float32)
     if task.positive is not None and task.metric in ("average_precision", "roc_auc"):
         wanted = prediction.probabilities[:, task.positive]

@@ -1,4 +1,4 @@
-"""Say how far a long loop has come."""
+"""Log the progress of a long loop."""
 
 import logging
 import time

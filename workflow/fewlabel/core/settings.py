@@ -23,7 +23,7 @@ OneOrMore = Annotated[list[T], BeforeValidator(_listed)]
 
 
 class Settings(BaseModel):
-    """Immutable settings that refuse unknown keys. An attribute's docstring is its manual."""
+    """Immutable settings that refuse unknown keys. The docs quote the attributes' docstrings."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
@@ -62,7 +62,7 @@ def naming(prefix: str, known: Iterable[str], where: str = "In the config") -> I
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
-    """Advice on what was meant."""
+    """A sentence that offers the closest known name, or else lists them all."""
     names = sorted(set(known))
     if close := difflib.get_close_matches(wrong, names, 1):
         return f"Did you mean `{close[0]}`?"

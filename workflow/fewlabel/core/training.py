@@ -14,7 +14,7 @@ from fewlabel.core.stratify import stratified_folds
 # A part of the labelled documents that a fit keeps back for its own choices.
 Holdout = Literal["tenth", "fifth"]
 _PARTS: dict[Holdout, int] = {"tenth": 10, "fifth": 5}
-# Fewer documents than this say too little, so a holdout of a tiny set takes a larger part.
+# A score on fewer documents is too noisy, so the holdout of a tiny set is a larger part of it.
 _MIN_HOLDOUT = 12
 # Inner folds are tried until they have covered this many documents.
 _ENOUGH_DOCUMENTS = 3000
@@ -92,7 +92,7 @@ class TrainingSet:
         return self._inner_folds[self.labelled.corpus.documents_of(level)]
 
     def validation_folds(self, level: Level) -> list[np.ndarray]:
-        """For each inner fold that is worth its time, which rows it holds."""
+        """A mask of rows for each inner fold. A large set uses only its first folds."""
         folds, covered = self.inner_folds(level), np.bincount(self._inner_folds).cumsum()
         used = np.unique(folds)[: covered.searchsorted(_ENOUGH_DOCUMENTS) + 1]
         return [folds == fold for fold in used]

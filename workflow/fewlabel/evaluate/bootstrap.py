@@ -15,7 +15,7 @@ Z = float(special.ndtri(1 - _TAIL))
 
 
 class Bootstrap:
-    """Weightings of rows: first that in which all count once, then one for each resample."""
+    """Weightings of the rows. In the first, each counts once. The others are the resamples."""
 
     def __init__(self, groups: np.ndarray, draws: int, seed: int) -> None:
         distinct, self.group_of = np.unique(groups, return_inverse=True)
@@ -27,13 +27,13 @@ class Bootstrap:
     def apply(
         self, measure: Callable[[np.ndarray], dict[str, np.ndarray]]
     ) -> dict[str, np.ndarray]:
-        """What `measure` gives for every weighting."""
+        """The scores that `measure` computes, for every weighting."""
         chunks = np.array_split(
             self.counts,
             min(len(self.counts), len(self.counts) * len(self.group_of) // _CHUNK_CELLS + 1),
         )
-        found = [measure(chunk.take(self.group_of, 1).astype(np.float32)) for chunk in chunks]
-        return {name: np.concatenate([part[name] for part in found]) for name in found[0]}
+        parts = [measure(chunk.take(self.group_of, 1).astype(np.float32)) for chunk in chunks]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def groups_with(self, flags: np.ndarray) -> np.ndarray:
         """For each column of flags, how many groups have a flagged row."""
@@ -49,7 +49,7 @@ class Bootstrap:
 
 
 def interval(scores: np.ndarray, groups: float = np.inf) -> dict[str, float]:
-    """The 95% percentile interval of what `Bootstrap.apply` gave, widened to hold the score.
+    """The 95% percentile interval of scores from `Bootstrap.apply`, widened to hold the first.
 
     Few `groups` widen it as Student's t does. Resamples without a score are left out.
     """

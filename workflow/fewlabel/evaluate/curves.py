@@ -22,26 +22,26 @@ def learning_curves(
 ) -> Rows:
     """A row for each model, level, budget, seed and metric.
 
-    Each file's point names the model to take from it and the seed, and says whether it is the
-    fit on all of a fold's labels. Those differ a little in size, and are all given their mean.
+    `points` gives, for each file, the model to take from it, the seed, and whether it was fitted
+    on all of a fold's labels. Folds differ a little in size, so those fits get their mean size.
     """
     classes = labels.classes
-    found = [
-        (piece, seed, whole)
-        for (model, seed, whole), file in zip(points, files, strict=True)
+    fits = [
+        (piece, seed, all_labels)
+        for (model, seed, all_labels), file in zip(points, files, strict=True)
         for piece in read_predictions([file], classes)
         if piece.fit["model"] == model and piece.fit["k"] is None and not piece.fit["lacks_encoder"]
     ]
-    sizes = [piece.fit["n_labels"] for piece, _, whole in found if whole]
+    sizes = [piece.fit["n_labels"] for piece, _, all_labels in fits if all_labels]
     rows = []
     for level in labels.levels:
         names = labels.labels(level)
         task = labels.task(level, protocol.multi_label, protocol.select_by)
         gold = indicator(names, classes)
-        for piece, seed, whole in (point for point in found if point[0].fit["level"] == level):
+        for piece, seed, all_labels in (point for point in fits if point[0].fit["level"] == level):
             weights = np.ones((1, len(piece.rows)), np.float32)
             scores = metrics.weighted_scores(task, gold[piece.rows], piece.prediction, weights)
-            size = round(fmean(sizes)) if whole else piece.fit["n_labels"]
+            size = round(fmean(sizes)) if all_labels else piece.fit["n_labels"]
             where = {"level": level, "model": piece.fit["model"], "n_labels": size, "seed": seed}
             rows += [
                 where | {"metric": name, "value": values[0]} for name, values in scores.items()

@@ -1,6 +1,6 @@
-"""The leaderboard as text."""
+"""The text that a finished run prints: the leaderboard, the thresholds and the prevalences."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -81,59 +81,55 @@ def closing_text(results: Path, thresholds: bool = False) -> str:
         for name, what in places.items()
         if (results / name).exists()
     ]
-    found = [
+    paragraphs = [
         leaderboard_text(results / "tables"),
-        *_validation_lines(results / "tables", thresholds),
+        *_target_paragraphs(_rows(results / "tables/operating_points.parquet"), thresholds),
+        *_prevalence_paragraphs(_rows(results / "tables/prevalence.parquet")),
+        "\n".join(["Results:", *lines]),
     ]
-    return "\n".join([*found, "", "Results:", *lines])
+    return "\n\n".join(paragraphs)
 
 
-def _validation_lines(folder: Path, thresholds: bool) -> list[str]:
-    """The answers to the targets, and the prevalences."""
+def _rows(path: Path) -> list[dict[str, Any]]:
+    return tables.read(path).to_pylist() if path.exists() else []
 
-    def rows_of(name: str) -> list[dict[str, Any]]:
-        return tables.read(path).to_pylist() if (path := folder / name).exists() else []
 
-    points, shares = rows_of("operating_points.parquet"), rows_of("prevalence.parquet")
-    lines = _threshold_lines([row for row in points if thresholds or misses_target(row)])
+def _target_paragraphs(points: list[dict[str, Any]], thresholds: bool) -> list[str]:
+    """What the thresholds achieved, and how many rows can be accepted without a check."""
+    paragraphs = []
+    measured = [row for row in points if row["label"] and _measures_target(row)]
+    shown = [row for row in measured if thresholds or misses_target(row)]
+    for (dataset, level), group in groupby(shown, lambda row: (row["dataset"], row["level"])):
+        rows = sorted(group, key=lambda row: row["value"])
+        target = f"{rows[0]['target']} at the thresholds for {rows[0]['target_value']:g}%"
+        lines = [f"{dataset}, {level}s: {target} (95% interval)"]
+        lines += [line + _caveat(row) for line, row in zip(_class_lines(rows), rows, strict=False)]
+        if len(rows) > _SHOWN_CLASSES:
+            lines.append(f"    The report has {len(rows) - _SHOWN_CLASSES} more.")
+        paragraphs.append("\n".join(lines))
     for row in points:
         if row["metric"] == "accepted":
-            lines += [""] * bool(lines)
-            lines.append(
+            paragraphs.append(
                 f"{row['dataset']}: for {row['target_value']:g}% accuracy, {row['value']:.0f}% of "
                 f"the test {row['level']}s are accepted without a check."
             )
         elif row["metric"] == "accuracy":
-            lines.append(f"    accuracy on those  {_with_interval(row)}{_caveat(row)}")
+            paragraphs[-1] += f"\n    accuracy on those  {_with_interval(row)}{_caveat(row)}"
+    return paragraphs
+
+
+def _prevalence_paragraphs(shares: list[dict[str, Any]]) -> Iterator[str]:
     for dataset, group in groupby(shares, lambda row: row["dataset"]):
-        rows = sorted(group, key=lambda row: -row["value"])[:_SHOWN_CLASSES]
-        width = max(len(row["label"]) for row in rows)
-        lines += [""] * bool(lines)
-        lines.append(f"{dataset}: percent of the unlabelled documents (95% interval)")
-        lines += [f"    {row['label']:<{width}}  {_with_interval(row)}" for row in rows]
-        lines.append(
-            f"    This holds if the {rows[0]['n_labelled']} labels used are a random sample."
-        )
-    return ["", *lines] if lines else []
+        rows = sorted(group, key=lambda row: -row["value"])
+        heading = f"{dataset}: percent of the unlabelled documents (95% interval)"
+        caveat = f"    This holds if the {rows[0]['n_labelled']} labels used are a random sample."
+        yield "\n".join([heading, *_class_lines(rows), caveat])
 
 
-def _threshold_lines(points: list[dict[str, Any]]) -> list[str]:
-    measured = [row for row in points if row["label"] and _measures_target(row)]
-    lines: list[str] = []
-    for (dataset, level), group in groupby(measured, lambda row: (row["dataset"], row["level"])):
-        rows = sorted(group, key=lambda row: row["value"])
-        first, shown = rows[0], rows[:_SHOWN_CLASSES]
-        width = max(len(row["label"]) for row in shown)
-        lines += [""] * bool(lines)
-        lines.append(
-            f"{dataset}, {level}s: {first['target']} at the thresholds for "
-            f"{first['target_value']:g}% (95% interval)"
-        )
-        lines += [
-            f"    {row['label']:<{width}}  {_with_interval(row)}{_caveat(row)}" for row in shown
-        ]
-        lines += [f"    The report has {len(rows) - len(shown)} more."] * (rows != shown)
-    return lines
+def _class_lines(rows: list[dict[str, Any]]) -> list[str]:
+    shown = rows[:_SHOWN_CLASSES]
+    width = max(len(row["label"]) for row in shown)
+    return [f"    {row['label']:<{width}}  {_with_interval(row)}" for row in shown]
 
 
 def _caveat(row: dict[str, Any]) -> str:

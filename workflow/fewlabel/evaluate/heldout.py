@@ -58,14 +58,16 @@ def _matrix(lists: pa.ChunkedArray) -> np.ndarray:
     return lists.combine_chunks().flatten().to_numpy(zero_copy_only=False).reshape(len(lists), -1)
 
 
-def widened(prediction: Prediction, own: list[str], classes: list[str]) -> Prediction:
-    """A prediction of a model's `own` classes, with a column for each of `classes`."""
-    return Prediction(*(_widened(matrix, own, classes) for matrix in vars(prediction).values()))
+def widened(prediction: Prediction, predicted: list[str], classes: list[str]) -> Prediction:
+    """A prediction of the classes in `predicted`, with a column for each of `classes`."""
+    return Prediction(
+        *(_widened(matrix, predicted, classes) for matrix in vars(prediction).values())
+    )
 
 
-def _widened(matrix: np.ndarray, own: list[str], classes: list[str]) -> np.ndarray:
+def _widened(matrix: np.ndarray, predicted: list[str], classes: list[str]) -> np.ndarray:
     wide = np.zeros((len(matrix), len(classes)), matrix.dtype)
-    wide[:, [classes.index(name) for name in own]] = matrix
+    wide[:, [classes.index(name) for name in predicted]] = matrix
     return wide
 
 

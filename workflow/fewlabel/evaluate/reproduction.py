@@ -20,14 +20,14 @@ def reproduction(
     study: Study, published: Path, measured: Rows, differences: dict[str, dict[str, list[str]]]
 ) -> Rows:
     """A row for each published figure of the datasets and models that ran."""
-    found = {tuple(row[name] for name in _KEY): row for row in measured}
+    by_key = {tuple(row[name] for name in _KEY): row for row in measured}
     rows = []
     with published.open(encoding="utf-8", newline="") as file:
         for figure in csv.DictReader(file):
             # One published figure may be set beside several stand-ins.
             for dataset in figure["dataset"].split("|"):
                 key, model = (dataset, *(figure[name] for name in _KEY[1:])), figure["model"]
-                if key not in found:
+                if key not in by_key:
                     continue
                 method = [
                     text
@@ -37,12 +37,12 @@ def reproduction(
                 notes = [*differences[dataset][model], *method, figure["note"]]
                 rows.append(
                     dict(zip(_KEY, key, strict=True))
-                    | {name: found[key][name] for name in ("ci_low", "ci_high")}
+                    | {name: by_key[key][name] for name in ("ci_low", "ci_high")}
                     | {
                         "paper": study.paper,
                         "table": int(figure["table"]),
                         "published": float(figure["published"]) if figure["published"] else None,
-                        "measured": found[key]["value"],
+                        "measured": by_key[key]["value"],
                         "differences": " ".join(filter(None, notes)),
                     }
                 )
@@ -74,7 +74,7 @@ def claims(study: Study, resamples: Rows) -> Rows:
 
 
 def verdict(lead: dict[str, float]) -> str:
-    """What the interval of a lead shows."""
+    """The verdict that follows from the interval of one model's lead over another."""
     if lead["ci_low"] > 0:
         return "held"
     return "reversed" if lead["ci_high"] < 0 else "not shown"

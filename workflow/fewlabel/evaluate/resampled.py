@@ -1,4 +1,4 @@
-"""Scores with their intervals: each metric on every resample, and what it rests on."""
+"""Scores with their intervals: each metric on every resample, and its number of groups."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from fewlabel.core import metrics
 from fewlabel.core.metrics import Prediction, Task
 from fewlabel.evaluate.bootstrap import Bootstrap, interval, share_interval
 
-# These are no shares of anything, and keep the percentile interval.
+# These are not proportions, so they get the percentile interval.
 _NOT_SHARES = ("calibration_error", "work_saved_95")
 
 
@@ -31,18 +31,16 @@ class Resampled:
         """`value`, `ci_low` and `ci_high`. An undefined score is 0, from 0 to 100."""
         values = self.scores[name] if column is None else self.scores[name][:, column]
         groups = float(self.groups[name][column or 0])
-        found = {"value": float(np.nan_to_num(values[0]))}
+        value = {"value": float(np.nan_to_num(values[0]))}
         if name in _NOT_SHARES:
-            return found | interval(values)
-        return found | share_interval(values, groups, self.grouped)
+            return value | interval(values)
+        return value | share_interval(values, groups, self.grouped)
 
 
 def mean_of(repeats: Sequence[Resampled]) -> Resampled:
     """The mean over fits that differ in their seed."""
-    scores, groups = (
-        {name: np.mean([own[name] for own in parts], 0) for name in parts[0]}
-        for parts in ([own.scores for own in repeats], [own.groups for own in repeats])
-    )
+    scores = {name: np.mean([fit.scores[name] for fit in repeats], 0) for name in repeats[0].scores}
+    groups = {name: np.mean([fit.groups[name] for fit in repeats], 0) for name in repeats[0].groups}
     return Resampled(scores, groups, repeats[0].grouped)
 
 
@@ -76,7 +74,7 @@ def resample_scores(
     groups |= {name: bootstrap.groups_with(flags) for name, flags in bases.items()}
     if "roc_auc" in scores:
         groups["roc_auc"] = groups["roc_auc"].min(keepdims=True)
-    # A mean over classes is as unsure as its small classes make it.
+    # The variance of a mean over classes comes mostly from the small ones.
     sizes = groups["f1"][groups["f1"] > 0]
     groups["macro_f1"] = np.array([len(sizes) ** 2 / (1 / sizes).sum() if len(sizes) else 0])
     return Resampled(scores, groups, bootstrap.grouped)
@@ -85,14 +83,14 @@ def resample_scores(
 def resample_shares(
     shares: dict[str, tuple[np.ndarray, np.ndarray]], bootstrap: Bootstrap
 ) -> Resampled:
-    """For each name and column, the share of the rows of its second flags that its first have."""
+    """Resample proportions. Each is given as two masks: its numerator and its denominator."""
 
     def measure(weights: np.ndarray) -> dict[str, np.ndarray]:
-        found = {}
+        scores = {}
         for name, (flags, among) in shares.items():
-            part, whole = (weights @ own.astype(np.float32) for own in (flags & among, among))
-            found[name] = np.where(whole > 0, metrics.ratio(part.astype(float), whole), np.nan)
-        return found
+            part, whole = (weights @ mask.astype(np.float32) for mask in (flags & among, among))
+            scores[name] = np.where(whole > 0, metrics.ratio(part.astype(float), whole), np.nan)
+        return scores
 
     groups = {name: bootstrap.groups_with(among) for name, (_, among) in shares.items()}
     return Resampled(bootstrap.apply(measure), groups, bootstrap.grouped)

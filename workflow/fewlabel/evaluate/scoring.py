@@ -35,33 +35,33 @@ class Scorer:
 
     def resample(self, pieces: Sequence[FitPredictions]) -> Resampled:
         """Each metric on every resample, with the folds pooled and the repeats averaged."""
-        found = []
+        repeats = []
         for repeat in sorted({piece.fit["repeat"] for piece in pieces}):
             rows, prediction = pooled([piece for piece in pieces if piece.fit["repeat"] == repeat])
             if (key := rows.tobytes()) not in self._bootstraps:
                 self._bootstraps[key] = self.bootstrap(rows)
-            found.append(
+            repeats.append(
                 resample_scores(self.task, self.gold[rows], prediction, self._bootstraps[key])
             )
-        return mean_of(found)
+        return mean_of(repeats)
 
-    def leaderboard(self, found: Resampled, pieces: Sequence[FitPredictions]) -> Rows:
+    def leaderboard(self, resampled: Resampled, pieces: Sequence[FitPredictions]) -> Rows:
         """A row for each metric. `n_train` and `seconds` are means over the folds."""
         means = {
             name: fmean(piece.fit[name] for piece in pieces)
             for name in ("n_train", "seconds", "dev_score")
         }
         means["n_train"] = round(means["n_train"])
-        return [{"metric": name, **found.estimate(name), **means} for name in found.metrics]
+        return [{"metric": name, **resampled.estimate(name), **means} for name in resampled.metrics]
 
-    def per_label(self, found: Resampled) -> Rows:
+    def per_label(self, resampled: Resampled) -> Rows:
         """A row for each class. The interval is that of its F1."""
         rows = []
         for column, label in enumerate(self.task.classes):
-            f1 = found.estimate("f1", column)
+            f1 = resampled.estimate("f1", column)
             rows.append(
-                {name: found.scores[name][0, column] for name in ("precision", "recall")}
-                | {"label": label, "support": round(found.scores["support"][0, column])}
+                {name: resampled.scores[name][0, column] for name in ("precision", "recall")}
+                | {"label": label, "support": round(resampled.scores["support"][0, column])}
                 | {"f1": f1.pop("value"), **f1}
             )
         return rows
@@ -87,11 +87,11 @@ class Scorer:
                 )
         return rows
 
-    def comparisons(self, found: dict[str, Resampled]) -> Rows:
+    def comparisons(self, by_model: dict[str, Resampled]) -> Rows:
         """Each model's lead over each other, on the same resamples."""
         rows, metric = [], self.task.metric
-        for model, other in permutations(found, 2):
-            lead = found[model].scores[metric] - found[other].scores[metric]
+        for model, other in permutations(by_model, 2):
+            lead = by_model[model].scores[metric] - by_model[other].scores[metric]
             rows.append(
                 {
                     "model": model,
@@ -99,12 +99,12 @@ class Scorer:
                     "metric": metric,
                     "difference": np.nan_to_num(lead[0]),
                 }
-                | interval(lead, found[model].groups[metric][0])
+                | interval(lead, by_model[model].groups[metric][0])
             )
         return rows
 
     def facts(self, pieces: Sequence[FitPredictions]) -> Rows:
-        """What the fits noted of themselves, such as parameter counts: a mean and its interval."""
+        """The mean and interval of each figure that the fits recorded, such as their size."""
         rows = []
         for name in pieces[0].fit["facts"]:
             values = np.hstack([piece.fit["facts"][name] for piece in pieces]).astype(float)

@@ -17,7 +17,7 @@ from fewlabel.text.split.labels import LabelTable
 
 @dataclass
 class HeldOut:
-    """The scored rows of the input's own level, in the dataset's order, from the first repeat."""
+    """The scored rows of one level, in the dataset's order, from the first repeat."""
 
     table: pa.Table
     task: Task

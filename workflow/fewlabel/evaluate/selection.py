@@ -1,4 +1,4 @@
-"""Which model is selected. Only dev and inner-fold scores have a say."""
+"""Select the model to save, by its scores on dev data or inner folds, never on test rows."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -30,15 +30,15 @@ def dev_size(task: Task, gold: np.ndarray) -> int:
 
 def _dev_score(fits: Iterable[Fit], model: str, level: str) -> tuple[float, float]:
     """A model's mean dev score over the folds, and a standard error of that."""
-    own = [fit for fit in fits if (fit["model"], fit["level"], fit["k"]) == (model, level, None)]
-    score, size = (fmean(fit[name] for fit in own) for name in ("dev_score", "dev_size"))
+    folds = [fit for fit in fits if (fit["model"], fit["level"], fit["k"]) == (model, level, None)]
+    score, size = (fmean(fit[name] for fit in folds) for name in ("dev_score", "dev_size"))
     share = min(max(score / 100, 0), 1)
-    # Folds train on much the same rows, so their mean is hardly surer than one of them.
+    # Folds train on much the same rows, so their mean varies about as much as one of them.
     return score, 100 * ((share * (1 - share) + 1 / (size + 1)) / (size + 1)) ** 0.5
 
 
 def reported(fits: Sequence[Fit], models: Iterable[str]) -> list[str]:
-    """The models, without those that had to do without their encoder, if that leaves any."""
+    """The models to report: not those whose encoder was unavailable, unless that is all."""
     lacking = {fit["model"] for fit in fits if fit["lacks_encoder"]}
     return [model for model in models if model not in lacking] or list(models)
 

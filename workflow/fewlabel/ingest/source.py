@@ -1,4 +1,4 @@
-"""A user's file: its bytes, the options for it, and what to tell the user about it."""
+"""A user's file while it is read: its bytes, its options, and the warnings about it."""
 
 import io
 import tempfile
@@ -68,14 +68,14 @@ class InputFile:
         )
 
     def note(self, remark: str, place: str | None = None) -> None:
-        """Tell the user something once, with the first place that it applies to."""
+        """Add a warning, unless it is there already, with the first place that it applies to."""
         if remark not in self._noted:
             self._noted.add(remark)
             self.notes.append(f"{self.path.name}: {remark}{f' (first: {place})' if place else ''}.")
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
-        """Open the bytes for a reader that jumps about, which is slow within compressed data."""
+        """Open the bytes for random access. A compressed file is unpacked to a temporary one."""
         with open_bytes(self.path) as file, tempfile.TemporaryFile() as unpacked:
             if isinstance(getattr(file, "raw", None), io.FileIO):
                 yield file

@@ -1,4 +1,4 @@
-"""Tie a job to the library code that it runs, so that an edit reruns it and nothing else."""
+"""A checksum of the library code that a job runs, so that an edit reruns only those jobs."""
 
 import hashlib
 import re
@@ -18,7 +18,7 @@ _UNFOLLOWED = bundle.LIBRARY / "core" / "registry.py"
 
 def fingerprint(script: str, *estimators: Estimator) -> str:
     """A digest of all that a script and its estimators import from the library."""
-    modules = frozenset(type(found).__module__ for found in _nested(estimators))
+    modules = frozenset(type(estimator).__module__ for estimator in _nested(estimators))
     return _digest(script, modules)
 
 

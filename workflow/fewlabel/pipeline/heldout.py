@@ -1,4 +1,4 @@
-"""Fit models on one training set and predict its test documents. No test label is at hand."""
+"""Fit models on one training set and predict its test documents. The job has no test labels."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""The results of the last finished run, kept aside.
+"""Keep a copy of the results of the last finished run.
 
 Snakemake removes a job's outputs before it starts the job, so a run that fails takes earlier
 results with it. The kept files are hard links where the file system has them, and cost no space.
@@ -29,7 +29,7 @@ def keep(targets: Iterable[str], results: Path, folder: Path) -> None:
 
 
 def notice(results: Path, folder: Path) -> str | None:
-    """Where the kept results are, if one has since been removed from `results`, or replaced."""
+    """A message that points to the copy, if `results` no longer matches it."""
     for kept in filter(Path.is_file, folder.rglob("*")):
         file = results / kept.relative_to(folder)
         if not (file.is_file() and filecmp.cmp(file, kept)):

@@ -1,4 +1,4 @@
-"""The config's models and files, for a fit in memory."""
+"""Build the config's models and find their files, for a fit without the workflow."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -16,9 +16,9 @@ MAX_THREADS = 8
 def scaled(
     base: float, text: float = 0, arrays: float = 0, most: float = 1e9
 ) -> Callable[..., int]:
-    """Megabytes or minutes: `base`, and so many more for each megabyte of input, up to `most`.
+    """A request in megabytes or minutes that grows with the job's input, up to `most`.
 
-    Compressed `text` takes far more room once it is read than stored `arrays` do.
+    It is `base`, plus `text` for each megabyte of compressed text and `arrays` for each of arrays.
     """
 
     def resource(wildcards: Any, input: Any, attempt: int) -> int:
@@ -29,7 +29,7 @@ def scaled(
 
 
 def _megabytes(inputs: Iterable[str]) -> list[float]:
-    """Of text, and of arrays. In a dry run, files that are still to be made count for nothing."""
+    """The size of the text and of the arrays. In a dry run, files not yet made count as empty."""
     sizes = [0.0, 0.0]
     for path in map(Path, inputs):
         for file in filter(Path.is_file, [path, *path.rglob("*")]):
@@ -48,10 +48,10 @@ class Requests:
         return list(self.plan.datasets[wildcards.dataset].jobs[wildcards.job].values())
 
     def _all(self, wildcards: Wildcards) -> list[Fittable]:
-        """Any of them may be the one that is selected."""
+        """The models that the final job may have to fit: which one is not known in advance."""
         dataset = self.plan.datasets[wildcards.dataset]
         return [
-            own for name, own in dataset.models.items() if dataset.settings.save in (None, name)
+            model for name, model in dataset.models.items() if dataset.settings.save in (None, name)
         ]
 
     def train_threads(self, wildcards: Wildcards) -> int:
@@ -60,12 +60,12 @@ class Requests:
             len(dataset.sets_of[job])
             for dataset in self.plan.datasets.values()
             for job, models in dataset.jobs.items()
-            if _with_device(models.values())
+            if _on_torch(models.values())
         )
-        return self._share(jobs) if _with_device(self._trained(wildcards)) else 1
+        return self._share(jobs) if _on_torch(self._trained(wildcards)) else 1
 
     def final_threads(self, wildcards: Wildcards) -> int:
-        return self._share(len(self.plan.datasets)) if _with_device(self._all(wildcards)) else 1
+        return self._share(len(self.plan.datasets)) if _on_torch(self._all(wildcards)) else 1
 
     def _share(self, jobs: int) -> int:
         return min(max(self.cores // jobs, 1), MAX_THREADS)
@@ -77,43 +77,45 @@ class Requests:
         return _memory(self._all(wildcards))(wildcards, input, attempt)
 
     def curve_memory(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
-        return _memory([self._curved(wildcards)])(wildcards, input, attempt)
+        return _memory([self._curve_model(wildcards)])(wildcards, input, attempt)
 
     def train_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
         return _minutes(self._trained(wildcards))(wildcards, input, attempt)
 
     def final_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
-        return max(_minutes([own])(wildcards, input, attempt) for own in self._all(wildcards)) + 1
+        return (
+            max(_minutes([model])(wildcards, input, attempt) for model in self._all(wildcards)) + 1
+        )
 
     def curve_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
-        return _minutes([self._curved(wildcards)])(wildcards, input, attempt) + 1
+        return _minutes([self._curve_model(wildcards)])(wildcards, input, attempt) + 1
 
     def annotate_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
         parses = self.plan.stages[wildcards.key].tag == "syntax"
         return scaled(2, text=0.3 if parses else 0.012)(wildcards, input, attempt)
 
     def train_gpus(self, wildcards: Wildcards) -> int:
-        return _gpus(_with_device(self._trained(wildcards)))
+        return _gpus(_on_torch(self._trained(wildcards)))
 
     def final_gpus(self, wildcards: Wildcards) -> int:
-        return _gpus(_with_device(self._all(wildcards)))
+        return _gpus(_on_torch(self._all(wildcards)))
 
     def curve_gpus(self, wildcards: Wildcards) -> int:
-        return _gpus(_with_device([self._curved(wildcards)]))
+        return _gpus(_on_torch([self._curve_model(wildcards)]))
 
     def encode_gpus(self, wildcards: Wildcards) -> int:
         return _gpus([self.plan.stages[wildcards.key]])
 
     def predict_gpus(self, wildcards: Wildcards) -> int:
-        """Networks predict on the CPU, and a student has left its encoder behind."""
-        kept = [own for own in self._all(wildcards) if own.tag != "family/student"]
-        return _gpus(own for own in _with_device(kept) if isinstance(own, Encoder))
+        """Networks predict on the CPU, and a student needs no encoder to predict."""
+        kept = [model for model in self._all(wildcards) if model.tag != "family/student"]
+        return _gpus(model for model in _on_torch(kept) if isinstance(model, Encoder))
 
-    def _curved(self, wildcards: Wildcards) -> Fittable:
+    def _curve_model(self, wildcards: Wildcards) -> Fittable:
         return self.plan.datasets[wildcards.dataset].curve_models[wildcards.model]
 
 
-def _with_device(models: Iterable[Fittable]) -> list[Fittable]:
+def _on_torch(models: Iterable[Fittable]) -> list[Fittable]:
     """The networks and encoders among models and their stages. They run on torch."""
     users = (user for model in models for user in (model, *model.all_needs()))
     return [user for user in users if "device" in user.parameters()]
@@ -124,15 +126,15 @@ def _gpus(users: Iterable[Fittable]) -> int:
 
 
 def _memory(models: list[Fittable]) -> Callable[..., int]:
-    users = _with_device(models)
+    users = _on_torch(models)
     if any(isinstance(user, Encoder) for user in users):
-        tuned = any(own.parameters().get("effort", "quick") != "quick" for own in models)
+        tuned = any(model.parameters().get("effort", "quick") != "quick" for model in models)
         return scaled(2500 if tuned else 1600, text=25, arrays=2)
     return scaled(1400, text=25, arrays=3) if users else scaled(700, text=25, arrays=2)
 
 
 def _minutes(models: list[Fittable]) -> Callable[..., int]:
-    """About twice what the studies' jobs took."""
+    """The time to ask for, which is about twice what such jobs took in the studies."""
     base, work = 2.0 + 0.04 * len(models), sum(map(_work, models))
     # The stacks of one job share most of their members.
     work -= 0.85 * max(sum(model.tag == "family/stack" for model in models) - 1, 0)
@@ -143,7 +145,7 @@ def _minutes(models: list[Fittable]) -> Callable[..., int]:
 
 
 def _work(model: Fittable) -> float:
-    """In times that of ten epochs of a bag of words."""
+    """The cost of a fit, where ten epochs of a neural bag of words cost 1."""
     given = model.parameters()
     if "keep_epoch" not in given:  # no network
         return 4 if model.tag == "family/fasttext" else 1

@@ -1,4 +1,4 @@
-"""What the fitting jobs share: from their input files to a `FitContext`, and back to files."""
+"""Read a fitting job's input files into a `FitContext`, and write what it has fitted."""
 
 import time
 from collections.abc import Iterable, Mapping
@@ -18,7 +18,7 @@ from fewlabel.text.split.sets import read_set
 
 @dataclass
 class Workspace:
-    """A context, the dataset's labelled documents without their labels, and which are tested."""
+    """A fit's context, the text of all labelled documents, and which of them are tested."""
 
     context: FitContext
     corpus: Corpus

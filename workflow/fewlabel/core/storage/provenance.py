@@ -1,4 +1,4 @@
-"""What it takes to run again: the merged config, versions, and the checksums of the inputs."""
+"""What is needed to repeat a run: the merged config, versions, and the checksums of the inputs."""
 
 import hashlib
 import platform
@@ -30,11 +30,11 @@ _PACKAGES = (
 
 def versions() -> dict[str, str]:
     """The versions of Python and of the installed libraries that results depend on."""
-    found = {"python": platform.python_version()}
+    installed = {"python": platform.python_version()}
     for name in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
-            found[name] = metadata.version(name)
-    return found
+            installed[name] = metadata.version(name)
+    return installed
 
 
 def write_run_config(config: Mapping[str, Any], inputs: Mapping[str, Path], out: Path) -> None:

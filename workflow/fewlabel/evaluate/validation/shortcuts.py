@@ -1,4 +1,4 @@
-"""Why a model may do worse at a site that it never saw: what gives the label away at the others."""
+"""Find shortcuts: clues to the label that hold at one site, and so fail at a new one."""
 
 from typing import Any
 
@@ -8,9 +8,9 @@ from fewlabel.core.corpus import Corpus
 from fewlabel.text.features.ngrams import Ngrams
 from fewlabel.text.features.occurrences import binarise, count
 
-# A word is a site's own if this share of the documents with it, and this many, are from there.
+# A word belongs to a site if this share of its documents is from there, of at least this many.
 MIN_OWN_SHARE, MIN_DOCUMENTS = 0.95, 10
-# It gives a label away if it closes this part of the gap between that label's share and all.
+# It gives a label away if it raises that label's share by this part of the way to 100%.
 MIN_GAIN = 0.7
 # Class shares that differ by this much between sites let the site stand in for the label.
 NOTABLE_SPREAD = 0.3
@@ -20,7 +20,7 @@ SHOWN_WORDS = 6
 def site_shortcuts(
     corpus: Corpus, gold: np.ndarray, classes: list[str], sites: np.ndarray
 ) -> dict[str, Any]:
-    """`words` has each site's own words that go with one label, and `shares` an uneven class."""
+    """`words` that give a label away at one site, and the class whose `shares` differ most."""
     names, site_of = np.unique(sites, return_inverse=True)
     at_site = site_of[:, None] == np.arange(len(names))
     ngrams = Ngrams(drop_stop_words=True).fit(corpus)
@@ -35,17 +35,19 @@ def site_shortcuts(
     )
     gain = (by_class - gold.mean(0)) / np.maximum(1 - gold.mean(0), 1e-9)
     telling = (by_site.max(1) >= MIN_OWN_SHARE) & (gain.max(1) >= MIN_GAIN)
-    found: dict[tuple[int, int], list[int]] = {}
+    by_site_and_label: dict[tuple[int, int], list[int]] = {}
     for word in sorted(np.flatnonzero(telling), key=lambda word: -totals[common[word]]):
-        found.setdefault((by_site[word].argmax(), gain[word].argmax()), []).append(common[word])
+        by_site_and_label.setdefault((by_site[word].argmax(), gain[word].argmax()), []).append(
+            common[word]
+        )
     words = [
         {
             "site": names[site],
             "label": classes[label],
-            "documents": int(totals[own[0]]),
-            "words": [ngrams.vocabulary_.index_.words[word] for word in own[:SHOWN_WORDS]],
+            "documents": int(totals[ranked[0]]),
+            "words": [ngrams.vocabulary_.index_.words[word] for word in ranked[:SHOWN_WORDS]],
         }
-        for (site, label), own in found.items()
+        for (site, label), ranked in by_site_and_label.items()
     ]
     return {"words": words, "shares": _uneven_class(gold, classes, at_site, names)}
 

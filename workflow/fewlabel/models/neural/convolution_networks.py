@@ -38,19 +38,19 @@ class MaxPoolNetwork(Network):
         self.output = nn.Linear(dense, classes)
 
     def classify(self, vectors: Tensor, batch: Texts) -> Tensor:
-        found = self.convolution(vectors, batch)
+        features = self.convolution(vectors, batch)
         # Each token's place, padded with the row's last, which changes no maximum.
         longest = np.diff(batch.bounds).max()
         places = on_device(
             np.minimum(batch.bounds[:-1, None] + np.arange(longest), batch.bounds[1:, None] - 1),
-            found,
+            features,
         )
         best = functional.max_pool2d(
-            found.detach()[places].unsqueeze(1).permute(0, 3, 1, 2),
+            features.detach()[places].unsqueeze(1).permute(0, 3, 1, 2),
             (1, longest),
             return_indices=True,
         )[1].flatten(1)
-        pooled = found.gather(0, places.gather(1, best)).relu()
+        pooled = features.gather(0, places.gather(1, best)).relu()
         return self.output(self.dense(dropout(pooled, self.pooled_dropout, self.training)).relu())
 
 
@@ -61,31 +61,31 @@ def dynamic_k(layer: int, layers: int, lengths: np.ndarray, top: int) -> np.ndar
 
 def k_max_pool(values: Tensor, lengths: np.ndarray, k: np.ndarray) -> Tensor:
     """The `k` largest of the first `lengths` values on the last axis, in order, then zeros."""
-    found = values.detach().cpu().numpy()
-    places = np.full((*found.shape[:2], int(k.max())), found.shape[2])
-    for row, length, own_k, chosen in zip(
-        found, lengths, np.minimum(k, lengths), places, strict=True
+    array = values.detach().cpu().numpy()
+    places = np.full((*array.shape[:2], int(k.max())), array.shape[2])
+    for row, length, row_k, chosen in zip(
+        array, lengths, np.minimum(k, lengths), places, strict=True
     ):
-        # NumPy's vectorised sort finds the bar several times faster than `torch.topk`.
-        _pick(row, length, np.sort(row[:, :length])[:, length - own_k :], chosen)
+        # NumPy's vectorised sort finds the cutoff several times faster than `torch.topk`.
+        _pick(row, length, np.sort(row[:, :length])[:, length - row_k :], chosen)
     return functional.pad(values, (0, 1)).gather(2, on_device(places, values))
 
 
 @numba.njit(cache=True)
 def _pick(values: np.ndarray, length: int, largest: np.ndarray, places: np.ndarray) -> None:
     """The places of each channel's `largest` values, which are sorted. Of ties, the first."""
-    found = np.zeros(length + 1, np.int64)
+    picked = np.zeros(length + 1, np.int64)
     for channel in range(len(values)):
-        bar, count, ties = largest[channel, 0], 0, 0
-        while ties < largest.shape[1] and largest[channel, ties] == bar:
+        cutoff, count, ties = largest[channel, 0], 0, 0
+        while ties < largest.shape[1] and largest[channel, ties] == cutoff:
             ties += 1
         for place in range(length):
-            tied = (values[channel, place] == bar) & (ties > 0)
-            found[count] = place
-            count += (values[channel, place] > bar) | tied
+            tied = (values[channel, place] == cutoff) & (ties > 0)
+            picked[count] = place
+            count += (values[channel, place] > cutoff) | tied
             ties -= tied
         for rank in range(min(count, largest.shape[1])):
-            places[channel, rank] = found[rank]
+            places[channel, rank] = picked[rank]
 
 
 def fold(values: Tensor, maps: int) -> Tensor:

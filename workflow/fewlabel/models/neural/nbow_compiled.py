@@ -1,4 +1,4 @@
-"""Train an `NbowNetwork` with the compiled step, in the memory of its own parameters."""
+"""Train an `NbowNetwork` with the compiled step, which updates its parameters in place."""
 
 import threading
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class CompiledEpochs:
         self.rate, self.multi_label = np.float32(rate), multi_label
         self.dropout_rate = network.dropout_rate
         self.weights, self.source_bounds = _share_weights(network)
-        self.squares = nbow_kernel.Weights(*(np.full_like(own, start) for own in self.weights))
+        self.squares = nbow_kernel.Weights(*(np.full_like(array, start) for array in self.weights))
         if not network.embeddings.requires_grad:
             self.squares = self.squares._replace(embeddings=self.squares.embeddings[:0].copy())
 
@@ -100,7 +100,10 @@ def _joined(
     parameters: Sequence[nn.Parameter], transposed: bool = False
 ) -> tuple[np.ndarray, list[int]]:
     """Move parameters into one array, one after another. Returns it, and their lengths."""
-    joined, sizes = torch.cat([own.detach() for own in parameters]), list(map(len, parameters))
+    joined, sizes = (
+        torch.cat([tensor.detach() for tensor in parameters]),
+        list(map(len, parameters)),
+    )
     joined = joined.mT.contiguous() if transposed else joined
     for parameter, part in zip(parameters, joined.split(sizes), strict=True):
         parameter.data = part.mT if transposed else part

@@ -67,25 +67,27 @@ def gather(
             slots[tokens[token]] = 1
     used = np.flatnonzero(slots)
     sources, concepts = types.shape[1] - 1, source_bounds[-1]
-    own, member_bounds = (
+    distinct, member_bounds = (
         np.empty((len(used), sources + 1), np.int64),
         np.zeros(concepts + 2, np.int64),
     )
     for slot, kind in enumerate(used):
-        slots[kind], own[slot, 0] = slot, types[kind, 0]
+        slots[kind], distinct[slot, 0] = slot, types[kind, 0]
         for source in range(1, sources + 1):
-            own[slot, source] = types[kind, source]
+            distinct[slot, source] = types[kind, source]
             member_bounds[types[kind, source] + 2] += 1
     member_bounds, members = np.cumsum(member_bounds), np.empty(len(used) * sources, np.int64)
     for member in range(len(members)):
-        after = own[member // sources, 1 + member % sources] + 1
+        after = distinct[member // sources, 1 + member % sources] + 1
         members[member_bounds[after]] = member
         member_bounds[after] += 1
     renumbered = np.empty(kept[-1], np.int64)
     for place, row in enumerate(rows):
         for step in range(kept[place + 1] - kept[place]):
             renumbered[kept[place] + step] = slots[tokens[bounds[row] + step]]
-    return Batch(own, renumbered, kept, noise, draws, members, member_bounds[:-1], source_bounds)
+    return Batch(
+        distinct, renumbered, kept, noise, draws, members, member_bounds[:-1], source_bounds
+    )
 
 
 @_parallel
@@ -178,14 +180,14 @@ def _map(weights: Weights, batch: Batch, vectors: np.ndarray, concept: int) -> N
 def _attend(
     weights: Weights, vectors: np.ndarray, keys: np.ndarray, scores: np.ndarray, first: int
 ) -> None:
-    own = keys[first : first + _CHUNK]
+    chunk_keys = keys[first : first + _CHUNK]
     if len(weights.query):
-        np.dot(vectors[first : first + _CHUNK], weights.project.T, own)
-        for row in own:
+        np.dot(vectors[first : first + _CHUNK], weights.project.T, chunk_keys)
+        for row in chunk_keys:
             _add(row, _ONE, weights.project_bias)
-        _tanh(own.ravel())
-    for place in range(len(own)):
-        scores[first + place] = _dot(own[place], weights.query)
+        _tanh(chunk_keys.ravel())
+    for place in range(len(chunk_keys)):
+        scores[first + place] = _dot(chunk_keys[place], weights.query)
 
 
 @_serial
@@ -198,17 +200,17 @@ def _pool(
     row: int,
 ) -> None:
     tokens = batch.tokens[batch.bounds[row] : batch.bounds[row + 1]]
-    own, highest, total = shares[batch.bounds[row] :], scores[tokens[0]], np.float32(0)
+    row_shares, highest, total = shares[batch.bounds[row] :], scores[tokens[0]], np.float32(0)
     for kind in tokens:
         highest = max(highest, scores[kind])
     for place, kind in enumerate(tokens):
         # The floor keeps float32 clear of slow subnormal numbers.
-        own[place] = np.exp(max(scores[kind] - highest, np.float32(-25)))
-        total += own[place]
+        row_shares[place] = np.exp(max(scores[kind] - highest, np.float32(-25)))
+        total += row_shares[place]
     pooled[row] = 0
     for place, kind in enumerate(tokens):
-        own[place] /= total
-        _add(pooled[row], own[place], vectors[kind])
+        row_shares[place] /= total
+        _add(pooled[row], row_shares[place], vectors[kind])
 
 
 @_serial
@@ -246,27 +248,27 @@ def _unpool(
     first: int,
 ) -> None:
     """The gradient of each h, through z and through α."""
-    own, by_own = vectors[first : first + _CHUNK], by_vector[first : first + _CHUNK]
+    chunk_vectors, by_chunk = vectors[first : first + _CHUNK], by_vector[first : first + _CHUNK]
     centres, query = np.empty(len(pooled), np.float32), weights.query
     for row in range(len(pooled)):
         centres[row] = _dot(pooled[row], by_pooled[row])
-    by_key = np.empty((len(own), len(query)), np.float32)
+    by_key = np.empty((len(chunk_vectors), len(query)), np.float32)
     by_bias, by_query = np.zeros(len(query), np.float32), np.zeros(len(query), np.float32)
-    by_own[:] = 0
-    for place in range(len(own)):
+    by_chunk[:] = 0
+    for place in range(len(chunk_vectors)):
         centre, key = np.float32(0), keys[first + place]
         for row, share in enumerate(mixing[first + place]):
             if share:
-                _add(by_own[place], share, by_pooled[row])
+                _add(by_chunk[place], share, by_pooled[row])
                 centre += share * centres[row]
-        by_score = _dot(own[place], by_own[place]) - centre
+        by_score = _dot(chunk_vectors[place], by_chunk[place]) - centre
         for j in range(len(query)):
             by_key[place, j] = by_score * query[j] * (_ONE - key[j] * key[j])
         _add(by_bias, _ONE, by_key[place])
         _add(by_query, by_score, key)
     if len(query):
-        _add(by_own.ravel(), _ONE, np.dot(by_key, weights.project).ravel())
-        for key_number, row in enumerate(np.dot(by_key.T.copy(), own)):
+        _add(by_chunk.ravel(), _ONE, np.dot(by_key, weights.project).ravel())
+        for key_number, row in enumerate(np.dot(by_key.T.copy(), chunk_vectors)):
             _copy(part[key_number, :-2], row)
             part[key_number, -2], part[key_number, -1] = by_bias[key_number], by_query[key_number]
 
@@ -290,9 +292,9 @@ def _concept_step(
     gated = np.float32(gate.size > 0)
     for place, member in enumerate(members):
         start = weights.embeddings.shape[1] + member % sources * len(bias)
-        mapped, by_own = vectors[member // sources, start:], by_vector[member // sources, start:]
+        mapped, by_chunk = vectors[member // sources, start:], by_vector[member // sources, start:]
         for j in range(len(bias)):
-            by_mapped[place, j] = by_own[j] * (_ONE - gated * mapped[j] * mapped[j])
+            by_mapped[place, j] = by_chunk[j] * (_ONE - gated * mapped[j] * mapped[j])
         _add(by_bias, _ONE, by_mapped[place])
     _adagrad(bias, squares.concept_biases[concept], by_bias, rate)
     if not gated:
@@ -321,9 +323,9 @@ def _word_step(
             continue
         gradient[:] = 0
         while kind < len(words) and words[kind] == word:
-            own, mask = by_vector[kind], batch.noise[batch.offsets[kind] :]
+            by_type, mask = by_vector[kind], batch.noise[batch.offsets[kind] :]
             for j in range(len(gradient)):
-                gradient[j] += own[j] * mask[j]
+                gradient[j] += by_type[j] * mask[j]
             kind += 1
         _adagrad(weights.embeddings[word], squares.embeddings[word], gradient, rate)
 

@@ -85,7 +85,7 @@ class RecurrentContext(nn.Module):
 
     def __init__(self, inputs: int, size: int) -> None:
         super().__init__()
-        # It holds the weights. Its own pass maps every token, and takes quadratic time going back.
+        # Only its weights are used: its backward pass would take quadratic time.
         self.rnn = nn.RNN(inputs, size)
 
     def forward(self, vectors: Tensor, batch: Texts) -> Tensor:

@@ -156,7 +156,7 @@ def _run_epochs(
 
 
 def _best(network: Network, losses: Iterable[float], patience: int) -> dict[str, Tensor]:
-    """The weights at the least loss. Training ends after `patience` epochs without a lesser one."""
+    """The weights at the lowest loss. Training ends after `patience` epochs without a gain."""
     best, best_epoch = np.inf, 0
     kept: dict[str, Tensor] = {}
     for epoch, loss in enumerate(losses):
@@ -216,12 +216,12 @@ def logits(network: Network, texts: Texts) -> np.ndarray:
 def credits(network: Network, texts: Texts, wanted: np.ndarray, starts: list[int]) -> np.ndarray:
     """Gradient times input for each token, summed over the stretches of its vector at `starts`."""
     network.eval()
-    found = []
+    per_batch = []
     for rows in _batches(texts):
         batch = texts.take(rows, merge=False)
         with torch.no_grad():
             vectors = network.represent(batch)
         target = network.classify(vectors.requires_grad_(), batch) * torch.from_numpy(wanted[rows])
         (gradient,) = torch.autograd.grad(target.sum(), vectors)
-        found.append(np.add.reduceat((gradient * vectors.detach()).numpy(), starts, 1))
-    return np.vstack(found)
+        per_batch.append(np.add.reduceat((gradient * vectors.detach()).numpy(), starts, 1))
+    return np.vstack(per_batch)

@@ -37,9 +37,9 @@ class NeuralParameters(Classifier):
     epochs: Count = 40
     """The most passes over the training rows."""
     min_steps: Count = 1
-    """Few rows get more passes than that, to make up this many steps."""
+    """A small training set gets more passes, so that there are at least this many steps."""
     keep_epoch: Literal["dev", "training-loss", "average"] = "dev"
-    """Keep the epoch that is best on dev data, that of least training loss, or the later mean.
+    """Keep the best epoch on dev data or by training loss, or the mean of the later weights.
 
     The mean needs no dev data. It is trained on all rows, and calibrated on inner folds.
     """

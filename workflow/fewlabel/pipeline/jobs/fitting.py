@@ -16,7 +16,7 @@ from fewlabel.text.split.sets import FINAL, parse_set_name, set_name
 
 @dataclass
 class Fitting:
-    """Their inputs and parameters."""
+    """The inputs and parameters of the rules that fit."""
 
     plan: Plan
 
@@ -36,6 +36,7 @@ class Fitting:
         return [self.plan.path(file) for file in self.plan.stages[wildcards.key].files()]
 
     def stage_job(self, wildcards: Wildcards) -> Named:
+        """The parameters of any rule that fits a stage."""
         stage = self.plan.stages[wildcards.key]
         return {
             "stage": objects.describe(stage),
@@ -79,7 +80,7 @@ class Fitting:
         return list(chain(*shards))
 
     def record_encoder(self, wildcards: Wildcards) -> list[str]:
-        """The encoder behind those vectors, if there are any."""
+        """The encoder that made `record_vectors`, if the records are encoded."""
         dataset = self.plan.datasets[wildcards.dataset]
         if not self._texts_to_encode(dataset)["records"]:
             return []
@@ -92,12 +93,12 @@ class Fitting:
         models = dataset.jobs[wildcards.job].values()
         needs = [stage for model in models for stage in model.needs()]
         sources = {dataset.job_of[model.choices_from] for model in models if model.choices_from}
-        own, first = wildcards.set, set_name(parse_set_name(wildcards.set)[0], 0)
+        this_set, first = wildcards.set, set_name(parse_set_name(wildcards.set)[0], 0)
         choices = [
             self.plan.layout.fold(
                 f"heldout/{job}.parquet",
                 dataset.name,
-                own if own in dataset.sets_of[job] else first,
+                this_set if this_set in dataset.sets_of[job] else first,
             )
             for job in sorted(sources)
         ]

@@ -1,4 +1,4 @@
-"""What a source of concepts is."""
+"""The base classes of concept sources, which give each token a concept."""
 
 from typing import ClassVar
 

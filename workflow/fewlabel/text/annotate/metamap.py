@@ -110,7 +110,7 @@ class MetaMapTypes(PhraseSource, tag="concepts/metamap"):
         self.texts_ = WordIndex([export_name(text) for text in texts.values()])
         owners = WordIndex(list(texts)).find([mention.document for mention in mentions])
         spans = np.array([(mention.start, mention.end) for mention in mentions])
-        # Painted in this order, the longest and then the best ranked mention ends up on top.
+        # Later mentions overwrite earlier ones, so the longest wins, and then the best ranked.
         order = np.lexsort((-np.arange(len(spans)), spans[:, 1] - spans[:, 0], owners))
         self.mentions_ = np.column_stack([owners, spans, concepts])[order].astype(np.int32)
         return self

@@ -17,7 +17,7 @@ MAX_PHRASE_TOKENS = 10
 
 
 class PhraseSource(KnowledgeSource):
-    """The base of the sources that come down to a list of phrases."""
+    """The base of the concept sources that match a list of phrases."""
 
     def keep(self, entries: Iterable[tuple[str, str, int]]) -> None:
         """Store (phrase, concept, count) entries. A phrase gets its commonest concept."""
@@ -56,7 +56,7 @@ class PhraseSource(KnowledgeSource):
         codes = words.find_tokens(corpus)
         sentence_end = corpus.sentence_bounds[1:][ragged.owners(corpus.sentence_bounds)]
         # Walk the trie from every token at once, keeping the longest match from each.
-        length, found = np.zeros(len(codes), np.int32), np.zeros(len(codes), np.int32)
+        length, concept_at = np.zeros(len(codes), np.int32), np.zeros(len(codes), np.int32)
         starts, nodes = np.arange(len(codes)), np.zeros(len(codes), np.int64)
         for depth, (keys, concepts) in enumerate(depths):
             inside = starts + depth < sentence_end[starts]
@@ -66,10 +66,10 @@ class PhraseSource(KnowledgeSource):
             matched = (keys[nodes] == wanted) & (codes[starts + depth] >= 0)
             starts, nodes = starts[matched], nodes[matched]
             ends = concepts[nodes] != NONE
-            length[starts[ends]], found[starts[ends]] = depth + 1, concepts[nodes[ends]]
+            length[starts[ends]], concept_at[starts[ends]] = depth + 1, concepts[nodes[ends]]
         annotated, free = np.full(len(codes), NONE, np.int32), 0
         for start in np.flatnonzero(length).tolist():
             if start >= free:
                 free = start + length[start]
-                annotated[start:free] = found[start]
+                annotated[start:free] = concept_at[start]
         return {"token": annotated}

@@ -68,7 +68,7 @@ class MultilevelEmbedding(Stage, tag="multilevel/embedding"):
         classes = self.sentence_classes(training)
         sentences = gensim_sentences(text, self.vocabulary_)
         first_sentence = n_classes + (len(text) if self.levels != "sentence" else 0)
-        # Labelled text stands first in `text`; spread it over an epoch's falling learning rate.
+        # Labelled text comes first in `text`. Shuffle, since the learning rate falls as it goes.
         tagged = []
         for document in np.random.default_rng(training.seed).permutation(len(text)).tolist():
             for sentence in range(*text.document_bounds[document : document + 2]):
@@ -110,7 +110,7 @@ class MultilevelEmbedding(Stage, tag="multilevel/embedding"):
     def infer(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
         """Sentence and document vectors, fitted jointly with no class and all else frozen.
 
-        A document's random numbers are seeded by its own words, so no other document moves it.
+        A document's random numbers are seeded by its own words, so no other one affects it.
         """
         from fewlabel.text.embed.inference import infer_vectors
 

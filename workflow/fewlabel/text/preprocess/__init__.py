@@ -1,1 +1,1 @@
-"""Turn texts into tokens and sentences, learning and losing nothing."""
+"""Split texts into tokens and sentences, by rule and without losing a character."""

@@ -42,7 +42,7 @@ def tokenise(documents: Sequence[Document], english: bool = True) -> Corpus:
         offsets.append(np.fromiter(map(len, pieces), np.int32).cumsum(dtype=np.int32)[:-1])
     words = WordTable(list(index), english)
     tokens, spans = np.concatenate(codes), np.concatenate(offsets).reshape(-1, 2)
-    bounds = ragged.bounds_of([len(found) for found in codes[1:]])
+    bounds = ragged.bounds_of([len(run) for run in codes[1:]])
     starts = sentence_starts(documents, words, tokens, spans, bounds)
     return Corpus(
         [document.text for document in documents],
@@ -51,5 +51,5 @@ def tokenise(documents: Sequence[Document], english: bool = True) -> Corpus:
         tokens,
         spans,
         np.concatenate([*starts, bounds[-1:]]),
-        ragged.bounds_of([len(found) for found in starts]),
+        ragged.bounds_of([len(run) for run in starts]),
     )

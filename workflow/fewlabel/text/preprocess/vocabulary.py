@@ -1,4 +1,4 @@
-"""A model's own view of tokens: lower case, NUM, stop words and UNK."""
+"""The words that a model knows, and their numbers."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +16,7 @@ DROPPED = -1
 
 
 class WordIndex(Stored, tag="word-index"):
-    """A list of words that can be searched."""
+    """A list of words, with a fast way to find a word's place in it."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)

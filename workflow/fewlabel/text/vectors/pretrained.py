@@ -38,7 +38,7 @@ class PretrainedVectors(WordVectors, tag="vectors/file"):
         with self._open(path) as file:
             binary = ".bin" in Path(self.member or path).suffixes
             for word, vector in _binary(path, file) if binary else _text(path, file):
-                # Of the spellings with one normal form, the commonest stands for all.
+                # Of the spellings with one normal form, the commonest is kept.
                 vectors.setdefault(normal_form(word.decode("utf-8", "replace")), vector)
                 if len(vectors) == self.max_words:
                     break

@@ -1,4 +1,4 @@
-"""What all word vectors have in common."""
+"""The base class of word vectors."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -15,7 +15,7 @@ class WordVectors(Stage):
     rule: ClassVar[str] = "vectors"
 
     def keep(self, words: Sequence[str], matrix: np.ndarray) -> None:
-        """Store what `fit` found."""
+        """Store the words and their vectors. A subclass calls this from `fit`."""
         self.index_ = WordIndex(words)
         self.matrix_ = matrix.astype(np.float32, copy=False)
 
