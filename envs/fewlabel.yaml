@@ -25,6 +25,7 @@ dependencies:
   - python-dateutil=2.9.0.post0
   - pytorch=2.13.0   # conda takes the CUDA build where it finds a GPU: see docs/clusters.md
   - pyyaml=6.0.3
+  - rapidfuzz=4.0.1
   - regex=2026.9.29
   - safetensors=0.8.0
   - scikit-learn=1.9.1

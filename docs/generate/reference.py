@@ -36,6 +36,8 @@ def settings(entry):
     schema, top = model.model_json_schema(), read_yaml(bundle.ROOT / "config.yaml")
     rows = []
     for name, field in model.model_fields.items():
+        if name == "known_classes":  # a project passes these on, and no config does
+            continue
         default = (
             top.get(name, {})
             if field.is_required()

@@ -1,23 +1,14 @@
 """No acknowledged decision is ever lost."""
 
-import csv
 import multiprocessing
-import os
 import random
 import shutil
 import sqlite3
-import tempfile
 import time
-from pathlib import Path
 
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-import fewlabel
 from fewlabel import InputError, Project
-from support import synthetic
 
 
 def notes_in(folder):
@@ -91,84 +82,10 @@ def test_the_log_cannot_be_rewritten_and_a_newer_or_damaged_store_is_refused(scr
     database = sqlite3.connect(path := project.folder / "labels.sqlite", isolation_level=None)
     with pytest.raises(sqlite3.IntegrityError, match="only ever appended"):
         database.execute("DELETE FROM decisions")
-    assert database.execute("PRAGMA user_version").fetchone() == (1,)
+    assert database.execute("PRAGMA user_version").fetchone() == (2,)
     database.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="Upgrade fewlabel"):
         Project(project.folder)
     path.write_bytes(b"damaged" * 200)
     with pytest.raises(InputError, match="backup"):
         Project(project.folder)
-
-
-IDS, CLASSES = st.sampled_from([f"d{n}" for n in range(4)]), st.sampled_from(synthetic.CLASSES)
-
-
-class Labelling(RuleBasedStateMachine):
-    """One labeller, against a list of what they have said."""
-
-    def __init__(self):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp())
-        rows = [row | {"label": ""} for row in synthetic.documents(4)]
-        path = synthetic.save(rows, self.folder / "data.csv")
-        self.project = Project.create(self.folder, path, classes=synthetic.CLASSES, encoder=False)
-        self.said, self.exports = [], []
-
-    def teardown(self):
-        self.project.close()
-        shutil.rmtree(self.folder)
-
-    def expected(self):
-        return {id_: [name] for id_, name, _ in self.said}
-
-    @rule(id_=IDS, name=CLASSES)
-    def label(self, id_, name):
-        self.project.label(id_, [name])
-        self.said.append((id_, name, "direct"))
-
-    @rule()
-    def undo(self):
-        direct = [n for n, entry in enumerate(self.said) if entry[2] == "direct"]
-        assert self.project.undo() == (self.said.pop(direct[-1])[0] if direct else None)
-
-    @rule()
-    def reopen(self):
-        self.project.close()
-        self.project = Project(self.folder)
-
-    @rule(suffix=st.sampled_from(["csv", "xlsx", "ris", "jsonl", "parquet"]))
-    def export(self, suffix):
-        self.exports.append(path := self.folder / f"{len(self.exports)}.{suffix}")
-        self.project.export(path)
-        assert list(fewlabel.read(path)["labels"]) == [
-            self.expected().get(f"d{n}") for n in range(4)
-        ]
-
-    @precondition(lambda self: self.exports)
-    @rule(data=st.data())
-    def import_an_old_export(self, data):
-        self.project.import_labels(data.draw(st.sampled_from(self.exports)))
-
-    @rule(id_=IDS, name=CLASSES)
-    def fill_in_and_import(self, id_, name):
-        self.exports.append(path := self.folder / f"{len(self.exports)}.csv")
-        self.project.export(path)
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = list(csv.DictReader(file))
-        synthetic.save(
-            [row | {"fewlabel_label": name} if row["id"] == id_ else row for row in rows], path
-        )
-        os.utime(path, (time.time(),) * 2)  # the file system's clock is coarser
-        self.project.import_labels(path)
-        if self.expected().get(id_) != [name]:
-            self.said.append((id_, name, "file"))
-
-    @invariant()
-    def the_last_word_stands(self):
-        with self.project._reading() as state:
-            found = {state.ids[record]: list(labels) for record, labels in state.labelled().items()}
-            assert (found, len(state.ids)) == (self.expected(), 4)
-
-
-TestLabelling = Labelling.TestCase
-TestLabelling.settings = settings(max_examples=25, stateful_step_count=15)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 from pathlib import Path
 
 import openpyxl
@@ -11,12 +10,13 @@ import pytest
 from fewlabel import InputError, Project
 from fewlabel.cli.options import build_parser
 from fewlabel.cli.overlay import run_overlay
+from fewlabel.evaluate.recall_bound import Audit
 from fewlabel.ingest.dataset.assembly import DatasetFiles, read_dataset
-from fewlabel.ingest.reviewed import Audit
 from fewlabel.pipeline.directory import follow_rename, intake_of
 from fewlabel.pipeline.returned import publish
 from support import synthetic
-from support.commands import rows, run
+from support.commands import rows
+from support.in_process import run_fewlabel, run_snakemake
 
 pytestmark = pytest.mark.xdist_group("returned")
 
@@ -50,8 +50,7 @@ def save_inputs(folder):
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     save_inputs(folder := tmp_path_factory.mktemp("returned"))
-    run(
-        "fewlabel",
+    run_fewlabel(
         "run",
         "data.csv",
         "--unlabelled",
@@ -139,19 +138,24 @@ def test_an_edited_or_removed_record_litter_and_a_resaved_ris_block_nothing():
     assert next_run()[0] == {"u1": "lung", "u2": "skin"}
 
 
-def test_the_newer_of_two_files_stands_in_any_order_and_the_conflict_is_told():
-    fill_in({"u1": "lung"}, save_as="new.xlsx")
-    fill_in({"u1": "skin"}, save_as="old.xlsx")
-    os.utime("old.xlsx", (time.time() - 100,) * 2)
-    next_run("new.xlsx")
-    labels, notes = next_run("old.xlsx")
-    assert labels == {"u1": "lung"}
-    assert "'skin' conflicts with 'lung' from new.xlsx, and the newer stands: 'lung'" in notes
+def test_two_colleagues_files_that_differ_are_a_conflict_which_the_next_sheet_resolves():
+    fill_in({"u1": "lung", "u2": "skin"}, save_as="ana.xlsx")
+    fill_in({"u1": "skin", "u2": "skin"}, save_as="ben.xlsx")
+    next_run("ana.xlsx")
+    labels, notes = next_run("ben.xlsx")
+    assert labels == {"u2": "skin"}
+    assert "'lung' from ana.xlsx conflicts with 'skin' from ben.xlsx" in notes
+    run_fewlabel("run", "data.csv", "--unlabelled", "pool.csv", "--out", "out", *QUICK)
+    flags = {row["id"]: row["flag"] for row in rows(REVIEW / "ranked.parquet")}
+    assert flags["u1"] == "conflict: lung or skin"
+    fill_in({"u1": "heart"})
+    assert next_run()[0] == {"u1": "heart", "u2": "skin"}
 
 
 def test_a_released_directory_opens_as_a_project_with_all_its_labels(first_run):
     """Its files gave one key to both editorials."""
     Path("out/reviewed/data").mkdir(parents=True)
+    Path("out/labels.sqlite").unlink()
     sheet = [{"fewlabel_label": "skin", "id": "e1", "text": "Editorial", "fewlabel_record": "r00"}]
     synthetic.save(sheet, Path("out/reviewed/data/001-ranked.csv"))
     status = Project("out").status()
@@ -191,15 +195,14 @@ def test_a_module_takes_in_an_edit_and_then_has_nothing_to_do(first_run):
         "use rule * from few as few_*\n"
     )
     command = [
-        "snakemake",
         "--cores",
         "2",
         "results/review/data/ranked.xlsx",
         "results/heldout/data.parquet",
     ]
-    run(*command, cwd=out)
+    run_snakemake(*command, cwd=out)
     assert "u1" in {row["id"] for row in rows(out / "results/heldout/data.parquet")}
-    assert "Nothing to be done" in run(*command, cwd=out)
+    assert "Nothing to be done" in run_snakemake(*command, cwd=out)
 
 
 def test_a_run_trains_on_a_project_and_says_what_the_scores_rest_on():
@@ -209,14 +212,14 @@ def test_a_run_trains_on_a_project_and_says_what_the_scores_rest_on():
     for id_ in project.next(32)["id"]:
         project.label(id_, made[int(id_[1:])]["label"])
     path.unlink()
-    run("fewlabel", "run", "--out", "mine", *QUICK)
+    run_fewlabel("run", "--out", "mine", *QUICK)
     assert (
-        "28 records that a model chose, 4 drawn at random"
+        "24 were chosen by fewlabel&#39;s model and 8 were drawn at random"
         in Path("mine/results/report.html").read_text()
     )
     left = rows("mine/results/review/mine/ranked.parquet")
     assert {row["id"] for row in left} == set(project.next(99)["id"])
     fill_in({left[0]["id"]: "skin"}, Path("mine/results/review/mine/ranked.xlsx"))
     project.label(left[1]["id"], "lung")
-    assert "snapshot" in run("fewlabel", "run", "--out", "mine", *QUICK, "--dry-run")
+    assert "snapshot" in run_fewlabel("run", "--out", "mine", *QUICK, "--dry-run")
     assert project.status()["labelled"] == 34

@@ -1,5 +1,5 @@
 rule snapshot:
-    """Take files that came back into the label store, and copy its labels to Parquet."""
+    """Take the input and returned files into the project, and copy its labels to Parquet."""
     input:
         unpack(reading.snapshot),
     output:
@@ -13,7 +13,7 @@ rule snapshot:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(500, text=10),
+        mem_mb=scaled(500, text=20, most=32000),
         runtime=scaled(3, text=0.05),
     params:
         job=reading.snapshot_job,

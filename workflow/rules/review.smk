@@ -2,7 +2,7 @@ from fewlabel.pipeline.layout import EDITABLE_FILES, FIXED_FILES
 
 
 rule review:
-    """Rank the unlabelled records, and list what to label next and what to check."""
+    """Return the predictions to the project, and export what to read, label and check."""
     input:
         model=layout.result("models/{dataset}"),
         heldout=layout.result("heldout/{dataset}.parquet"),
@@ -10,7 +10,7 @@ rule review:
         labels=layout.data("labels.parquet"),
         tokens=layout.data("tokens.parquet"),
         vectors=fitting.record_vectors,
-        summary=layout.data("summary.json"),
+        snapshot=layout.data("snapshot.parquet"),
     output:
         **{name: layout.review(file) for name, file in FIXED_FILES.items()},
         **{name: layout.data(f"review/{file}") for name, file in EDITABLE_FILES.items()},
@@ -23,7 +23,7 @@ rule review:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(700, text=20, arrays=8),
+        mem_mb=scaled(800, text=30, arrays=8),
         runtime=scaled(2, text=0.1),
         gpu=requests.predict_gpus,
     params:

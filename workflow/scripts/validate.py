@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from fewlabel.core.storage import objects, tables
 from fewlabel.evaluate.dataset import Evaluation
 from fewlabel.evaluate.validation.dataset import Validation
+from fewlabel.evaluate.validation.settings import ReviewSettings
 from fewlabel.pipeline.job import running
-from fewlabel.review.settings import ReviewSettings
 from fewlabel.text.preprocess.corpus_file import read_corpus
 
 if TYPE_CHECKING:

@@ -26,6 +26,11 @@ _READING = {
 }
 _OF_VALIDATION = ("split", "time", "date_order", "site", "subgroup")
 _FILES: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "FILE"}
+_QUESTIONS: dict[str, Any] = {
+    "type": Path,
+    "metavar": "FILE",
+    "help": "several questions, each with its classes or criteria, in YAML",
+}
 _OF_TEXTS = ("text", "id", "document", "encoding", "delimiter", "quoting", "sheet")
 
 
@@ -88,6 +93,8 @@ def _add_label(parser: ArgumentParser) -> None:
         "--classes", metavar="A,B|FILE", help="classify: names, or a file of names and descriptions"
     )
     add("--multi-label", action="store_true", help="a record may have several classes, or none")
+    add("--questions", **_QUESTIONS)
+    add("--source", metavar="NAME", help="the earlier source that FILE is a version of, or new")
     add("--labeller", metavar="NAME", help="who decides (default: as last time, or your user name)")
     add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model, or none")
     add("--port", type=_whole, metavar="N", help="default: the first free one from 8765")
@@ -100,6 +107,7 @@ def _add_project_commands(command: Callable[[str, str], ArgumentParser]) -> None
     status = command("status", "Say how far a project is, and whether screening can stop.")
     status.add_argument("folder", **folder)
     status.add_argument("--json", action="store_true", help="print all figures as JSON")
+    status.add_argument("--question", metavar="NAME", help="default: all, or in JSON the first")
     export = command("export", "Write a project's records with their decisions.")
     export.add_argument("folder", **folder)
     export.add_argument(
@@ -134,6 +142,7 @@ def _add_reading(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
         action = "append" if key in ("text", "label", "subgroup") else "store"
         group.add_argument(f"--{key.replace('_', '-')}", action=action, help=_READING[key])
     if "label" in keys:
+        group.add_argument("--ignore-labels", action="store_true", help="read no column as labels")
         group.add_argument(
             "--label-map",
             **_pairs("VALUE=LABEL"),
@@ -184,7 +193,8 @@ def _add_run(parser: ArgumentParser) -> None:
         metavar="A,B",
         help="model names, or all (default: tfidf-svm,stack,stack-encoder)",
     )
-    add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model")
+    add("--questions", **_QUESTIONS)
+    add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model, or none")
     add(
         "--effort",
         choices=["quick", "normal", "thorough"],
@@ -240,6 +250,8 @@ def _count(text: str) -> int:
 def column_options(options: Namespace) -> dict[str, Any]:
     """The column options that were given, as config keys."""
     given = {key: value for key in _READING if (value := getattr(options, key, None)) is not None}
+    if getattr(options, "ignore_labels", False):
+        given["ignore_labels"] = True
     if pairs := getattr(options, "label_map", None):
         given["label_map"] = {value: label or None for value, label in pairs}
     return given

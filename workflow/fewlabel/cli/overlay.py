@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fewlabel.cli.options import column_options
+from fewlabel.cli.project_run import ProjectSettings
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.class_file import read_classes
 from fewlabel.pipeline.config import DEFAULT_MODELS, DatasetSettings
@@ -18,6 +19,7 @@ _TARGETS = ("target_recall", "target_precision", "target_accuracy")
 # The keys of a dataset that apply when a project holds the records.
 _OF_A_PROJECT = ("unlabelled", "predict", "descriptions", "time", "date_order", "site", "subgroup")
 _WITH_ENCODER = ("stack-encoder", "student", "encoder-svm")
+_WITHOUT_ENCODER = [model for model in DEFAULT_MODELS if model not in _WITH_ENCODER]
 ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack", "stack-encoder"]
 
 
@@ -88,7 +90,7 @@ def _replaced(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> Iterator[s
             yield key
 
 
-def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> dict[str, Any]:
+def run_overlay(options: Namespace, project: ProjectSettings | None = None) -> dict[str, Any]:
     """The config that `fewlabel run` gives to Snakemake, for files or for a project's settings."""
     if options.target_recall is not None and options.target_precision is not None:
         print(
@@ -100,10 +102,45 @@ def run_overlay(options: Namespace, project: dict[str, Any] | None = None) -> di
         names = load_config(overlay).run
         flags = {"run": names, "datasets": {name: {} for name in names}}
         for name in names:
-            flags = _flags(options, flags, name, None)
+            flags = _flags(options, flags, name)
         return _laid_over(flags, overlay, options.config)
     overlay = check_overlay(options, project is not None)
-    return with_config(_flags(options, overlay, overlay["run"][0], project), options)
+    overlay = _flags(options, overlay, overlay["run"][0])
+    return with_config(_of_project(options, overlay, project) if project else overlay, options)
+
+
+def _of_project(
+    options: Namespace, overlay: dict[str, Any], project: ProjectSettings
+) -> dict[str, Any]:
+    """Give each question a dataset. The project's settings apply where no flag overrules them."""
+    ((name, shared),), settings = overlay["datasets"].items(), project.settings
+    chosen = not settings.get("encoder_of_last_run") and not options.encoder
+    if chosen and settings.get("encoder"):
+        overlay["models"] = {model: {"encoder": settings["encoder"]} for model in _WITH_ENCODER}
+    elif chosen and settings.get("encoder") is False:
+        shared.setdefault("models", _WITHOUT_ENCODER)
+    if "target_recall" in settings:
+        overlay["review"].setdefault("target_recall", settings["target_recall"])
+    overlay |= {"seed": settings["seed"] % 2**31} if settings["seed"] else {}
+    columns = {key: settings["columns"][key] for key in ("document", "group")}
+    datasets = {}
+    for suffix, question in project.questions.items():
+        # Among several questions, a flag's description is for those that have its class.
+        given = shared.get("descriptions", {}).items()
+        described = {key: text for key, text in given if not suffix or key in question.classes}
+        datasets[name + suffix] = (
+            shared
+            | columns
+            | {
+                "reader": "project",
+                "options": {"question": question.name} if suffix else {},
+                "multi_label": question.multi_label,
+                "descriptions": question.descriptions | described,
+                "keywords": {key: list(words) for key, words in question.keywords.items()},
+                "parents": question.parents,
+            }
+        )
+    return overlay | {"run": list(datasets), "datasets": datasets}
 
 
 def from_config(options: Namespace) -> bool:
@@ -123,9 +160,7 @@ def from_config(options: Namespace) -> bool:
     return True
 
 
-def _flags(
-    options: Namespace, overlay: dict[str, Any], name: str, project: dict[str, Any] | None
-) -> dict[str, Any]:
+def _flags(options: Namespace, overlay: dict[str, Any], name: str) -> dict[str, Any]:
     """Add the flags that bear on the models."""
     dataset = overlay["datasets"][name]
     if options.models is not None:
@@ -134,12 +169,6 @@ def _flags(
             model for name in names for model in (ALL_MODELS if name == "all" else [name])
         ]
     _add_encoder(options, overlay, dataset)
-    if project is not None:
-        dataset["reader"], dataset["document"] = "project", project["columns"]["document"]
-        dataset["multi_label"] = bool(project.get("multi_label"))
-        dataset["descriptions"] = project["classes"] | dataset.get("descriptions", {})
-        if project.get("encoder") and not options.encoder:
-            overlay["models"] = {model: {"encoder": project["encoder"]} for model in _WITH_ENCODER}
     lexicons = {
         f"lexicon-{number}": {"source": "lexicon", "path": _existing(file)}
         for number, file in enumerate(options.lexicon, 1)
@@ -164,6 +193,9 @@ def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str,
     if options.fast:
         dataset["models"] = list(dict.fromkeys([*dataset.get("models", DEFAULT_MODELS), "student"]))
         dataset["save"] = "student"
+    if options.encoder == "none":
+        dataset.setdefault("models", _WITHOUT_ENCODER)
+        return
     if options.encoder:
         overlay["models"] = {
             name: {"encoder": encoder_settings(options.encoder)} for name in _WITH_ENCODER

@@ -15,19 +15,17 @@ from typing import IO, Any
 import yaml
 
 from fewlabel import SNAKEFILE
-from fewlabel.api.project import Project
 from fewlabel.cli.lock import sole_run
-from fewlabel.cli.options import column_options
 from fewlabel.cli.overlay import from_config, run_overlay
+from fewlabel.cli.project_run import project_settings
 from fewlabel.core.errors import InputError
 from fewlabel.evaluate.display import closing_text
 from fewlabel.ingest.dataset.assembly import DatasetFiles, read_dataset
 from fewlabel.pipeline import last_results
-from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of, last_config
+from fewlabel.pipeline.directory import CONFIG, follow_rename, intake_of
 from fewlabel.pipeline.job import BAD_INPUT, DISK_FULL, FAILURE, PROGRESS, WARNING
 from fewlabel.pipeline.memory import locate_reference
 from fewlabel.pipeline.plan import Plan
-from fewlabel.project.store import FILE
 from fewlabel.text.encoders import hub
 
 LOG = "fewlabel.log"
@@ -38,7 +36,8 @@ _TAIL_LINES = 15
 
 def main(options: Namespace) -> int:
     """Run the workflow in `--out`, and end with the leaderboard and the paths."""
-    overlay, out = run_overlay(options, _project_settings(options)), options.out
+    project = None if from_config(options) else project_settings(options)
+    overlay, out = run_overlay(options, project), options.out
     try:
         out.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
@@ -111,20 +110,6 @@ def _retry_missing_encoders(plan: Plan) -> None:
 
 def _free_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _project_settings(options: Namespace) -> dict[str, Any] | None:
-    """Those of the project in `--out`, if the run trains on one. Given files are added to it."""
-    out, files = options.out, bool(options.files or options.classes)
-    if from_config(options) or (not (out / FILE).exists() and (files or last_config(out) is None)):
-        return None
-    with Project(out) as project:
-        if files and "datasets" in project.settings:
-            return None
-        if options.files:
-            _warn(project.add(options.files, **column_options(options)))
-        options.name = options.name or (last_config(out) or {"run": [None]})["run"][0]
-        return project.settings
 
 
 def _take_in(overlay: dict[str, Any], options: Namespace) -> None:

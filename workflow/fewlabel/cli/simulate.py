@@ -7,6 +7,7 @@ import warnings
 from argparse import Namespace
 from pathlib import Path
 
+from fewlabel.api.project import Project
 from fewlabel.cli.options import column_options
 from fewlabel.ingest.dataset.combine import read_several
 from fewlabel.ingest.source_settings import reading_settings
@@ -21,10 +22,10 @@ def main(options: Namespace) -> int:
     logging.getLogger("fewlabel").setLevel(logging.INFO)
     parsed = read_several([options.file], reading_settings([], column_options(options)).columns())
     with tempfile.TemporaryDirectory() as folder:
-        project, truth = simulation.blank_project(
+        truth = simulation.blank_project(
             Path(folder), parsed, options.file, options.criteria, options.encoder, options.seed
         )
-        with project:
+        with Project(folder) as project:
             project.configure(target_recall=options.target_recall)
             with warnings.catch_warnings(record=True) as caught:
                 project.prepare()

@@ -1,8 +1,18 @@
 """A bound on the recall reached so far, from a random sample of the unread records."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from fewlabel.ingest.reviewed import Audit
+
+@dataclass
+class Audit:
+    """A random sample of `sampled` from `pool` unlabelled records, with `hits` positive."""
+
+    pool: int
+    found_before: int
+    sampled: int
+    hits: int
 
 
 def most_positives(audit: Audit, confidence: float) -> int:

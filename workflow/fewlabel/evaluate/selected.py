@@ -25,7 +25,6 @@ class HeldOut:
     labels: np.ndarray
     probabilities: np.ndarray
     texts: list[str]
-    keys: list[str]
     groups: list[int]
 
 
@@ -38,7 +37,6 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
     rows, sentences = table["row"].to_pylist(), level == "sentence"
     unit: Level = "sentence" if sentences else "document"
     task, texts = known.task(unit), read_corpus(tokens).row_texts(unit)
-    keys = known.columns["key"] if sentences else known.of_documents("key")
     return HeldOut(
         table,
         task,
@@ -46,6 +44,13 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
         indicator(table["labels"].to_pylist(), task.classes),
         np.column_stack([table[f"p_{name}"].to_numpy() for name in task.classes]),
         [texts[row] for row in rows],
-        [keys[row] for row in rows],
         known.of_rows("named", unit)[rows].tolist(),
     )
+
+
+def doubt(gold: np.ndarray, probabilities: np.ndarray, multi_label: bool) -> np.ndarray:
+    """How strongly held-out probabilities speak against each row's labels, from 0 to 1."""
+    if multi_label:
+        return np.abs(gold - probabilities).max(1)
+    given, rival = (probabilities * gold).sum(1), (probabilities * ~gold).max(1)
+    return rival / np.maximum(given + rival, 1e-12)

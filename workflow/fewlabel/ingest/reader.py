@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Estimator
 from fewlabel.ingest.rows import Columns, ParsedRows
 
@@ -46,3 +47,16 @@ class FileReader(Reader, tag="reader/file"):
         first = len(paths) - len(self.classes)
         files = list(zip(self.classes, paths[first:], strict=True))
         return read_by_class(paths[:first], files, self.rest, columns)
+
+
+class ProjectReader(Reader, tag="reader/project"):
+    """The project in the working directory. It takes no `path`, since a run reads its snapshot."""
+
+    question: str | None = None
+    """The question to train on. By default, the first."""
+
+    def gives_sentences(self, columns: Columns) -> bool:
+        return columns.document is not None
+
+    def read(self, paths: list[Path], columns: Columns) -> ParsedRows:
+        raise InputError("`reader: project` reads no file. Name a file, or use `fewlabel run`.")

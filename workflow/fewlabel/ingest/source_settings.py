@@ -25,6 +25,10 @@ class SourceSettings(Columns):
     """A file for each class, in place of a label column. The rest of `path` is unlabelled."""
     descriptions: dict[str, str] = Field(default={})
     """What each class is about, for models with an encoder. A class may have no example yet."""
+    keywords: dict[str, list[str]] = Field(default={})
+    """Words and phrases that speak for each class, unless their sentence denies them."""
+    parents: dict[str, str] = Field(default={})
+    """The parent of each class that has one."""
     reader: str = "file"
     """`file` for your own data, or the name of a public corpus's reader."""
     options: dict[str, Any] = Field(default_factory=dict)

@@ -8,9 +8,9 @@ from fewlabel.core.corpus import Level
 from fewlabel.core.metrics import Metric
 from fewlabel.core.settings import NAME_PATTERN, OneOrMore, Settings
 from fewlabel.evaluate.study import Study
+from fewlabel.evaluate.validation.settings import ReviewSettings
 from fewlabel.ingest.downloads.sources import Resource
 from fewlabel.ingest.source_settings import SourceSettings
-from fewlabel.review.settings import ReviewSettings
 from fewlabel.text.encoders.effort import Effort
 
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from fewlabel.core import bundle
 from fewlabel.core.errors import InputError
@@ -85,6 +85,15 @@ class Plan:
     def each(self, file: str) -> list[str]:
         """A file of every dataset."""
         return [self.layout.data(file, name) for name in self.datasets]
+
+    def encoder_of(self, dataset: str, directory: Path = Path()) -> dict[str, Any] | Literal[False]:
+        """The settings of the encoder that a dataset's models use, or False if they use none."""
+        for stage in shared_stages(self.datasets[dataset].models.values()):
+            if isinstance(stage, Encoder):
+                folder = stage.folder and str((directory / self.path(stage.folder)).resolve())
+                chosen = {"name": stage.name, "revision": stage.revision, "prompt": stage.prompt}
+                return {key: value for key, value in (chosen | {"folder": folder}).items() if value}
+        return False
 
     def encoders(self, dataset: str) -> list[str]:
         """The files that say which encoders a dataset got."""

@@ -27,6 +27,11 @@ def returned_files(dataset: str, directory: Path = Path()) -> list[Path]:
     return _files_in(directory / FOLDER / dataset)
 
 
+def was_kept(file: Path) -> bool:
+    """Whether a run put this file into the folder, and not a person."""
+    return bool(re.match(r"\d{3}-", file.name))
+
+
 def edited_files(review: Path) -> list[Path]:
     """The files in a folder for review that are not known to be as a run wrote them."""
     written: dict[str, str] = {}

@@ -3,7 +3,9 @@
 from contextlib import closing
 from pathlib import Path
 
-from fewlabel.project.store import DIRECT, FILE, Store
+from fewlabel.project.store.database import Store
+from fewlabel.project.store.entries import DIRECT
+from fewlabel.project.store.schema import FILE
 
 
 def store_path(directory: Path, dataset: str | None) -> Path:

@@ -1,1 +1,1 @@
-"""A labelling project: its store of decisions, what to read next, and when to stop."""
+"""A project: its records, questions and decisions, what to read next, and what can be claimed."""

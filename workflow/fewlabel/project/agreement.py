@@ -1,14 +1,27 @@
-"""How well labellers agree."""
+"""How well people agree, by the votes that each gave before they could know another's."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from fewlabel.project.state import Labels
+from fewlabel.project.questions import Labels
 
 _DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Of two people, on the records that both decided. Kappa is None if they used one class."""
+
+    labellers: list[str]
+    records: int
+    agreement: float
+    kappa: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
 
 
 def kappa(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -19,32 +32,44 @@ def kappa(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> np.ndar
     return (shares @ (first == second) - chance) / np.where(chance < 1 - 1e-12, 1 - chance, np.nan)
 
 
-def agreement_of(pairs: Sequence[tuple[Labels, Labels]]) -> dict[str, Any]:
+def agreement_of(names: Sequence[str], pairs: Sequence[tuple[Labels, Labels]]) -> Agreement:
     """The share of equal decisions, and kappa with a 95% interval. A set of labels is a category.
 
     The interval is from a Bayesian bootstrap with half a record added to each cell of the two
-    commonest categories, so that a few records in full agreement do not give 1 to 1.
+    commonest categories, so that a few records in full agreement do not give 1 to 1. It does not
+    depend on the order of the pairs.
     """
-    numbers: dict[Labels, int] = {}
-    coded = np.array([[numbers.setdefault(side, len(numbers)) for side in pair] for pair in pairs])
+    categories = sorted({side for pair in pairs for side in pair})
+    numbers = {labels: number for number, labels in enumerate(categories)}
+    coded = np.array([[numbers[side] for side in pair] for pair in pairs])
+    share = float(np.mean(coded[:, 0] == coded[:, 1]))
     cells, counts = np.unique(coded, axis=0, return_counts=True)
+    if np.isnan(value := float(kappa(cells[:, 0], cells[:, 1], counts[None])[0])):
+        return Agreement(list(names), len(pairs), share)
     common = np.argsort(-np.bincount(coded.ravel(), minlength=2), kind="stable")[:2]
     padded = np.vstack([cells, [[row, column] for row in common for column in common]])
     weights = np.random.default_rng(0).dirichlet([*counts, *[0.5] * 4], _DRAWS)
     low, high = np.nanpercentile(kappa(padded[:, 0], padded[:, 1], weights), [2.5, 97.5])
-    value = float(kappa(cells[:, 0], cells[:, 1], counts[None])[0])
-    figures = {"kappa": value, "ci_low": min(float(low), value), "ci_high": max(float(high), value)}
-    return {"records": len(pairs), "agreement": float(np.mean(coded[:, 0] == coded[:, 1]))} | (
-        dict.fromkeys(figures) if np.isnan(value) else figures
-    )
+    interval = min(float(low), value), max(float(high), value)
+    return Agreement(list(names), len(pairs), share, value, *interval)
 
 
-def agreements(votes: Iterable[Mapping[str, Labels]]) -> list[dict[str, Any]]:
-    """The agreement of each two labellers who have records in common."""
+def agreements(votes: Iterable[Mapping[str, Labels]]) -> list[Agreement]:
+    """The agreement of each two people who have records in common."""
     pairs: dict[tuple[str, str], list[tuple[Labels, Labels]]] = {}
     for given in votes:
         for first, second in combinations(sorted(given), 2):
             pairs.setdefault((first, second), []).append((given[first], given[second]))
-    return [
-        {"labellers": list(names), **agreement_of(both)} for names, both in sorted(pairs.items())
-    ]
+    return [agreement_of(names, both) for names, both in sorted(pairs.items())]
+
+
+def krippendorff_alpha(votes: Iterable[Mapping[str, Labels]]) -> float | None:
+    """Krippendorff's alpha for nominal data, of any number of people. None if it is undefined."""
+    totals, disagreeing = Counter[Labels](), 0.0
+    for given in votes:
+        if (size := len(given)) > 1:
+            counts = Counter(given.values())
+            totals += counts
+            disagreeing += (size**2 - sum(n**2 for n in counts.values())) / (size - 1)
+    by_chance = totals.total() ** 2 - sum(n**2 for n in totals.values())
+    return 1 - (totals.total() - 1) * disagreeing / by_chance if by_chance else None

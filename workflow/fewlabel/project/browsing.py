@@ -5,7 +5,8 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from fewlabel.ingest.writers.citations import citation
-from fewlabel.project.state import Outcome, State
+from fewlabel.project.second_opinions import shares_records
+from fewlabel.project.state import State
 
 PAGE = 50
 # The sentences that are shown on either side of one.
@@ -13,41 +14,38 @@ _CONTEXT = 30
 _SNIPPET = 240
 
 
-def is_hidden(outcome: Outcome, by: str) -> bool:
-    """Whether a record still awaits this labeller's independent opinion, so others' stay unseen."""
-    settled = outcome.decision is not None and outcome.decision.labeller not in outcome.votes
-    return len(outcome.votes) == 1 and by not in outcome.votes and not settled
-
-
 def standing(state: State, record: int, by: str) -> dict[str, Any]:
     """A record's `status`, and the `labels` and `votes` that this labeller may see."""
-    outcome = state.outcome(record)
-    if state.settings.get("overlap", True) and is_hidden(outcome, by):
+    outcome = state.outcome(state.question(required=False), record)
+    if shares_records(state) and outcome.awaits(by):
         return {"status": "hidden", "labels": None, "votes": {}}
-    return {"status": outcome.status, "labels": outcome.labels, "votes": outcome.votes}
+    votes = {who: vote.labels for who, vote in outcome.votes.items()}
+    return {"status": outcome.status, "labels": outcome.labels, "votes": votes}
 
 
 def for_reading(state: State, record: int) -> dict[str, Any]:
     """A record's title, text, citation and link, and a sentence's document. No decision."""
-    (row,) = state.store.rows([record])
+    (row,) = state.rows([record])
     fields = row.fields or {}
     cited = citation(fields)
     title = cited.get("title", "") if row.text.startswith(cited.get("title", "")) else ""
-    near = range(max(record - _CONTEXT, 0), min(record + _CONTEXT + 1, len(state.ids)))
-    around = [n for n in near if row.document is not None and state.documents[n] == row.document]
+    near = range(max(record - _CONTEXT, 0), min(record + _CONTEXT + 1, len(state.records.ids)))
+    around = [
+        n for n in near if row.document is not None and state.records.documents[n] == row.document
+    ]
     urls = [cell for name, cell in fields.items() if name.lower() in ("url", "ur", "link")]
     links = [f"https://doi.org/{quote(cited['doi'])}"] if "doi" in cited else []
     links += [url.strip() for url in urls if isinstance(url, str) and _is_web_address(url.strip())]
     return {
-        "id": state.ids[record],
+        "id": state.records.ids[record],
         "title": title,
         "text": row.text[len(title) :].strip(),
-        "before": " ".join(state.texts[n] for n in around if n < record),
-        "after": " ".join(state.texts[n] for n in around if n > record),
+        "before": " ".join(state.records.texts[n] for n in around if n < record),
+        "after": " ".join(state.records.texts[n] for n in around if n > record),
         "citation": " · ".join(
             cited[role] for role in ("authors", "journal", "year") if role in cited
         ),
-        "source": state.sources[record],
+        "source": state.sources[state.records.sources[record]].name,
         "link": next(iter(links), None),
     }
 
@@ -73,7 +71,7 @@ class Browser:
         `show` is `all`, `noted`, a status, or `class:NAME`. `among` narrows and orders them.
         """
         if among is None:
-            among = [n for n, first in enumerate(state.first_copy) if n == first]
+            among = [n for n, first in enumerate(state.records.first_copy) if n == first]
         if query.strip():
             among = self._matching(state, by, query, among)
         if show != "all":
@@ -82,9 +80,9 @@ class Browser:
         page = min(max(page, 1), pages)
         rows = [
             {
-                "id": state.ids[n],
-                "text": state.texts[n][:_SNIPPET],
-                "cut": len(state.texts[n]) > _SNIPPET,
+                "id": state.records.ids[n],
+                "text": state.records.texts[n][:_SNIPPET],
+                "cut": len(state.records.texts[n]) > _SNIPPET,
             }
             | standing(state, n, by)
             for n in among[(page - 1) * PAGE : page * PAGE]
@@ -92,10 +90,15 @@ class Browser:
         return {"rows": rows, "total": len(among), "page": page, "pages": pages}
 
     def _matching(self, state: State, by: str, query: str, among: Sequence[int]) -> list[int]:
-        if len(self._searched) < len(state.ids):
-            new = range(len(self._searched), len(state.ids))
-            self._searched += [f"{state.ids[n]}\n{state.texts[n]}".casefold() for n in new]
-        notes = {n: self._notes(state, n, by).casefold() for n in state.history}
+        if len(self._searched) < len(state.records.ids):
+            new = range(len(self._searched), len(state.records.ids))
+            self._searched += [
+                f"{state.records.ids[n]}\n{state.records.texts[n]}".casefold() for n in new
+            ]
+        notes = {
+            n: self._notes(state, n, by).casefold()
+            for n in state.outcomes(state.question(required=False))
+        }
         found = list(among)
         for word in query.casefold().split():
             found = [n for n in found if word in self._searched[n] or word in notes.get(n, "")]
@@ -104,11 +107,13 @@ class Browser:
     def _notes(self, state: State, record: int, by: str) -> str:
         if standing(state, record, by)["status"] == "hidden":
             return ""
-        return " ".join(d.note + " " + d.reason for d in state.history.get(record, ())).strip()
+        return " ".join(
+            d.note + " " + d.reason for d in state.history(state.question(required=False), record)
+        ).strip()
 
     def _filter(self, state: State, by: str, show: str) -> Callable[[int], bool]:
         def passes(record: int) -> bool:
-            if record not in state.outcomes:
+            if not state.history(state.question(required=False), record):
                 return show == "unread"
             if show == "noted":
                 return bool(self._notes(state, record, by))

@@ -1,6 +1,6 @@
 """A project's vectors. Another process makes them, so that labelling never waits for the encoder.
 
-Usage: python -m fewlabel.project.encoding STORE
+Usage: python -m fewlabel.project.encoding STORE FOLDER
 """
 
 import hashlib
@@ -18,24 +18,24 @@ from filelock import FileLock
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.progress import progress
+from fewlabel.models.live.learner import SCREENED_CHARACTERS
+from fewlabel.project.questions import Question
 from fewlabel.project.state import State
 from fewlabel.text.encoders.descriptions import describe_classes
 from fewlabel.text.encoders.encoder import Encoder
 from fewlabel.text.encoders.space import VectorSpace
 from fewlabel.text.preprocess.language import is_english
 
-# Screening encodes a record's title and opening, which takes a third of the time of all of it.
-SCREENED_CHARACTERS = 480
 _CHUNK = 200
 
 
 class ProjectVectors:
-    """The vectors of a project's records and of its classes, as files under `work/`."""
+    """The vectors of a project's records and of its classes, as files in a folder."""
 
-    def __init__(self, state: State) -> None:
-        self.state, self.folder = state, state.store.path.parent / "work" / state.store.path.stem
+    def __init__(self, state: State, folder: Path) -> None:
+        self.state, self.folder = state, folder
         self._worker: subprocess.Popen[bytes] | None = None
-        self._started_for: Path | None = None
+        self._started_for: list[Path] = []
         self._loaded: dict[Path, np.ndarray] = {}
 
     @property
@@ -43,37 +43,37 @@ class ProjectVectors:
         """Whether the project uses an encoder at all."""
         return self.state.settings.get("encoder") is not False
 
-    def descriptions(self) -> list[str]:
-        """What is known of each class."""
-        return describe_classes(list(self.state.classes), self.state.classes)
-
-    def _paths(self) -> tuple[Path, Path]:
+    def _paths(self, question: Question) -> tuple[Path, Path]:
         """The records' file and the classes', named for all that they depend on."""
-        state = self.state
-        records = [
-            state.settings["identity"],
-            len(state.ids),
-            bool(state.positive),
-            state.settings.get("encoder"),
-        ]
-        keys = (records, [records, self.descriptions()])
+        encoder = self.state.settings.get("encoder")
+        records = [self.state.records.digest, _characters(question), encoder]
+        keys = (records, [records, _descriptions(question)])
         first, second = (hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16] for key in keys)
         return self.folder / f"records-{first}.npy", self.folder / f"classes-{second}.npy"
 
-    def ready(self, start: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
+    def _all_paths(self) -> list[Path]:
+        return [path for question in self.state.questions for path in self._paths(question)]
+
+    def ready(self, question: Question, start: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
         """The records' and the classes' vectors, or None. `start` has the missing ones made."""
-        paths, start = self._paths(), start and self.wanted
-        self._loaded = {path: self._loaded[path] for path in paths if path in self._loaded}
-        for path in paths:
+        paths, every = self._paths(question), self._all_paths()
+        self._loaded = {path: self._loaded[path] for path in every if path in self._loaded}
+        for path in set(paths) - self._loaded.keys():
             with suppress(OSError, ValueError, EOFError):
-                self._loaded[path] = self._loaded[path] if path in self._loaded else np.load(path)
-        if start and len(self._loaded) < len(paths) and self._started_for != paths[1]:
+                self._loaded[path] = np.load(path)
+        if start and self.wanted and paths[1] not in self._loaded and self._started_for != every:
             self.stop()
-            self._started_for = paths[1]
+            self._started_for = every
             threads = dict.fromkeys(
                 ("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(max((os.cpu_count() or 2) - 1, 1))
             )
-            command = [sys.executable, "-m", __spec__.name, str(self.state.store.path)]
+            command = [
+                sys.executable,
+                "-m",
+                __spec__.name,
+                str(self.state.store.path),
+                str(self.folder),
+            ]
             quiet = subprocess.DEVNULL
             self._worker = subprocess.Popen(
                 command,
@@ -93,9 +93,9 @@ class ProjectVectors:
 
     def progress(self) -> dict[str, Any]:
         """`done` of `total` records, and the `problem` if the encoder has failed."""
-        total = len(self.state.ids) * self.wanted
+        total = len(self.state.records) * self.wanted
         found = {"done": 0, "total": total, "problem": None}
-        if self._paths()[0].exists():
+        if self.state.questions and all(path.exists() for path in self._all_paths()[::2]):
             return found | {"done": total}
         with suppress(OSError, ValueError):
             found |= json.loads((self.folder / "progress.json").read_text())
@@ -107,7 +107,7 @@ class ProjectVectors:
             return
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / "lock"):
-            if all(path.exists() for path in self._paths()):
+            if all(path.exists() for path in self._all_paths()):
                 return
             try:
                 self._encode()
@@ -116,14 +116,29 @@ class ProjectVectors:
                 raise
 
     def _encode(self) -> None:
-        state, paths = self.state, self._paths()
+        state = self.state
         settings = state.settings.get("encoder") or {}
         folders = {settings["folder"]: Path(settings["folder"])} if "folder" in settings else {}
-        encoder = Encoder(**settings).load(is_english(state.texts), folders)
+        encoder = Encoder(**settings).load(is_english(state.records.texts), folders)
         if encoder.missing_:
             self._report(problem=encoder.missing_)
             return
-        texts = [text[:SCREENED_CHARACTERS] if state.positive else text for text in state.texts]
+        wanted = {
+            q.number: (_characters(q), _descriptions(q), self._paths(q)) for q in state.questions
+        }
+        spaces: dict[Path, VectorSpace] = {}
+        for characters, descriptions, (of_records, of_classes) in wanted.values():
+            if of_records not in spaces:
+                texts = [text[:characters] for text in state.records.texts]
+                spaces[of_records] = self._encode_records(encoder, texts, of_records)
+            self._save(spaces[of_records].directions(descriptions), of_classes)
+        for earlier in set(self.folder.glob("*.npy")) - {
+            p for *_, ps in wanted.values() for p in ps
+        }:
+            earlier.unlink()
+        self._report()
+
+    def _encode_records(self, encoder: Encoder, texts: list[str], path: Path) -> VectorSpace:
         vectors = np.empty((len(texts), sum(encoder.widths)), np.float32)
         for first in progress(range(0, len(texts), _CHUNK), f"encoding, {_CHUNK} texts at a time"):
             self._report(done=first)
@@ -131,20 +146,27 @@ class ProjectVectors:
         space = VectorSpace(encoder, vectors.mean(0))
         for first in range(0, len(texts), _CHUNK):
             vectors[first : first + _CHUNK] = space.project(vectors[first : first + _CHUNK])
-        for path, values in zip(
-            paths, (vectors, space.directions(self.descriptions())), strict=True
-        ):
-            np.save(partial := self.folder / "partial.npy", values)
-            partial.replace(path)
-        for earlier in set(self.folder.glob("*.npy")) - set(paths):
-            earlier.unlink()
-        self._report()
+        self._save(vectors, path)
+        return space
+
+    def _save(self, values: np.ndarray, path: Path) -> None:
+        np.save(partial := self.folder / "partial.npy", values)
+        partial.replace(path)
 
     def _report(self, done: int = 0, problem: str | None = None) -> None:
         (partial := self.folder / "partial.json").write_text(
             json.dumps({"done": done, "problem": problem})
         )
         partial.replace(self.folder / "progress.json")
+
+
+def _characters(question: Question) -> int | None:
+    """How much of each text is encoded."""
+    return SCREENED_CHARACTERS if question.screens else None
+
+
+def _descriptions(question: Question) -> list[str]:
+    return describe_classes(list(question.classes), question.descriptions)
 
 
 def _end_with_parent() -> None:
@@ -158,4 +180,4 @@ if __name__ == "__main__":
         os.nice(10)
     (project := State(Path(sys.argv[1]))).refresh()
     with suppress(InputError):
-        ProjectVectors(project).encode()
+        ProjectVectors(project, Path(sys.argv[2])).encode()

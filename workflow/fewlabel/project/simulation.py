@@ -12,15 +12,18 @@ from fewlabel.core.progress import progress
 from fewlabel.ingest.dataset.checks import refuse_unlearnable
 from fewlabel.ingest.rows import ParsedRows
 from fewlabel.ingest.source_settings import EXCLUDE, INCLUDE
-from fewlabel.models.live import classifying
-from fewlabel.project.classes import set_task
-from fewlabel.project.project import Project, new_store
-from fewlabel.project.records import Importer
-from fewlabel.project.state import Labels
-from fewlabel.project.store import FILE
+from fewlabel.project import choosing
+from fewlabel.project.codebook import set_question
+from fewlabel.project.files.sources import FileImport
+from fewlabel.project.methods.labelling import Labelling
+from fewlabel.project.questions import Labels
+from fewlabel.project.state import new_state
+from fewlabel.project.store.schema import FILE
 from fewlabel.text.encoders.hub import encoder_settings
 
 BATCH = 10
+# The learning curve is measured on this many of the unlabelled records at most.
+MAX_SCORED = 3000
 
 
 @dataclass
@@ -47,7 +50,7 @@ class Screened:
         return float(self.relevant[: self.stopped].sum() / self.relevant.sum())
 
 
-def replay(project: Project, truth: Mapping[str, Labels]) -> Iterator[list[str]]:
+def replay(project: Labelling, truth: Mapping[str, Labels]) -> Iterator[list[str]]:
     """Label what the project offers, a batch at a time, and yield each batch's ids."""
     while ids := list(project.next(BATCH)["id"]):
         for id_ in ids:
@@ -55,14 +58,14 @@ def replay(project: Project, truth: Mapping[str, Labels]) -> Iterator[list[str]]
         yield ids
 
 
-def screen(project: Project, truth: Mapping[str, Labels], known: list[str]) -> Screened:
+def screen(project: Labelling, truth: Mapping[str, Labels], known: list[str]) -> Screened:
     """Screen to the end, starting from the `known` records, and note where the test says stop."""
     for id_ in known:
         project.label(id_, truth[id_], by="simulation")
     order, stopped = list(known), None
     for ids in progress(replay(project, truth), "batches"):
         order += ids
-        if stopped is None and project.status()["stopping"]["stop"]:
+        if stopped is None and (test := project.counts().stopping) and test.stop:
             stopped = len(order)
     return Screened(
         np.array([INCLUDE in truth[id_] for id_ in order]), stopped or len(order), order
@@ -70,18 +73,20 @@ def screen(project: Project, truth: Mapping[str, Labels], known: list[str]) -> S
 
 
 def learning_curve(
-    project: Project, truth: Mapping[str, Labels], budget: int
+    project: Labelling, truth: Mapping[str, Labels], budget: int
 ) -> Iterator[tuple[int, float]]:
     """The labels so far and the ranking model's micro-F1 on the rest, at 20, 40, 80, ... labels."""
     done, step = 0, 2 * BATCH
     for ids in progress(replay(project, truth), "batches"):
         if (done := done + len(ids)) < min(step, budget):
             continue
-        view, ids_of = project._view(None), project._state.ids
-        if len(rest := view.open[: classifying.MAX_CANDIDATES]):
-            model = project._learner.live(view)
-            flags = model.decide(view.examples, model.scores(view.examples, rest))
-            gold = indicator([truth[ids_of[record]] for record in rest], list(view.classes))
+        with project.reading() as state:
+            rest = choosing.queue_of(state, state.question(), None).open[:MAX_SCORED]
+            right = [truth[state.records.ids[record]] for record in rest]
+        with project.model(None) as (_, learner, examples):
+            scores = learner.scores(examples, rest) if len(rest) else None
+        if scores is not None:
+            flags, gold = learner.decide(examples, scores), indicator(right, list(examples.classes))
             yield done, 200 * (flags & gold).sum() / max(flags.sum() + gold.sum(), 1)
         if done >= budget:
             return
@@ -95,8 +100,8 @@ def blank_project(
     criteria: str | None,
     encoder: str | None,
     seed: int,
-) -> tuple[Project, dict[str, Labels]]:
-    """A project with the file's records and none of its labels, and those labels by id."""
+) -> dict[str, Labels]:
+    """Make a project with the file's records and none of its labels, and return those by id."""
     truth, positive = [row.labels for row in parsed.rows], parsed.columns.positive
     if missing := [row.id for row in parsed.rows if row.labels is None]:
         raise InputError(
@@ -109,16 +114,16 @@ def blank_project(
     elif criteria is not None:
         raise InputError(f"{source}: --criteria is for screening. Name the class with --positive.")
     given = [tuple(labels or ()) for labels in truth]
-    with new_store(folder / FILE, seed) as state:
-        state.store.set({"encoder": encoder and encoder_settings(encoder)})
+    with new_state(folder / FILE, seed) as state:
+        state.store.set(encoder=encoder != "none" and encoder and encoder_settings(encoder))
         if positive is not None:
-            set_task(state, criteria or "", None, False)
+            set_question(state, None, criteria or "")
         else:
-            set_task(state, None, classes_in(given), any(len(labels) != 1 for labels in given))
+            multi_label = any(len(labels) != 1 for labels in given)
+            set_question(state, None, None, classes_in(given), multi_label)
         blank = [replace(row, labels=None) for row in parsed.rows]
-        Importer(state).add_file(source, replace(parsed, rows=blank))
-        firsts = {state.ids[first]: given[first] for first in state.first_copy}
-    return Project(folder), firsts
+        FileImport(state, source, replace(parsed, rows=blank)).run()
+        return {state.records.ids[first]: given[first] for first in state.records.distinct}
 
 
 def starting_pair(truth: Mapping[str, Labels], seed: int) -> list[str]:

@@ -1,82 +1,133 @@
-"""The store as a Parquet file, so that the workflow stays one of files."""
+"""One question of a project as the rows that a run trains on."""
 
-from fewlabel.ingest.reviewed import Snapshot
-from fewlabel.ingest.rows import Columns, Sampling
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from fewlabel.ingest.dataset.snapshot import Snapshot
+from fewlabel.ingest.rows import Columns, Row, Sampling
+from fewlabel.project.counts import count
+from fewlabel.project.outcomes import Outcome, in_force
+from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
-from fewlabel.project.status import BY_MODEL, audit_of, ways_chosen
-from fewlabel.project.store import INPUT
+from fewlabel.project.statements import how_chosen
+from fewlabel.project.store.entries import AT_RANDOM, INPUT
+from fewlabel.project.wording import counted
 
-_AT_RANDOM = ("random", "audit")
 
-
-def whole_project(state: State) -> Snapshot:
-    """Each record once, under the project's id. A document counts once all its sentences do."""
-    numbers = sorted(set(state.first_copy))
-    rows, labelled = state.store.rows(numbers), state.labelled()
-    sampling = _sampling(state)
-    unfinished = {state.documents[number] for number in numbers if number not in labelled} - {None}
-    for number, row in zip(numbers, rows, strict=True):
-        row.id = state.ids[number]
-        row.labels = None if row.document in unfinished else labelled.get(number)
-        row.sampling = sampling.get(number)
+def of_project(state: State, question: Question) -> Snapshot:
+    """Each record that the question is asked of, once, under the project's id."""
+    outcomes, records = state.outcomes(question), state.asked(question).tolist()
+    every, sampling = state.rows(), _sampling(outcomes)
+    labels = {record: outcome.labels for record, outcome in outcomes.items()}
+    # A document counts as labelled once all its sentences do.
+    unfinished = {state.records.documents[n] for n in records if labels.get(n) is None} - {None}
+    rows = [
+        replace(
+            every[n],
+            id=state.records.ids[n],
+            labels=None if every[n].document in unfinished else labels.get(n),
+            sampling=sampling.get(n),
+        )
+        for n in records
+    ]
     known: dict[str, object] = {
-        "positive": state.positive,
+        "positive": question.positive,
         "label": [],
         "split": None,
         "label_map": {},
     }
-    columns = Columns(**state.settings["columns"] | known)
-    return Snapshot(rows, list(range(len(rows))), columns, audit_of(state), _notes(state))
+    return _snapshot(state, question, rows, Columns(**state.settings["columns"] | known))
 
 
-def beyond_the_input(state: State) -> Snapshot:
-    """All copies of the records that have been decided otherwise than by the input's labels."""
+def of_input(
+    state: State,
+    question: Question,
+    imports: Sequence[int],
+    pools: Sequence[int],
+    sources: Sequence[int],
+    columns: Columns,
+) -> Snapshot:
+    """A row for each row of a run's labelled files, and for each further record that was decided.
+
+    A row has its file's label, unless its record has been decided since. Duplicates stay rows of
+    their own.
+
+    Args:
+        state: The project.
+        question: What the run predicts.
+        imports: The imports of the labelled files.
+        pools: Those of the unlabelled files.
+        sources: All that runs have added. The records of any other source are rows too.
+        columns: How the labelled files were read.
+    """
+    outcomes, every, first_copy = state.outcomes(question), state.rows(), state.records.first_copy
+    sampling = _sampling(outcomes)
     decided = {
         record
-        for record, outcome in state.outcomes.items()
-        if outcome.conflict or (outcome.decision and outcome.decision.origin != INPUT)
+        for record, outcome in outcomes.items()
+        if any(side.decision.origin != INPUT for side in outcome.sides)
     }
-    numbers = [number for number, first in enumerate(state.first_copy) if first in decided]
-    rows, place_of = (
-        state.store.rows(numbers),
-        {number: place for place, number in enumerate(numbers)},
-    )
-    sampling = _sampling(state)
-    for number, row in zip(numbers, rows, strict=True):
-        row.labels = state.outcome(number).labels
-        row.sampling = sampling.get(state.first_copy[number])
-    firsts = [place_of[state.first_copy[number]] for number in numbers]
-    return Snapshot(rows, firsts, Columns(), audit_of(state), _notes(state))
+
+    def row_of(record: int, **sighting: str | None) -> Row:
+        row, first = replace(every[record], **sighting), first_copy[record]  # type: ignore[arg-type]
+        if first not in decided:
+            return replace(row, labels=_input_label(state, question, record))
+        labels, split = outcomes[first].labels, row.split or "train"
+        return replace(row, labels=labels, split=split, sampling=sampling.get(first))
+
+    def seen_in(numbers: Sequence[int]) -> list[tuple[int, Row]]:
+        select = "SELECT record, id, place, split FROM sightings WHERE import_number = ?"
+        found = (row for number in numbers for row in state.store.query(select, [number]))
+        return [(n, row_of(n, id=id_, place=place, split=split)) for n, id_, place, split in found]
+
+    labelled = seen_in(imports)
+    further = [entry for entry in seen_in(pools) if first_copy[entry[0]] in decided]
+    listed = {first_copy[record] for record, _ in labelled + further}
+    further += [(record, row_of(record)) for record in sorted(decided - listed)]
+    added = [row for _, row in further if row.labels is not None]
+    elsewhere = [
+        replace(row_of(n), id=state.records.ids[n], split="train")
+        for n in state.records.distinct.tolist()
+        if state.records.sources[n] not in sources and n not in decided
+    ]
+    snapshot = _snapshot(state, question, [row for _, row in labelled] + elsewhere + added, columns)
+    snapshot.added = len(added)
+    if decided:
+        given = [(_input_label(state, question, record), row.labels) for record, row in labelled]
+        new = len(added) + sum(before is None and now is not None for before, now in given)
+        changed = sum(before is not None and before != now for before, now in given)
+        snapshot.notes.insert(
+            0, f"Decisions and reviewed files added {new} labels and changed {changed}."
+        )
+    return snapshot
 
 
-def _sampling(state: State) -> dict[int, Sampling]:
+def _input_label(state: State, question: Question, record: int) -> Labels | None:
+    given = [d for d in in_force(state.history(question, record)) if d.origin == INPUT]
+    own = [d for d in given if d.record == record and d.action in ("label", "claim", "overruled")]
+    return question.labels_of(own[-1].classes) if own else None
+
+
+def _snapshot(state: State, question: Question, rows: list[Row], columns: Columns) -> Snapshot:
+    counts = count(state, question)
+    snapshot = Snapshot(rows, columns, moment=len(state.log))
+    if any(row.sampling for row in rows):
+        snapshot.how_chosen = how_chosen(counts.chosen)
+    conflicts = (state.outcome(question, state.record(id_)) for id_ in counts.conflicts)
+    if number := sum(any(s.decision.origin != INPUT for s in o.sides) for o in conflicts):
+        snapshot.notes.append(
+            f"{counted(number, 'record has', 'records have')} an open conflict, and so no label."
+        )
+    return snapshot
+
+
+def _sampling(outcomes: Mapping[int, Outcome]) -> dict[int, Sampling]:
     """How each record came to be labelled, unless the input brought its first label."""
-    firsts = sorted(
-        (outcome.first.number or 0, record, outcome.first.chosen)
-        for record, outcome in state.outcomes.items()
-        if outcome.first and outcome.first.origin != INPUT
-    )
     found: dict[int, Sampling] = {}
     drawing = False
-    for _, record, chosen in firsts:
-        drawing |= chosen in _AT_RANDOM
-        found[record] = (
-            "random" if chosen in _AT_RANDOM else "chosen later" if drawing else "chosen"
-        )
+    for record, outcome in outcomes.items():
+        if outcome.first and outcome.first.origin != INPUT:
+            at_random = outcome.first.chosen in AT_RANDOM
+            drawing |= at_random
+            found[record] = "random" if at_random else "chosen later" if drawing else "chosen"
     return found
-
-
-def _notes(state: State) -> list[str]:
-    """Which labels the scores rest on."""
-    ways, notes = ways_chosen(state), []
-    if by_model := sum(ways[way] for way in BY_MODEL):
-        at_random = sum(ways[way] for way in _AT_RANDOM)
-        notes.append(
-            f"The scores rest on all {ways.total()} labels: {by_model} records that a model chose, "
-            f"{at_random} drawn at random, and {ways.total() - by_model - at_random} from files or "
-            "found by hand. Chosen records are unlike the rest, so the scores are biased: they "
-            "compare the models, and do not say how well the other records are predicted."
-        )
-    if conflicts := sum(outcome.conflict for outcome in state.outcomes.values()):
-        notes.append(f"{conflicts} records have an unsettled conflict, and count as unlabelled.")
-    return notes

@@ -11,9 +11,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from fewlabel.api.project import Project
 from fewlabel.core.errors import InputError
-from fewlabel.project.desk import Desk
-from fewlabel.project.store import StoreError
+from fewlabel.project.store.database import StoreError
 from fewlabel.web import api, forms, screens
 from fewlabel.web.guards import Guards
 from fewlabel.web.training import Training
@@ -46,7 +46,7 @@ _WRITES = {
 }
 
 
-def build_app(desk: Desk, training: Training, labeller: str, token: str) -> ASGIApp:
+def build_app(project: Project, training: Training, labeller: str, token: str) -> ASGIApp:
     """The application, behind its guards."""
     routes = [
         Route(path, endpoint(handler), methods=[method])
@@ -59,7 +59,7 @@ def build_app(desk: Desk, training: Training, labeller: str, token: str) -> ASGI
             (InputError, ValidationError, OSError, Exception), _explain
         ),
     )
-    app.state.desk, app.state.training, app.state.labeller = desk, training, labeller
+    app.state.project, app.state.training, app.state.labeller = project, training, labeller
     return Guards(app, token)
 
 

@@ -16,20 +16,22 @@ def _go(path: str, **query: str) -> Response:
 
 def set_task(visit: Visit) -> Response:
     """Set the criteria or the classes, and the options beside them."""
-    form, desk = visit.fields, visit.desk
+    form, project = visit.fields, visit.project
     if form.get("task") == "screening":
-        desk.set_task(criteria=form.get("criteria", "").replace("\r\n", "\n").strip())
+        project.set_task(criteria=form.get("criteria", "").replace("\r\n", "\n").strip())
     else:
-        known = desk.settings["classes"]
+        known = project.settings["classes"]
         classes = dict(
             _named(line.strip(), known)
             for line in form.get("classes", "").splitlines()
             if line.strip()
         )
-        desk.set_task(classes=classes, multi_label="multi_label" in form)
+        project.set_task(classes=classes, multi_label="multi_label" in form)
     keywords = [word.strip() for word in re.split(r"[,;\n]", form.get("keywords", ""))]
     target = _number(visit, "target") / 100 if "target" in form else None
-    desk.configure(target, "overlap" in form, [word for word in keywords if word])
+    project.configure(
+        target, None if "overlap" in form else False, [word for word in keywords if word]
+    )
     return _go("/records" if "search" in form else "/")
 
 
@@ -50,9 +52,9 @@ def rename_class(visit: Visit) -> Response:
     """Rename a class, or merge it into another."""
     name, new = visit.fields.get("name", ""), visit.fields.get("new", "").strip()
     if "merge" in visit.fields:
-        visit.desk.merge_classes(name, new)
+        visit.project.merge_classes(name, new)
     else:
-        visit.desk.rename_class(name, new)
+        visit.project.rename_class(name, new)
     return _go("/start")
 
 
@@ -66,13 +68,13 @@ def decide(visit: Visit) -> Response:
     """Decide on a record that was looked up, change a decision, or settle a conflict."""
     form = visit.fields
     id_, note, reason = (form.get(key, "") for key in ("id", "note", "reason"))
-    visit.desk.label(id_, form.getlist("labels"), visit.by, note, reason, "settle" in form)
+    visit.project.label(id_, form.getlist("labels"), visit.by, note, reason, "settle" in form)
     return _go("/record", id=id_)
 
 
 def start_audit(visit: Visit) -> Response:
     """Draw a sample of the unread records."""
-    visit.desk.start_audit(int(_number(visit, "size")))
+    visit.project.start_audit(int(_number(visit, "size")))
     return _go("/")
 
 

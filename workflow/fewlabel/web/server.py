@@ -12,8 +12,9 @@ from pathlib import Path
 
 import uvicorn
 
+from fewlabel.api.project import Project
 from fewlabel.core.errors import InputError
-from fewlabel.project.desk import Desk
+from fewlabel.project.state import default_labeller
 from fewlabel.web.app import build_app
 from fewlabel.web.training import Training
 
@@ -41,19 +42,25 @@ def _token(folder: Path) -> str:
     return path.read_text()
 
 
-def serve(desk: Desk, listener: socket.socket, labeller: str, open_browser: bool) -> None:
+def serve(
+    project: Project, listener: socket.socket, labeller: str | None, open_browser: bool
+) -> None:
     """Print the link, and answer until interrupted."""
-    token, training = _token(desk.folder), Training(desk.folder)
+    with project.changing() as state:
+        names = {default_labeller(): default_labeller()} | state.settings.get("labellers", {})
+        labeller = names[default_labeller()] = state.person(labeller or names[default_labeller()])
+        state.store.set(labellers=names)
+    token, training = _token(project.folder), Training(project.folder)
     link = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
     print(f"Label at {link}\nEvery decision is saved as you go. Stop with Ctrl+C.")
-    threading.Thread(target=desk.warm_up, daemon=True).start()
+    threading.Thread(target=project.warm_up, daemon=True).start()
     # Without a display, `webbrowser` would start a text browser in the terminal.
     if open_browser and (
         sys.platform in ("darwin", "win32") or {"DISPLAY", "WAYLAND_DISPLAY"} & {*os.environ}
     ):
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     config = uvicorn.Config(
-        build_app(desk, training, labeller, token),
+        build_app(project, training, labeller, token),
         log_level="error",
         lifespan="off",
         ws="none",

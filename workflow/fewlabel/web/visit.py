@@ -12,7 +12,7 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from fewlabel.project.desk import Desk
+from fewlabel.api.project import Project
 from fewlabel.web.guards import cookie_name
 from fewlabel.web.training import Training
 
@@ -35,9 +35,9 @@ class Visit:
     body: bytes = b""
 
     @property
-    def desk(self) -> Desk:
+    def project(self) -> Project:
         """The project."""
-        return self.request.app.state.desk
+        return self.request.app.state.project
 
     @property
     def training(self) -> Training:
@@ -57,7 +57,7 @@ class Visit:
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         """A page, or an image."""
-        common = {"by": self.by, "name": self.desk.folder.name, "path": self.request.url.path}
+        common = {"by": self.by, "name": self.project.folder.name, "path": self.request.url.path}
         media_type = "image/svg+xml" if template.endswith(".svg") else "text/html"
         return Response(
             _TEMPLATES.get_template(template).render(common | values), status, media_type=media_type

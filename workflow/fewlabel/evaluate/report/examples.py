@@ -9,10 +9,9 @@ import numpy as np
 from fewlabel.core.words import NUM, normal_form
 from fewlabel.evaluate.report import plots
 from fewlabel.evaluate.scoring import Rows
-from fewlabel.evaluate.selected import HeldOut
+from fewlabel.evaluate.selected import HeldOut, doubt
 from fewlabel.ingest.dataset.documents import Document
 from fewlabel.models.evidence import CONCEPT, SENTENCE
-from fewlabel.review.suggest import doubt
 from fewlabel.text.preprocess.tokens import tokenise
 
 WORDS, CONCEPTS, ERRORS = 10, 4, 10

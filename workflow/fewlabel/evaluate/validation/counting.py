@@ -18,7 +18,7 @@ from fewlabel.text.encoders.space import VectorSpace
 from fewlabel.text.split.labels import LabelTable
 
 _NONE = "No prevalence is given:"
-_ADVICE = "Label audit.xlsx, which is a random sample, and run again."
+_ADVICE = "Label a random sample, in the app's audit or in audit.xlsx, and run again."
 
 
 @dataclass

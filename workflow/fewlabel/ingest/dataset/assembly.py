@@ -18,14 +18,17 @@ from fewlabel.ingest.dataset.groups import (
     tied_to,
     ungrouped_notes,
 )
+from fewlabel.ingest.dataset.snapshot import Snapshot
 from fewlabel.ingest.dataset.strata import Strata, read_strata
 from fewlabel.ingest.duplicates.identity import record_key
 from fewlabel.ingest.formats.registry import refuse_unused
-from fewlabel.ingest.reader import FileReader, Reader
-from fewlabel.ingest.reviewed import Audit, ProjectReader, Snapshot, merge
+from fewlabel.ingest.reader import FileReader, ProjectReader, Reader
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.ingest.source_settings import SourceSettings
+
+# With fewer labels that nobody picked out, the scores rest on all, and are called biased.
+MIN_SCORED = 10
 
 
 class NoLabelsError(InputError):
@@ -50,14 +53,25 @@ class Dataset:
     blank: list[Row]
     columns: Columns
     notes: list[str]
-    # Each labelled document's `record_key`, from before it was cleaned.
-    keys: list[str]
     file: Path
     unlabelled: Sequence[Path] = ()
     # The keys of the records that came back from review with labels.
     reviewed: set[str] = field(default_factory=set)
-    audit: Audit | None = None
     exporters: Sequence[str] = ()
+    # A sentence on how the labels were chosen, unless all came with the input.
+    how_chosen: str | None = None
+
+    def scored(self) -> list[bool]:
+        """Which labelled documents the scores rest on: if enough, those that nobody picked out."""
+        fair = [rows[0].sampling in (None, "random") for rows in self.labelled]
+        is_split = self.labelled[0][0].split is not None
+        tested = [
+            rows
+            for rows in compress(self.labelled, fair)
+            if rows[0].split == "test" or not is_split
+        ]
+        varied = len({row.labels for rows in tested for row in rows}) > 1
+        return fair if len(tested) >= MIN_SCORED and varied else [True] * len(fair)
 
     @property
     def purged(self) -> bool:
@@ -100,34 +114,62 @@ class DatasetFiles:
     snapshot: Path | None = None
 
 
+def read_input(
+    reader: Reader, settings: SourceSettings, labelled: Sequence[Path], unlabelled: Sequence[Path]
+) -> ParsedRows:
+    """The rows of a dataset's labelled files."""
+    if isinstance(reader, FileReader):
+        refuse_unused(settings.columns(), [*labelled, *unlabelled])
+    return reader.read(list(labelled), settings.columns())
+
+
 def read_dataset(
     reader: Reader, settings: SourceSettings, files: DatasetFiles, folds: int, seed: int
 ) -> Dataset:
-    """Read a dataset's labelled files, and refuse what cannot be trained on."""
+    """Read a dataset's snapshot, or else its files, and refuse what cannot be trained on."""
     columns, paths, source = settings.columns(), list(files.labelled), str(files.labelled[0])
     source = "The project" if isinstance(reader, ProjectReader) else source
-    if isinstance(reader, FileReader):
-        refuse_unused(columns, [*paths, *files.unlabelled])
-    parsed = reader.read(paths, columns)
-    n_read = len(parsed.rows)
-    snapshot = Snapshot.read(files.snapshot) if files.snapshot else Snapshot()
-    parsed.notes += snapshot.notes
-    if snapshot.rows and not isinstance(reader, ProjectReader):
-        pools = (pool.stream_documents(path, parsed.columns, []) for path in files.unlabelled)
-        merge(snapshot, parsed, chain.from_iterable(pools), paths[0])
+    if files.snapshot is not None:
+        parsed = Snapshot.read(files.snapshot)
+    else:
+        read = read_input(reader, settings, paths, files.unlabelled)
+        parsed = Snapshot(read.rows, read.columns, read.notes, read.exporters)
     given_split = settings.use_split and reader.gives_split(columns, len(paths))
     for row in parsed.rows:
         row.split = row.split if given_split else None
 
-    moved = {record_key([row]) for row in parsed.rows[n_read:]}
+    moved = {record_key([row]) for row in parsed.rows[len(parsed.rows) - parsed.added :]}
     dataset = prepare(parsed, settings, Path(source), folds, seed)
     dataset.file, dataset.unlabelled = paths[0], files.unlabelled
-    dataset.reviewed, dataset.audit = moved, snapshot.audit
+    dataset.reviewed, dataset.how_chosen = moved, parsed.how_chosen
+    if dataset.how_chosen:
+        dataset.notes.append(f"{dataset.how_chosen} {basis_of_scores(dataset)}")
     dataset.notes += _check(dataset, source, given_split, folds)
     dataset.notes += checks.check_descriptions(
         dataset.labelled, settings.descriptions, parsed.columns.positive, source
     )
     return dataset
+
+
+def basis_of_scores(dataset: Dataset) -> str:
+    """A sentence on which labels the scores rest on, where some were picked out."""
+    scored = list(compress(dataset.labelled, dataset.scored()))
+    ways = {rows[0].sampling for rows in scored}
+    if ways - {None, "random"}:
+        return (
+            "Too few were drawn at random to score on, so the scores rest on all labels. Chosen "
+            "records are unlike the rest, so the scores are biased: they compare the models, and "
+            "do not say how well the other records are predicted."
+        )
+    words = [
+        text
+        for way, text in ((None, "came with the input"), ("random", "were drawn at random"))
+        if way in ways
+    ]
+    others = " The others were used for training alone." * (len(scored) < len(dataset.labelled))
+    return (
+        f"Scores are for the test rows among the {len(scored):,} that {' or '.join(words)}.{others}"
+    )
 
 
 def prepare(
@@ -147,7 +189,7 @@ def prepare(
         chosen = random.Random(seed).sample(range(len(labelled)), settings.label_sample)
         notes.append(f"Labels are kept for a sample of {len(chosen)} of {len(labelled)} documents.")
         labelled = [labelled[index] for index in sorted(chosen)]
-    kept, keys = {id(row) for rows in labelled for row in rows}, list(map(record_key, labelled))
+    kept = {id(row) for rows in labelled for row in rows}
     for row in chain.from_iterable(labelled):
         row.text = cleaning.transform(row.text)
     blank = [row for row in parsed.rows if id(row) not in kept]
@@ -161,7 +203,6 @@ def prepare(
         blank,
         parsed.columns,
         notes,
-        keys,
         source,
         exporters=parsed.exporters,
     )

@@ -3,7 +3,6 @@
 import json
 import random
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +11,17 @@ import pyarrow as pa
 from fewlabel.core.storage import tables
 from fewlabel.ingest.dataset import documents
 from fewlabel.ingest.dataset.groups import group_key
-from fewlabel.ingest.duplicates.clusters import Duplicates, duplicate_sets
-from fewlabel.ingest.duplicates.identity import record_key
+from fewlabel.ingest.duplicates.clusters import Duplicates
+from fewlabel.ingest.duplicates.identity import describe
 from fewlabel.ingest.rows import Row
 
-# `fields` is JSON. `labelled_as` and `duplicate_of` tell of another record that is the same.
-# `named` numbers the groups as the labels file does, and is negative for those that it lacks.
+# `fields` is JSON. `named` numbers the groups as the labels file does, and is negative
+# for those that it lacks.
 SCHEMA = pa.schema(
     [
         *documents.SCHEMA,
-        *((name, pa.string()) for name in ("key", "id", "file", "duplicate_of")),
+        *((name, pa.string()) for name in ("id", "file")),
         ("fields", pa.large_string()),
-        ("labelled_as", tables.STRINGS),
         ("named", pa.int32()),
     ]
 )
@@ -56,30 +54,28 @@ class Candidates:
     def write(self, labelled: Duplicates[list[Row]], groups: Mapping[str, int], path: Path) -> int:
         """Write them in their files' order, and count those that duplicate a labelled document."""
         self._kept.sort(key=lambda entry: entry[0])
-        same = duplicate_sets([rows for _, _, rows, _ in self._kept])
-        earlier = {place: self._kept[first][2] for first, *others in same for place in others}
         known, pieces, numbers = 0, [SCHEMA.empty_table()], dict(groups)
         for start in range(0, len(self._kept), _BATCH):
             batch: list[dict[str, Any]] = []
             for place, (_, file, rows, fields) in enumerate(self._kept[start:][:_BATCH], start):
-                twins = list(islice(labelled.of(rows), 1))
-                twin = twins[0] if twins else earlier.get(place)
-                labels = sorted({label for row in twin or () for label in row.labels or ()})
-                known += bool(twins)
+                known += any(True for _ in labelled.of(rows))
                 name, new = group_key(rows[0].group or ""), -1 - place
                 batch.append(
                     vars(documents.to_document(rows))
-                    | {"key": record_key(rows), "id": _name(rows), "file": file, "fields": fields}
-                    | {
-                        "duplicate_of": twin and _name(twin),
-                        "labelled_as": labels if twins else None,
-                        "named": numbers.setdefault(name, new) if name else new,
-                    }
+                    | {"id": rows[0].document or rows[0].id, "file": file, "fields": fields}
+                    | {"named": numbers.setdefault(name, new) if name else new}
                 )
             pieces.append(pa.Table.from_pylist(batch, SCHEMA))
         tables.write(pa.concat_tables(pieces), path, offered=self.offered)
         return known
 
 
-def _name(rows: list[Row]) -> str:
-    return rows[0].document or rows[0].id
+def candidate_rows(table: pa.Table) -> dict[str, list[Row]]:
+    """The documents of a table that `Candidates` wrote, by the names of their files."""
+    by_file: dict[str, list[Row]] = {}
+    for entry in table.select(["id", "text", "file", "fields"]).to_pylist():
+        fields = json.loads(entry["fields"])
+        identifiers, traits = describe(fields)
+        row = Row(entry["id"], entry["text"], fields=fields, identifiers=identifiers, traits=traits)
+        by_file.setdefault(entry["file"], []).append(row)
+    return by_file

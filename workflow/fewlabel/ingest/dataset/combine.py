@@ -1,6 +1,7 @@
 """One set of rows from several files: more labelled files, or a file for each class."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fewlabel.core.errors import InputError
@@ -11,12 +12,21 @@ from fewlabel.ingest.source import InputFile, option
 from fewlabel.ingest.userfile import read_labelled, stream_texts
 
 
+@dataclass
+class Combined(ParsedRows):
+    """The rows of several files, and each file with those of them that came from it."""
+
+    parts: list[tuple[Path, ParsedRows]] = field(default_factory=list)
+
+
 def read_several(paths: Sequence[Path], columns: Columns, need_labels: bool = True) -> ParsedRows:
     """The rows of labelled files. The options are for the first, and hints for the others."""
     if len(paths) == 1:
         return read_labelled(InputFile(paths[0], columns), need_labels)
     undecided = {"positive": None}
-    whole = read_labelled(InputFile(paths[0], columns.model_copy(update=undecided)), need_labels)
+    first = read_labelled(InputFile(paths[0], columns.model_copy(update=undecided)), need_labels)
+    whole = Combined([], first.columns, first.notes, first.exporters)
+    _append(whole, first.rows, paths[0])
     for path in paths[1:]:
         more = read_labelled(
             InputFile(path, whole.columns.model_copy(update=undecided), strict=False), need_labels
@@ -54,7 +64,7 @@ def read_by_class(
                 f"{files[0][1]}: a file for a class labels whole records, so {option(name)} does "
                 "not go with it. Leave it out."
             )
-    whole = ParsedRows([], columns)
+    whole = Combined([], columns)
     for path in everything:
         _append(whole, _texts(whole, path), path)
     known, matched = Duplicates(([row], row) for row in whole.rows), set()
@@ -84,7 +94,7 @@ def _texts(whole: ParsedRows, path: Path) -> list[Row]:
     return rows
 
 
-def _append(whole: ParsedRows, rows: list[Row], path: Path) -> None:
+def _append(whole: Combined, rows: list[Row], path: Path) -> None:
     if whole.rows and rows and (whole.rows[0].document is None) != (rows[0].document is None):
         raise InputError(
             f"{path}: lacks the column {whole.columns.document!r}, which ties sentences together "
@@ -95,14 +105,11 @@ def _append(whole: ParsedRows, rows: list[Row], path: Path) -> None:
         for row in rows:
             row.id = f"{path.name}:{row.id}"
     whole.rows += rows
+    whole.parts.append((path, ParsedRows(rows)))
 
 
-def _settled(whole: ParsedRows, path: Path, positive: str | None) -> ParsedRows:
+def _settled(whole: Combined, path: Path, positive: str | None) -> ParsedRows:
     source = InputFile(path, whole.columns.model_copy(update={"positive": positive}), whole.notes)
-    found = settle_labels(source, whole.rows)
-    return ParsedRows(
-        whole.rows,
-        whole.columns.model_copy(update={"positive": found}),
-        list(dict.fromkeys(whole.notes)),
-        whole.exporters,
-    )
+    columns = whole.columns.model_copy(update={"positive": settle_labels(source, whole.rows)})
+    parts = [(file, ParsedRows(part.rows, columns)) for file, part in whole.parts]
+    return Combined(whole.rows, columns, list(dict.fromkeys(whole.notes)), whole.exporters, parts)

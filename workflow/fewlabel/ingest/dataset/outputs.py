@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from fewlabel.core.storage import tables
 from fewlabel.ingest.dataset import checks, pool
-from fewlabel.ingest.dataset.assembly import Dataset
+from fewlabel.ingest.dataset.assembly import Dataset, basis_of_scores
 from fewlabel.ingest.dataset.candidates import Candidates
 from fewlabel.ingest.dataset.documents import (
     TEST_SPLIT,
@@ -33,7 +33,6 @@ LABELS = pa.schema(
         "document": pa.int32(),
         "document_id": pa.string(),
         "id": pa.string(),
-        "key": pa.string(),
         "labels": tables.STRINGS,
         "group": pa.int32(),
         "split": pa.string(),
@@ -43,6 +42,7 @@ LABELS = pa.schema(
         "fold": pa.int32(),
         "strata": tables.STRINGS,
         "sampling": pa.string(),
+        "scored": pa.bool_(),
     }
 )
 BLANK = pa.schema(
@@ -75,14 +75,13 @@ def write_dataset(
 ) -> list[str]:
     """Write a dataset with samples of its unlabelled text, and return the notes on it."""
     write_documents([to_document(rows) for rows in dataset.labelled], out.documents)
-    groups, strata = dataset.groups, dataset.strata
+    groups, strata, scored = dataset.groups, dataset.strata, dataset.scored()
     folds = strata.folds() if strata.site else [None] * len(dataset.labelled)
     labels: list[dict[str, Any]] = [
         {
             "document": place,
             "document_id": row.document or row.id,
             "id": row.id,
-            "key": dataset.keys[place],
             "labels": list(row.labels or ()),
             "group": groups.together[place],
             "split": row.split,
@@ -91,6 +90,7 @@ def write_dataset(
             "fold": folds[place],
             "strata": [values[place] for values in strata.values.values()],
             "sampling": rows[0].sampling,
+            "scored": scored[place],
         }
         for place, rows in enumerate(dataset.labelled)
         for row in rows
@@ -120,7 +120,7 @@ def write_dataset(
         "documents_by_label": checks.label_counts(dataset.labelled),
         "rows_by_label": Counter(label for row in labels for label in row["labels"]),
         "columns": dataset.columns.model_dump(),
-        "audit": dataset.audit and asdict(dataset.audit),
+        "how_chosen": dataset.how_chosen and f"{dataset.how_chosen} {basis_of_scores(dataset)}",
         **_write_unlabelled(dataset, settings, seed, out),
         "notes": dataset.notes,
     }

@@ -38,6 +38,7 @@ class Reading:
         store = store_path(Path(), None if self.plan.datasets[name].is_project else name)
         return self.ingest_job(wildcards) | {
             "review": review,
+            "encoder": self.plan.encoder_of(name),
             "returned": sorted(set(map(sha256, files))),
             "revision": revision(store),
             "code": fingerprint("snapshot", self.plan.datasets[name].reader),

@@ -96,8 +96,12 @@ class Results:
         return self.plan.path(self.plan.datasets[wildcards.dataset].to_predict[wildcards.file])
 
     def review_job(self, wildcards: Wildcards) -> Named:
+        dataset = self.plan.datasets[wildcards.dataset]
         return {
-            "level": self.plan.datasets[wildcards.dataset].levels[0],
+            "level": dataset.levels[0],
+            "is_project": dataset.is_project,
+            "question": dataset.settings.options.get("question"),
+            "encoder": self.plan.encoder_of(dataset.name),
             "settings": self.plan.config.review.model_dump(),
             "seed": self.plan.config.seed,
             "code": fingerprint("review"),

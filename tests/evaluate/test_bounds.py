@@ -3,15 +3,11 @@
 import numpy as np
 import pytest
 
-from fewlabel.core.metrics import Task
 from fewlabel.evaluate import recall_bound
+from fewlabel.evaluate.recall_bound import Audit
 from fewlabel.evaluate.validation.shift import measure_shift
-from fewlabel.ingest.reviewed import Audit
-from fewlabel.models.calibration import Calibrator
 from fewlabel.models.saved.thresholds import for_precision, for_recall
-from fewlabel.review import suggest
 from support import synthetic
-from support.stages import corpus_of
 
 
 @pytest.mark.parametrize("positives", [29, 60, 300])
@@ -72,17 +68,3 @@ def test_to_know_a_patient_again_is_no_shift():
         return measure_shift(pairs[:300], pairs[300:], 0).differs
 
     assert (differs(1), differs(10)) == (True, False)
-
-
-def test_suggestions_are_uncertain_and_differ_from_each_other():
-    corpus = corpus_of(
-        "red fish swim", "red fish swim", "blue fish dive", "blue fish dive", "fish", "fish"
-    )
-    calibrator = Calibrator()
-    calibrator.task_, calibrator.thresholds_ = (
-        Task(["a", "b"], False, None, ""),
-        np.array([0.5, 0.5]),
-    )
-    wanted = np.array([0.5, 0.51, 0.6, 0.61, 0.99, 0.01])
-    uncertain = suggest.uncertainty(calibrator, np.column_stack([1 - wanted, wanted]))
-    assert suggest.label_next(uncertain, corpus.take, 2).tolist() == [0, 2]

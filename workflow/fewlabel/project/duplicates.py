@@ -1,0 +1,113 @@
+"""Link the records that are copies of one another, and undo that. Use within `State.changing`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from fewlabel.core.errors import InputError
+from fewlabel.ingest.duplicates.clusters import find_duplicates
+from fewlabel.ingest.rows import Row
+from fewlabel.project.state import State
+from fewlabel.project.store.entries import Link, LinkKind
+
+
+def is_reference(row: Row) -> bool:
+    """Whether a record stands for a publication, and not for a report or a person's answer."""
+    return bool(row.identifiers) or any(trait.startswith("title:") for trait in row.traits)
+
+
+def link_new_records(state: State, rows: Sequence[Row], known: int, with_ids: bool) -> None:
+    """Link the records from number `known` on to their copies. `rows` are all records.
+
+    Args:
+        state: The project, whose store has the new records already.
+        rows: Every record, by its number.
+        known: How many of them the project had before.
+        with_ids: Whether the new records' ids are their own, and not their rows' numbers.
+    """
+    if any(row.document is not None for row in rows):
+        return  # a sentence is no copy of its twin in another document
+    state.refresh()
+    links = _seen_in_another_source(state, rows, known, with_ids)
+    matches = find_duplicates(rows, known)
+    for earlier, later, why in matches.sure:
+        same = is_reference(rows[later]) or (with_ids and rows[earlier].id == rows[later].id)
+        links.setdefault(
+            (earlier, later), Link(earlier, later, "duplicate" if same else "equal", why)
+        )
+    for earlier, later, why in matches.doubtful:
+        links.setdefault((earlier, later), Link(earlier, later, "possible", why))
+
+    # A new record may not join again two that a person has found to be distinct.
+    first_copy = state.records.first_copy
+    apart = {
+        frozenset((first_copy[link.first], first_copy[link.second]))
+        for link in state.records.pairs.values()
+        if link.kind == "distinct"
+    }
+    joined: defaultdict[int, set[int]] = defaultdict(set)
+    for link in links.values():
+        if apart and link.kind != "possible":
+            groups = joined[link.first] if link.first >= known else {first_copy[link.first]}
+            if any(frozenset((a, b)) in apart for a in groups for b in joined[link.second]):
+                link.kind = "possible"
+            else:
+                joined[link.second] |= groups
+        state.store.append("links", link)
+
+
+def _seen_in_another_source(
+    state: State, rows: Sequence[Row], known: int, with_ids: bool
+) -> dict[tuple[int, int], Link]:
+    """Pair, one to one, the records that two sources share word for word, however short."""
+
+    def content(row: Row) -> tuple[str, ...] | None:
+        if is_reference(row):
+            return row.text, *row.identifiers, *row.traits
+        return (row.id, row.text) if with_ids else None
+
+    earlier: defaultdict[tuple[str, ...] | None, list[int]] = defaultdict(list)
+    sources = state.records.sources
+    for record in reversed(range(known if known < len(rows) else 0)):
+        if sources[record] != sources[-1]:
+            earlier[content(rows[record])].append(record)
+    links = {}
+    for record in range(known, len(rows)):
+        if (key := content(rows[record])) and earlier.get(key):
+            pair = earlier[key].pop(), record
+            links[pair] = Link(*pair, "duplicate", "the same record in another file")
+    return links
+
+
+def merge_records(state: State, first: int, second: int, by: str) -> None:
+    """Take two records for the same one. If they were decided differently, that is a conflict."""
+    if state.records.first_copy[first] == state.records.first_copy[second]:
+        return
+    _link(state, first, [second], "duplicate", "merged by hand", by)
+
+
+def separate_records(state: State, first: int, second: int, by: str) -> None:
+    """Take `second` out of the copies of `first`, or reject the two as a possible pair.
+
+    Each decision stays with the record that it was made on.
+    """
+    records = state.records
+    if first == second:
+        raise InputError("Name two different records to separate.")
+    if records.first_copy[first] != records.first_copy[second]:
+        _link(state, second, [first], "distinct", "possible", by)
+        return
+    others = [record for record in records.copies_of(first) if record != second]
+    linked = [n for n in others if (min(n, second), max(n, second)) in records.pairs]
+    _link(state, second, {*linked, first}, "distinct", "separated by hand", by)
+    # The rest stay together, even those that only `second` had joined.
+    for record in others:
+        if state.records.first_copy[record] != state.records.first_copy[first]:
+            _link(state, first, [record], "duplicate", "copies of a separated record", by)
+
+
+def _link(
+    state: State, record: int, others: Collection[int], kind: LinkKind, why: str, by: str
+) -> None:
+    for other in others:
+        state.store.append("links", Link(*sorted((record, other)), kind, why, by))  # type: ignore[call-arg, arg-type]
+    state.refresh()

@@ -1,0 +1,99 @@
+"""The columns that fewlabel adds to a table of records, and the mark that names an export."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from fewlabel.ingest.columns import headings
+from fewlabel.ingest.formats.table import Cell, cell_text
+from fewlabel.project.questions import Labels, Question
+from fewlabel.project.state import State
+
+PREFIX = "fewlabel_"
+# The columns to fill in.
+LABEL, NOTE = headings.FEWLABEL_LABEL, "fewlabel_note"
+# What names the record, the decision that stood on it, and the export.
+RECORD, DECISION, EXPORT = "fewlabel_record", "fewlabel_decision", "fewlabel_export"
+# What a new project needs: each record's decisions, and in one row the setup. Both are JSON.
+HISTORY, SETUP = "fewlabel_history", "fewlabel_setup"
+# A record's text, where the columns that the setup names do not give it.
+TEXT = "fewlabel_text"
+# How a record of a sheet for review was chosen.
+CHOSEN = "fewlabel_chosen"
+# An audit sample also says its order, its pool's size, and the positives known when it was drawn.
+DRAW, POOL, FOUND = "fewlabel_draw", "fewlabel_pool", "fewlabel_found"
+ASREVIEW = "asreview_label"
+
+_IN_A_NOTE = re.compile(rf"({PREFIX}\w+): (.*)", re.DOTALL)
+
+
+def column_of(name: str, question: Question, first: Question) -> str:
+    """One of fewlabel's columns for a question. All but the first add their name."""
+    return name if question.number == first.number else f"{name}_{headings.fold(question.name)}"
+
+
+def joined(labels: Labels) -> str:
+    """Labels as a cell holds them."""
+    return ";".join(labels) or headings.NO_CLASS
+
+
+def our_cells(fields: Mapping[str, Cell]) -> dict[str, str]:
+    """fewlabel's cells of a row, however their headings were retyped. RIS has them in notes."""
+    notes = fields.get("N1", ())
+    lines = [
+        part
+        for note in ([notes] if isinstance(notes, str) else notes)
+        for part in (note.split(", ") if note.startswith(RECORD) else [note])
+    ]
+    cells = {match[1]: match[2].strip() for match in map(_IN_A_NOTE.fullmatch, lines) if match}
+    for name, cell in fields.items():
+        if (plain := headings.fold(name)).startswith(PREFIX):
+            cells[plain] = cell_text(cell)
+    return cells
+
+
+def without_ours(fields: Mapping[str, Cell]) -> dict[str, Cell]:
+    """A record's fields, less what an earlier export added to them."""
+    kept = {name: cell for name, cell in fields.items() if not name.startswith(PREFIX)}
+    if "TY" in kept and (notes := kept.get("N1")):
+        notes = (notes,) if isinstance(notes, str) else notes
+        own = tuple(note for note in notes if not note.startswith((PREFIX, "fewlabel rank")))
+        if own != notes:
+            kept["N1"] = own
+    return kept
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Says of an export what the project was like, so that the export need not be remembered."""
+
+    project: str
+    moment: int
+    pool: int
+    # The question that `fewlabel_label` is for.
+    question: int
+    # A sheet for review has its label cells empty. A whole export has them filled in, and one
+    # person's has only what that person decided.
+    kind: Literal["sheet", "whole", "own"]
+
+    @classmethod
+    def now(cls, state: State, question: Question, kind: Literal["sheet", "whole", "own"]) -> Self:
+        """For an export that is being made."""
+        return cls(cls.project_of(state), len(state.log), len(state.records), question.number, kind)
+
+    @staticmethod
+    def project_of(state: State) -> str:
+        """What the marks of a project's exports start with."""
+        return str(state.settings.get("mark") or state.settings["identity"][:8])
+
+    def __str__(self) -> str:
+        return f"{self.kind}-{self.project}-{self.moment}-{self.pool}-{self.question}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        """The mark that a cell holds, if it does."""
+        pattern = r"(sheet|whole|own)-(\w{8})-(\d{1,9})-(\d{1,9})-(\d{1,9})"
+        if (match := re.fullmatch(pattern, text.strip().lower())) is None:
+            return None
+        return cls(match[2], int(match[3]), int(match[4]), int(match[5]), match[1])  # type: ignore[arg-type]

@@ -1,0 +1,204 @@
+"""A project's records with their decisions, as a file for people, their tools, or a new project."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from fewlabel.ingest.duplicates.identity import record_key
+from fewlabel.ingest.formats.table import Record
+from fewlabel.project.files import columns
+from fewlabel.project.files.columns import ASREVIEW, LABEL, NOTE, PREFIX, Mark, column_of, joined
+from fewlabel.project.files.tables import RecordTable, texts, write_references
+from fewlabel.project.outcomes import in_force, resolve
+from fewlabel.project.questions import Question
+from fewlabel.project.state import State
+from fewlabel.project.store.entries import ANSWERS, Decision
+
+NOT_ASKED = "not asked"
+
+
+@dataclass
+class Export:
+    """What to write."""
+
+    state: State
+    records: Sequence[int]
+    # For each question, its open records in the order in which they would be offered.
+    orders: Mapping[int, Sequence[int]]
+    # With a name, the export has that person's decisions, and nothing of anyone else's.
+    by: str | None = None
+    # Further columns, with a cell for each of `records`. They are never read back.
+    extra: Mapping[str, pa.Array] = field(default_factory=dict)
+
+    def write(self, path: Path) -> list[str]:
+        """Write the file, and return notes for the user."""
+        state, records = self.state, self.state.records
+        every = state.rows()
+        rows, first = [every[n] for n in self.records], state.question(required=False)
+        ids = [records.ids[n] for n in self.records]
+        fields = [columns.without_ours(row.fields or {"text": row.text}) for row in rows]
+        if all(own.get("id", id_) == id_ for own, id_ in zip(fields, ids, strict=True)):
+            fields = [{name: cell for name, cell in own.items() if name != "id"} for own in fields]
+        cells: dict[str, pa.Array] = {}
+        for question in state.questions or [first]:
+            own = self._question_columns(question)
+            cells |= {column_of(name, question, first): column for name, column in own.items()}
+        questions = state.questions or [first]
+        choices = {column_of(LABEL, q, first): list(q.classes) for q in questions}
+        before = {name: cells.pop(name) for name in choices} | {"id": texts(ids)}
+        before[f"{PREFIX}rank"] = cells.pop(f"{PREFIX}rank")
+        stood = cells.pop(columns.DECISION)
+        firsts = [records.first_copy[n] for n in self.records]
+        mark = str(Mark.now(state, first, "whole" if self.by is None else "own"))
+        after = (
+            cells
+            | dict(self.extra)
+            | {
+                f"{PREFIX}duplicate_of": texts(
+                    [
+                        records.ids[f] if f != n else None
+                        for f, n in zip(firsts, self.records, strict=True)
+                    ]
+                ),
+                f"{PREFIX}file": texts(
+                    [state.sources[records.sources[n]].name for n in self.records]
+                ),
+                columns.HISTORY: texts([self._history(n) for n in self.records]),
+                columns.SETUP: texts([json.dumps(setup(state)), *[None] * len(ids)][: len(ids)]),
+                columns.EXPORT: texts([mark] * len(ids)),
+                columns.DECISION: stood,
+                columns.RECORD: texts([record_key([row]) for row in rows]),
+            }
+        )
+        if first.screens:
+            labels = before[LABEL].to_pylist()
+            flags = [None if own is None else int(own == first.positive) for own in labels]
+            after[ASREVIEW] = pa.array(flags, pa.int64())
+        if path.suffix.lower() == ".ris":
+            ours = pa.table(before | after).to_pylist()
+            return write_references(fields, [_remarks(row) for row in ours], path)
+        named = state.settings["columns"]["text"]
+        unlike = [
+            row.text * (row.text != "\n\n".join(filter(None, map(Record("", own).text, named))))
+            for row, own in zip(rows, fields, strict=True)
+        ]
+        if any(unlike):
+            after = {columns.TEXT: texts(unlike)} | after
+        return RecordTable(fields, before, after, choices).write(path)
+
+    def _visible(self, question: Question, record: int) -> list[Decision]:
+        history = self.state.history(question, record)
+        return [entry for entry in history if self.by in (None, entry.labeller)]
+
+    def _question_columns(self, question: Question) -> dict[str, pa.Array]:
+        state = self.state
+        ranks = {
+            record: rank for rank, record in enumerate(self.orders.get(question.number, ()), 1)
+        }
+        found: list[tuple[Any, ...]] = []
+        for record in self.records:
+            history = self._visible(question, record)
+            outcome = resolve(question, history) if self.by else state.outcome(question, record)
+            # An answer that another has made moot is kept in the history, and has no cell.
+            asked = self.by is not None or state.is_asked(question, record)
+            counted = in_force(history)
+            sides = [*outcome.votes.values(), *(outcome.sides if outcome.conflict else ())]
+            votes = dict.fromkeys(f"{s.decision.author}: {joined(s.labels)}" for s in sides)
+            found.append(
+                (
+                    joined(outcome.labels) if asked and outcome.labels is not None else None,
+                    None,
+                    ranks.get(state.records.first_copy[record]),
+                    outcome.status if asked else NOT_ASKED,
+                    "; ".join(dict.fromkeys(d.author for d in counted if d.action in ANSWERS)),
+                    "; ".join(votes) if len(votes) > 1 else None,
+                    outcome.reason,
+                    " | ".join(
+                        f"{d.labeller}: " * bool(d.labeller) + d.note for d in counted if d.note
+                    ),
+                    outcome.decision.number if asked and outcome.decision else None,
+                )
+            )
+        own = ("rank", "status", "labellers", "votes", "reason", "notes", "decision")
+        names = [LABEL, NOTE, *(PREFIX + name for name in own)]
+        numbers = (f"{PREFIX}rank", columns.DECISION)
+        by_name = {name: [row[place] for row in found] for place, name in enumerate(names)}
+        return {
+            name: pa.array(cells, pa.int64()) if name in numbers else texts(cells)
+            for name, cells in by_name.items()
+        }
+
+    def _history(self, record: int) -> str | None:
+        """The decisions that were made on this very record and still count, as JSON."""
+        state = self.state
+        entries = [
+            {
+                "n": entry.number,
+                "question": question.name,
+                "action": entry.action,
+                "labels": question.labels_of(entry.classes),
+                "by": entry.labeller,
+                "from": entry.origin,
+                "time": round(entry.time),
+                "chosen": entry.chosen,
+            }
+            | {name: text for name in ("note", "reason") if (text := getattr(entry, name))}
+            | ({"with_copies": True} if entry.copies else {})
+            for question in state.questions
+            for entry in in_force(self._visible(question, record))
+            if self._bearer(entry.record) == record
+            and (question.labels_of(entry.classes) or not entry.classes)
+        ]
+        return json.dumps(entries) if entries else None
+
+    def _bearer(self, record: int) -> int:
+        """The row that holds a record's decisions: its own, or else that of a copy."""
+        if record in self._included:
+            return record
+        return next(n for n in self.state.records.copies_of(record) if n in self._included)
+
+    def __post_init__(self) -> None:
+        self._included = set(self.records)
+
+
+def setup(state: State) -> dict[str, Any]:
+    """The columns that were read, and the questions much as `questions=` takes them."""
+    names = {question.number: question.name for question in state.questions}
+
+    def under(question: Question, parent: str | None) -> dict[str, Any]:
+        children = (entry for entry in question.classes.values() if entry.parent == parent)
+        return {entry.own_name: under(question, entry.name) or None for entry in children}
+
+    questions = [
+        {
+            "name": question.name,
+            "positive": question.positive,
+            "classes": under(question, None),
+            "multi_label": question.multi_label,
+            "descriptions": {name: text for name, text in question.descriptions.items() if text},
+            "keywords": question.keywords,
+            "reasons": question.reasons,
+            "only_if": {names[number]: sorted(on) for number, on in question.only_if.items()},
+        }
+        for question in state.questions
+    ]
+    read = {key: state.settings["columns"][key] for key in ("text", "document", "group")}
+    return {"columns": read, "questions": questions}
+
+
+def _remarks(cells: Mapping[str, Any]) -> list[str]:
+    """A row's cells as notes, with the decision as ASReview writes it."""
+    stood = f", {columns.DECISION}: {cells[columns.DECISION]}" if cells[columns.DECISION] else ""
+    remarks = [
+        f"{PREFIX * (name == 'id')}{name}: {value}"
+        for name, value in cells.items()
+        if value is not None and name not in (columns.RECORD, columns.DECISION, ASREVIEW)
+    ]
+    verdict = {1: ["ASReview_relevant"], 0: ["ASReview_irrelevant"]}.get(
+        cells.get(ASREVIEW, -1), []
+    )
+    return [*remarks, f"{columns.RECORD}: {cells[columns.RECORD]}{stood}", *verdict]

@@ -1,0 +1,309 @@
+"""Input files into a project: their source, their records, and the labels that they come with.
+
+Use it within `State.changing`.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.settings import suggest
+from fewlabel.core.storage.provenance import checksum
+from fewlabel.ingest.columns.headings import fold
+from fewlabel.ingest.columns.labels import read_labels
+from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
+from fewlabel.ingest.source import InputFile
+from fewlabel.project import codebook
+from fewlabel.project.duplicates import link_new_records
+from fewlabel.project.files.identity import Recognised, has_own_ids, recognise
+from fewlabel.project.files.labels import Merger, Speller
+from fewlabel.project.outcomes import Outcome
+from fewlabel.project.questions import Labels, Question
+from fewlabel.project.state import State
+from fewlabel.project.store.entries import INPUT, Decision, Import, Source
+from fewlabel.project.store.versions import add_version
+from fewlabel.project.wording import counted
+
+# A project holds its records in memory.
+MAX_RECORDS = 1_000_000
+# As `source`, it makes a file a source of its own, whatever it shares with another.
+NEW = "new"
+
+
+def new_source(state: State, file: str) -> int:
+    """Add a source. It is called after its file, with a number if another is called so too."""
+    taken = {source.name for source in state.sources.values()}
+    names = (file if n == 1 else f"{file} ({n})" for n in range(1, len(taken) + 2))
+    round_ = max((source.round for source in state.sources.values()), default=0)
+    source = Source(next(name for name in names if name not in taken), file, round=round_)
+    state.sources[state.store.append("sources", source)] = source
+    return source.number
+
+
+def add_record(state: State, row: Row, source: int) -> int:
+    """Append a record. If its id is taken, it gets its source's name in front."""
+    store, id_ = state.store, row.id
+    (number,) = store.query("SELECT coalesce(max(number) + 1, 0) FROM records")[0]
+    if number >= MAX_RECORDS:
+        name = state.sources[source].file
+        raise InputError(f"{name}: a project holds at most {MAX_RECORDS:,} records. Split it.")
+    prefixed = f"{state.sources[source].name}:{row.id}"
+    while store.query("SELECT 1 FROM records WHERE id = ?", [id_]):
+        id_ = prefixed if id_ == row.id else f"{id_}:{number + 1}"
+    store.insert("records", number=number, id=id_, source=source, document=row.document)
+    add_version(store, number, row)
+    return int(number)
+
+
+def last_imports(state: State) -> dict[int, Import]:
+    """The latest import of each source."""
+    return {entry.source: entry for entry in state.imports if entry.source is not None}
+
+
+@dataclass
+class FileImport:
+    """One file on its way in."""
+
+    state: State
+    path: Path
+    parsed: ParsedRows
+    # The file's checksum, if it is not to be worked out.
+    sha256: str | None = None
+
+    def __post_init__(self) -> None:
+        self.file = InputFile(self.path, self.parsed.columns, list(self.parsed.notes))
+
+    def run(
+        self,
+        source: str | None = None,
+        replaces: Collection[int] | None = None,
+        question: Question | None = None,
+    ) -> Import:
+        """Take the file in.
+
+        Args:
+            source: The name of the source that it is, or `NEW`. By default that is worked out.
+            replaces: For the input of a run, the sources that it may be a new version of.
+            question: The question that the file's label column answers. By default, the first.
+        """
+        state, rows, known = self.state, self.parsed.rows, len(self.state.records)
+        if len(rows) > MAX_RECORDS:
+            raise self.file.error(f"a project holds at most {MAX_RECORDS:,} records. Split it.")
+        stored = state.rows()
+        number, found = self._source(source, replaces, stored)
+        records, corrected = [], 0
+        for place, row in enumerate(rows):
+            if (record := found.records.get(place)) is None:
+                record = add_record(state, row, number)
+                stored.append(row)
+            elif _content(row) != _content(stored[record]):
+                corrected += row.text != stored[record].text
+                add_version(state.store, record, row)
+                stored[record] = row
+            records.append(record)
+        if len(stored) > known:
+            link_new_records(state, stored, known, has_own_ids(rows, self.parsed.columns))
+        if "columns" not in state.settings:
+            state.store.set(columns=self.parsed.columns.model_dump())
+        state.refresh()
+        merger = Merger(state, self.file)
+        if not self.parsed.columns.ignore_labels:
+            for answered, cells in self._label_cells(question):
+                self._add_labels(answered, cells, records, known, merger)
+        if known:
+            self._say_what_came(number, known, len(found.records), corrected, merger)
+        notes = (*self.file.notes, *merger.conflicts())
+        digest = checksum(self.path) if self.sha256 is None else self.sha256
+        entry = Import(number, self.path.name, digest, len(rows), notes)
+        add_sightings(state, entry, records, rows)
+        return entry
+
+    def _source(
+        self, named: str | None, replaces: Collection[int] | None, stored: Sequence[Row]
+    ) -> tuple[int, Recognised]:
+        """The file's source, which is added if it is new, and the records that it has already."""
+        state, rows = self.state, self.parsed.rows
+        names = {source.name: number for number, source in state.sources.items()}
+        if named not in (None, NEW, *names):
+            raise InputError(f"There is no source {named!r}. {suggest(named or '', [*names, NEW])}")
+        if named is None:
+            same_name = [
+                n for n, entry in last_imports(state).items() if entry.name == self.path.name
+            ]
+            candidates = [*same_name, *(replaces or ())]
+        else:
+            candidates = [names[named]] if named != NEW else []
+        matches = []
+        for number in dict.fromkeys(reversed(candidates)):
+            own = {
+                n: stored[n] for n, source in enumerate(state.records.sources) if source == number
+            }
+            found = recognise(rows, self.parsed.columns, own)
+            # The input of a run may have grown to any size.
+            size = len(rows) if replaces is None else min(len(rows), len(own))
+            if named or 2 * found.by_content > size:
+                matches.append((number, found))
+        best = max(matches, key=lambda match: match[1].by_content, default=None)
+        return best or (new_source(state, self.path.name), Recognised())
+
+    def _say_what_came(
+        self, source: int, known: int, recognised: int, corrected: int, merger: Merger
+    ) -> None:
+        records, name = self.state.records, self.state.sources[source].name
+        added = range(known, len(records))
+        copies = sum(records.first_copy[record] != record for record in added)
+        new = f"{counted(len(added) - copies, 'record is', 'records are')} new"
+        new += f", and {counted(copies, 'is a duplicate', 'are duplicates')}" * bool(copies)
+        had = records.sources[:known].count(source)
+        if not had:
+            namesake = (
+                " If it is a new version of an earlier file, say so with `source=` or --source"
+            )
+            self.file.note(
+                f"it was taken for a new source, {name!r}. Of its {len(added):,}, {new}"
+                + f".{namesake}" * (name != self.path.name)
+            )
+            return
+        parts = [
+            new,
+            f"{counted(corrected, 'text was', 'texts were')} corrected" * bool(corrected),
+            f"{counted(merger.taken, 'label was', 'labels were')} taken in" * bool(merger.taken),
+            f"{counted(merger.withdrawn, 'label was', 'labels were')} removed"
+            * bool(merger.withdrawn),
+            f"the project keeps {counted(had - recognised, 'record')} that it lacks"
+            * (had > recognised),
+        ]
+        self.file.note(
+            f"it was taken for the source {name!r} again: {'; '.join(filter(None, parts))}. If it "
+            f"is another search or batch, say so with `source={NEW!r}` or --source {NEW}"
+        )
+
+    def _label_cells(
+        self, first: Question | None
+    ) -> Iterator[tuple[Question, list[Labels | None]]]:
+        """Each question that the file has labels for, with each row's."""
+        state, parsed = self.state, self.parsed
+        cells = [row.labels for row in parsed.rows]
+        if not state.questions and any(labels is not None for labels in cells):
+            infer_question(state, parsed)
+        first = first or state.question(required=False)
+        names = {name for row in parsed.rows for name in row.fields or ()}
+        columns = {q.number: self._own_columns(q, names) for q in state.questions}
+        for question in state.questions:
+            others = [own for number, own in columns.items() if number != question.number]
+            guessed = parsed.columns.label not in filter(None, others)
+            own = columns[question.number]
+            if question == first and guessed and (parsed.columns.label == own or not own):
+                if parsed.columns.label or any(labels is not None for labels in cells):
+                    yield question, _as_screened(question, cells, parsed.columns.positive)
+            elif own:
+                records = [Record(row.place, row.fields or {}) for row in parsed.rows]
+                file = InputFile(self.path, Columns(), self.file.notes, strict=False)
+                yield question, read_labels(file, own, records)
+
+    def _own_columns(self, question: Question, names: Collection[str]) -> list[str]:
+        """The columns that a question names, or one called like it that holds its classes."""
+        if question.options.get("inferred"):
+            return []
+        if wanted := question.options.get("columns"):
+            found = [name for name in names if fold(name) in map(fold, wanted)]
+            if not found:
+                self.file.note(f"there is no column {wanted[0]!r} to read {question.name!r} from")
+            return sorted(found)
+        known = {name.casefold() for name in (*question.classes, *question.aliases)}
+        for name in names:
+            if fold(name) == fold(question.name) and name not in self.parsed.columns.text:
+                cells = {Record("", row.fields or {}).text(name, ";") for row in self.parsed.rows}
+                parts = {
+                    part.strip().casefold()
+                    for cell in cells
+                    for part in cell.replace("|", ";").split(";")
+                }
+                if parts - {""} <= known:
+                    return [name]
+                if name not in self.parsed.columns.label:
+                    self.file.note(
+                        f"{name!r} holds more than that question's classes, so it was not read"
+                    )
+        return []
+
+    def _add_labels(
+        self,
+        question: Question,
+        cells: Sequence[Labels | None],
+        records: Sequence[int],
+        known: int,
+        merger: Merger,
+    ) -> None:
+        state, spell = self.state, Speller(self.state, question, self.file)
+        for row, cell, record in zip(self.parsed.rows, cells, records, strict=True):
+            labels, place = spell(cell, row.place or f"id {row.id}"), row.place or f"id {row.id}"
+            question = spell.question
+            decision = Decision(question.number, record, "label", origin=INPUT)
+            if record < known:
+                history = state.history(question, record)
+                earlier = [d for d in history if (d.origin, d.record) == (INPUT, record)]
+                merger.merge(question, decision, labels, earlier, None, Outcome(), place)
+            elif labels is not None:
+                # It follows no decision on a copy, so that two which differ are a conflict.
+                decision.classes = question.numbers_of(labels)
+                state.append(decision)
+                merger.note_conflict(question, record, place)
+
+
+def add_sightings(state: State, entry: Import, records: Sequence[int], rows: Sequence[Row]) -> None:
+    """Note an import, and which record each of its rows was."""
+    number = state.store.append("imports", entry)
+    for position, (record, row) in enumerate(zip(records, rows, strict=True)):
+        seen = {"record": record, "id": row.id, "place": row.place, "split": row.split}
+        state.store.insert("sightings", import_number=number, position=position, **seen)
+    state.refresh()
+
+
+def _content(row: Row) -> tuple[object, ...]:
+    return row.text, row.group, row.keywords, row.fields or {}
+
+
+def _as_screened(
+    question: Question, cells: list[Labels | None], positive: str | None
+) -> list[Labels | None]:
+    """A file's two classes, whatever it calls them, as those of a screening question."""
+    if positive is None or question.positive in (None, positive):
+        return cells
+    if positive in question.classes and question.options.get("inferred"):
+        return cells
+    other = next(name for name in question.classes if name != question.positive)
+    return [
+        labels and (question.positive or "" if positive in labels else other,) for labels in cells
+    ]
+
+
+def inferred_task(parsed: ParsedRows) -> tuple[list[str], str | None, bool]:
+    """The classes that a file's labels have, the positive one, and whether a row has several."""
+    given = {row.labels for row in parsed.rows if row.labels is not None}
+    multi_label = any(len(labels) != 1 for labels in given)
+    classes = sorted({name for labels in given for name in labels})
+    screens = parsed.columns.positive in classes and len(classes) == 2 and not multi_label
+    return classes, parsed.columns.positive if screens else None, multi_label
+
+
+def infer_question(state: State, parsed: ParsedRows) -> Question:
+    """Add the question that a file's labels answer."""
+    classes, positive, multi_label = inferred_task(parsed)
+    name = "label" if positive is None else "screening"
+    name += f" {len(state.questions) + 1}" * any(q.name.startswith(name) for q in state.questions)
+    question = codebook.new_question(
+        state,
+        name,
+        "classifying" if positive is None else "screening",
+        multi_label=multi_label,
+        options={"inferred": True, "columns": parsed.columns.label},
+    )
+    for own in classes:
+        number = codebook.add_class_as_written(state, question, own)
+        if own == positive:
+            state.store.update("questions", question.number, positive=number)
+    state.refresh()
+    return state.question(question.name)

@@ -1,0 +1,1 @@
+"""The methods of `fewlabel.Project`, with a module for each thing that users do."""

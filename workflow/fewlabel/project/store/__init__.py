@@ -1,0 +1,1 @@
+"""`labels.sqlite`: its tables, the connection to it, its backups and its earlier version."""
