@@ -19,7 +19,7 @@ from fewlabel.project.store.schema import FILE
 from fewlabel.text.encoders.hub import encoder_settings
 
 
-class Project(Labelling, Setup, Coding, Review, Suggestions, Files):
+class Project(Suggestions, Coding, Review, Labelling, Setup, Files):
     """Records, the questions asked of them, all decisions, and models that learn as those come.
 
     Several threads and processes may work on one project at once. docs/labelling.md is the manual.

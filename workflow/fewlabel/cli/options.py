@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +33,11 @@ _QUESTIONS: dict[str, Any] = {
     "metavar": "FILE",
     "help": "several questions, each with its classes or criteria, in YAML",
 }
+# The commands whose modules add their flags.
+_WITH_OWN_FLAGS = {
+    "app": "Open your projects in the browser: start one, label, and work as a team.",
+    "ask": "Ask a language model for its answers, as suggestions to a project.",
+}
 _OF_TEXTS = ("text", "id", "document", "encoding", "delimiter", "quoting", "sheet")
 
 
@@ -43,6 +50,9 @@ def build_parser() -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
     _add_label(command("label", "Label in the browser, while a model learns what to offer next."))
+    for name, summary in _WITH_OWN_FLAGS.items():
+        if find_spec(f"fewlabel.cli.{name}"):
+            import_module(f"fewlabel.cli.{name}").add_arguments(command(name, summary))
     _add_dataset(command("check", "Show how a file is read: rows, columns, labels and warnings."))
     run = command("run", "Compare models, fit the best, predict, and write a report.")
     _add_dataset(run)

@@ -24,6 +24,7 @@ from fewlabel.project.counts import count
 from fewlabel.project.files.run_input import RunInput, import_input
 from fewlabel.project.files.sheets import Sheets
 from fewlabel.project.files.sources import FileImport
+from fewlabel.project.methods.suggestions import Suggestions
 from fewlabel.project.migration import open_state
 from fewlabel.project.opened import OpenProject
 from fewlabel.project.predictions import Predicted, RunPredictions, predictions_path
@@ -136,7 +137,7 @@ class Review:
 
     @contextmanager
     def _opened(self, store: Path, run: RunPredictions) -> Iterator[tuple[OpenProject, Question]]:
-        with OpenProject(store.absolute()) as project:
+        with Suggestions(store.absolute()) as project:
             with project.reading() as state:
                 question = (
                     state.question(self.question)

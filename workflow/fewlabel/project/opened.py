@@ -101,7 +101,10 @@ class OpenProject:
         with suppress(InputError), self.model(None, start) as (_, learner, _):
             _ = learner.pool.words
 
-    def _learner(self, state: State, question: Question, start: bool) -> tuple[Learner, Examples]:
+    def learner_for(
+        self, state: State, question: Question, start: bool
+    ) -> tuple[Learner, Examples]:
+        """A question's live model, and what it learns from. Call it with both locks held."""
         if self._pool.texts is not state.records.texts:
             self._pool, self._learners = Pool(state.records.texts), {}
         outcomes = state.outcomes(question).items()
@@ -125,7 +128,7 @@ class OpenProject:
         with self._refitting:
             with self.reading() as state:
                 asked = state.question(question)
-                learner, examples = self._learner(state, asked, start)
+                learner, examples = self.learner_for(state, asked, start)
             yield asked, learner, examples
 
     def offers(
@@ -147,7 +150,7 @@ class OpenProject:
             with self.reading() as state:
                 asked = state.question(question)
                 queue = choosing.queue_of(state, asked, by if by is None else state.person(by))
-                learner, examples = self._learner(state, asked, note)
+                learner, examples = self.learner_for(state, asked, note)
             offered = choosing.offers(queue, learner, examples, count, held)
         # Only how a record was chosen rests on this, so a project that is read-only still ranks.
         with self._lock, suppress(InputError, OSError):

@@ -155,11 +155,15 @@ class Labelling(OpenProject):
         with self.reading() as state:
             return count(state, state.question(question, required=False))
 
+    def statement(self, counts: Counts) -> str:
+        """The sentences for a methods section. Internal to fewlabel."""
+        return statement(counts)
+
     def status(self, question: str | None = None) -> dict[str, Any]:
         """How far one question is. docs/interface.md lists the keys."""
         with self.reading():
             counts = self.counts(question)
-            more = {"statement": statement(counts), "encoder": self.vectors.progress()}
+            more = {"statement": self.statement(counts), "encoder": self.vectors.progress()}
         return asdict(counts) | more
 
     def estimate(self, question: str | None = None) -> dict[str, Any] | None:
