@@ -54,7 +54,7 @@ _CITING = re.compile(
 _MAX_WORDS_BESIDE_DOI = 5
 # A heading's type is this much taller than that of most of the page.
 _HEADING_HEIGHT = 1.15
-_MAX_HEADINGS, _MAX_TITLE_LINES = 12, 4
+_MAX_HEADINGS, _MAX_TITLE_LINES, _MAX_LINE = 12, 4, 500
 # In percent, as RapidFuzz gives it.
 _MIN_TITLE_SIMILARITY = 85
 
@@ -225,7 +225,8 @@ def _dois(text: str) -> list[str]:
 
 def _uncited_dois(page: str) -> Iterator[str]:
     """The DOIs that stand nearly alone on a line, with nothing before them that cites a work."""
-    for before, line in pairwise(["", *_before_references(page).split("\n")]):
+    lines = (line[:_MAX_LINE] for line in _before_references(page).split("\n"))
+    for before, line in pairwise(["", *lines]):
         if dois := _dois(line):
             rest = re.sub(r"\S*10\.\d{4,}/\S*", "", line)
             words = [word for word in re.findall(r"[^\W\d]{4,}", rest) if word.islower()]

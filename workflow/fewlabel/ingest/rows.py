@@ -102,7 +102,7 @@ class Row:
     # The record as its file has it, and its DOI, PMID and title in their normal forms.
     fields: dict[str, Cell] | None = field(default=None, compare=False, repr=False)
     identifiers: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    # What can tell it from a record with the same identifier.
+    # Its authors, year, journal and place in it, for finding duplicates once `fields` is dropped.
     traits: tuple[str, ...] = field(default=(), compare=False, repr=False)
     # Where the user can find it: "line 3".
     place: str = field(default="", compare=False, repr=False)

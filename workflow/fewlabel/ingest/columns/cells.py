@@ -44,7 +44,7 @@ def written_labels(source: InputFile, column: str, records: Sequence[Record]) ->
     texts = [cell for cell in bare.values() if isinstance(cell, str) and cell]
     extra = (source.exporter.separator if source.exporter else "") or _joining_hash(texts)
     listed = _holds_lists([text for text in texts if text.lower() not in _MISSING])
-    read = {cell: _split(own, listed, extra) for cell, own in bare.items()}
+    read = {cell: _split(value, listed, extra) for cell, value in bare.items()}
     for cell, labels in read.items():
         if any(_NESTED.match(label) for label in labels or ()):
             raise source.error(
@@ -74,17 +74,17 @@ def _unwrapped(cell: Cell) -> Cell:
 
 
 def _joining_hash(texts: list[str]) -> str:
-    """doccano puts `#` between labels. In any file, "a#b" beside "a" says so, but not "a#2"."""
+    """Give "#" if it separates labels, as in doccano: there is "a#b" beside "a", not "a#2"."""
     alone = set(texts)
     return "#" * any(
-        alone.issuperset(parts) or (alone & {*parts} and all(own[:1].isalpha() for own in parts))
+        alone.issuperset(parts) or (alone & {*parts} and all(part[:1].isalpha() for part in parts))
         for text in texts
         if len(parts := text.split("#")) > 1
     )
 
 
 def _holds_lists(texts: list[str]) -> bool:
-    """One "[unclear]" among plain names is a name, and so are "(a)" and "(b)"."""
+    """Whether the cells are lists. "[unclear]" among plain names is none, and nor is "(a)"."""
     bracketed = [text for text in texts if _BRACKETED.fullmatch(text)]
     square = [text for text in bracketed if text[0] == "["]
     if any(_SURELY_A_LIST.match(text) for text in bracketed):
@@ -112,7 +112,7 @@ def _split(cell: Cell, listed: bool, separator: str) -> Labels:
     if listed and text and inside is None and _BARE_VECTOR.fullmatch(text):
         return _items(text)
     parts = re.split(r"[;|]", text)
-    if separator and all(finer := [own for part in parts for own in re.split(separator, part)]):
+    if separator and all(finer := [piece for part in parts for piece in re.split(separator, part)]):
         parts = finer  # but "C#" stays whole
     return tuple(filter(None, map(tidy, parts))) or None
 
@@ -135,7 +135,7 @@ def _unescaped(item: str) -> str:
 
 def _flagged(inside: str) -> tuple[str, ...]:
     """The names that have a 1 in `'a': 1, 'b': 0`. Other values make the whole a nested label."""
-    flags = {one or two: own.strip().lower() for one, two, own in _FLAG_OF_NAME.findall(inside)}
+    flags = {one or two: flag.strip().lower() for one, two, flag in _FLAG_OF_NAME.findall(inside)}
     if not _FLAGS.keys() >= {*flags.values()}:
         return (f"{{{inside}}}",)
     return tuple(filter(None, (tidy(name) for name, flag in flags.items() if _FLAGS[flag])))
@@ -143,9 +143,9 @@ def _flagged(inside: str) -> tuple[str, ...]:
 
 def _from_vectors(source: InputFile, column: str, read: dict[Cell, Labels]) -> dict[Cell, Labels]:
     """Classes named by their position from 0, if the column holds vectors of 0 and 1."""
-    filled = {cell: [own.lower() for own in labels] for cell, labels in read.items() if labels}
+    filled = {cell: [label.lower() for label in labels] for cell, labels in read.items() if labels}
     values, lengths = (
-        {own for labels in filled.values() for own in labels},
+        {label for labels in filled.values() for label in labels},
         {*map(len, filled.values())},
     )
     if not filled or max(lengths) < 2:
@@ -168,6 +168,6 @@ def _from_vectors(source: InputFile, column: str, read: dict[Cell, Labels]) -> d
         f"{column!r} has a 0 or 1 for each class, so those are called 0 to {max(lengths) - 1}"
     )
     return {
-        cell: tuple(str(place) for place, own in enumerate(labels) if _FLAGS[own])
+        cell: tuple(str(place) for place, flag in enumerate(labels) if _FLAGS[flag])
         for cell, labels in filled.items()
     }

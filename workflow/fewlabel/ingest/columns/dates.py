@@ -27,7 +27,7 @@ _REWRITTEN = {
     r"^(\d{4})\.0$|[/ -]+$": r"\1",
     r"(?i)^(\d\d[a-z]{3}\d{4}):": r"\1 ",
 }
-# An earlier year is a slip, or a database's mark for a missing date.
+# An earlier year is a typing error, or a database's mark for a missing date.
 _FIRST_YEAR = 1000
 _EAST_ASIAN = str.maketrans("年月日", "-- ")
 
@@ -59,7 +59,7 @@ def read_dates(source: InputFile, column: str, places: Mapping[str, str]) -> dic
 def readings(cell: str, order: Order | None) -> frozenset[date]:
     """The dates that a cell may stand for, when it is seen without the rest of its column."""
     orders: tuple[Order, ...] = (order,) if order else ("dmy", "mdy")
-    return frozenset(filter(None, (_read(cell, own) for own in orders)))
+    return frozenset(filter(None, (_read(cell, each) for each in orders)))
 
 
 def _read(cell: str, order: Order | None) -> date | None:
@@ -97,8 +97,8 @@ def _find_order(
 
 
 def _years(dates: list[date | None]) -> int:
-    """Days that are taken for years give many."""
-    return len({own.year for own in dates if own})
+    """Count the different years. A wrong order, which takes days for years, gives many."""
+    return len({day.year for day in dates if day})
 
 
 def _in_order(numbers: Sequence[str], order: Order) -> date | None:

@@ -49,7 +49,7 @@ def label_candidates(
     if headings.FEWLABEL_LABEL in by_meaning:
         return [by_meaning[headings.FEWLABEL_LABEL]], True
     exporter = source.exporter
-    own = [
+    exporters_labels = [
         by_meaning[name]
         for name in (exporter.label if exporter else "").split()
         if name in by_meaning
@@ -60,7 +60,7 @@ def label_candidates(
         # In a flat export, a question with one choice in every row looks like any other column.
         more = [name for name in names if _is_question(name, questions)]
         return list(dict.fromkeys([*answers, *filter(values, more)])), True
-    for name in own:
+    for name in exporters_labels:
         decided = any(meanings.get(value.lower(), value) for value in values(name))
         if decided and (meanings or not (bibliographic and _is_bookkeeping(values(name)))):
             return [name], True
@@ -68,7 +68,7 @@ def label_candidates(
         name
         for name in names
         if headings.meaning(name) not in (exporter.metadata if exporter else "").split()
-        and not (name in own and values(name))
+        and not (name in exporters_labels and values(name))
     ]
     of_a_database = exporter is not None and bibliographic
     named = [
@@ -86,7 +86,7 @@ def label_candidates(
         return filled, not questions
     unfamiliar = [name for name in names if headings.meaning(name) not in headings.KNOWN]
     asked = [
-        own for own in names if own in unfamiliar or headings.meaning(own) in headings.SUBJECTS
+        name for name in names if name in unfamiliar or headings.meaning(name) in headings.SUBJECTS
     ]
     if verdicts := [name for name in asked if _holds_decisions(name, values(name))]:
         return verdicts, False
@@ -108,7 +108,7 @@ def is_categorical(values: Sequence[str], few_rows: bool = False) -> bool:
     distinct = {value.casefold() for value in values}
     if few_rows and 0 < len(values) <= _MAX_GUESSED_CLASSES:
         return len(distinct) < len(values) or not any(
-            " " in own or own.isdigit() for own in distinct
+            " " in value or value.isdigit() for value in distinct
         )
     return 2 <= len(distinct) <= min(_MAX_GUESSED_CLASSES, len(values) / 2)
 
@@ -125,11 +125,11 @@ def _is_question(name: str, questions: Sequence[str]) -> bool:
 
 
 def _holds_decisions(name: str, values: Sequence[str]) -> bool:
-    """Words such as "include" say so themselves. Yes and no need a heading that does."""
+    """Whether a column holds screening decisions. Yes and no count only under such a heading."""
     pattern = _YES_OR_NO if headings.words(name) & headings.DECISION_WORDS else _VERDICT
     if values and all(map(pattern.fullmatch, {*values})):
         return True
-    sides = [sum(bool(side.match(own)) for own in values) for side in (_FOR, _AGAINST)]
+    sides = [sum(bool(side.match(value)) for value in values) for side in (_FOR, _AGAINST)]
     return all(sides) and 2 * sum(sides) > len(values)
 
 
@@ -138,17 +138,19 @@ def _numbers_records(values: Sequence[str]) -> bool:
     distinct = {value.casefold() for value in values}
     if all(map(_YES_OR_NO.fullmatch, distinct)):
         return False
-    numbered = 3 * sum(bool(re.search(r"\d", own)) for own in distinct) >= 2 * len(distinct)
+    numbered = 3 * sum(bool(re.search(r"\d", value)) for value in distinct) >= 2 * len(distinct)
     if numbered:
-        long = all(len(own) >= _MIN_KEY_LENGTH for own in distinct)
+        long = all(len(value) >= _MIN_KEY_LENGTH for value in distinct)
         return len(distinct) >= (0.6 if long else 0.8) * len(values)
     return len(distinct) == len(values) >= _MIN_KEYS
 
 
 def _is_bookkeeping(values: Sequence[str]) -> bool:
-    """A reference manager's field for a label often holds keys, dates or the database's name."""
+    """Whether a reference manager's label field holds keys, dates or a database's name."""
     constant = len(values) >= _MIN_KEYS and len(set(values)) == 1
-    origins = sum(bool(_ORIGIN_OR_KEY.fullmatch(own) or _DATE.fullmatch(own)) for own in values)
+    origins = sum(
+        bool(_ORIGIN_OR_KEY.fullmatch(value) or _DATE.fullmatch(value)) for value in values
+    )
     if 2 * origins > len(values):
         return True
     return _numbers_records(values) or (constant and not _YES_OR_NO.fullmatch(values[0]))

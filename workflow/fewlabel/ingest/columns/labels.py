@@ -82,9 +82,9 @@ def settle_labels(source: InputFile, rows: Sequence[Row]) -> str | None:
     counts = Counter(label for row in rows for label in row.labels or ())
     plain = _class_numbers(counts)
     usual = _usual_spellings(
-        source, Counter(plain.get(own, own) for own in counts.elements()), screening=True
+        source, Counter(plain.get(label, label) for label in counts.elements()), screening=True
     )
-    usual |= {label: usual.get(own, own) for label, own in plain.items()}
+    usual |= {label: usual.get(number, number) for label, number in plain.items()}
     for row in rows:
         row.labels = row.labels and tuple(
             dict.fromkeys(usual.get(label, label) for label in row.labels)
@@ -105,7 +105,9 @@ def as_known(
         {_key(label): label for label in classes},
         _class_numbers({*classes, *(labels or ())}),
     )
-    labels = labels and tuple(own if _key(own) in known else plain.get(own, own) for own in labels)
+    labels = labels and tuple(
+        label if _key(label) in known else plain.get(label, label) for label in labels
+    )
     if positive is None or not labels:
         for label in labels or ():
             if _key(label) not in known:
@@ -192,10 +194,10 @@ def _from_names(source: InputFile, column: str, records: Sequence[Record]) -> li
         if headings.meaning(column) in exporter.label.split() or exporter.values.keys() >= {
             *plain.values()
         }:
-            names = {label: exporter.values.get(own, label) for label, own in plain.items()}
+            names = {label: exporter.values.get(key, label) for label, key in plain.items()}
     names |= _mapped(source, given, names)
     if headings.meaning(column) in headings.SCREENING:
-        for label in (own for own in given if names.get(own, own) == _NOT_SCREENED):
+        for label in (name for name in given if names.get(name, name) == _NOT_SCREENED):
             source.note(f"{_NOT_SCREENED} in {column!r} was read as unlabelled, as in ASReview")
             names[label] = None
     written = [
@@ -265,7 +267,7 @@ def _from_indicators(
     given = {record.text(column) for record in records for column in columns}
     plain = {value: _whole(value) for value in given}
     mark_of = {
-        value: _key(own or "") for value, own in (plain | _mapped(source, given, plain)).items()
+        value: _key(label or "") for value, label in (plain | _mapped(source, given, plain)).items()
     }
     return [
         _marked(source, record, {name: mark_of[record.text(name)] for name in columns})

@@ -131,7 +131,7 @@ class ColumnFinder:
         return text
 
     def _text_as_in_training(self, names: list[str], taken: Collection[str | None]) -> list[str]:
-        """Those columns, or the same ones as another database calls them."""
+        """The text columns that the model was trained on, under their names in this file."""
         found = [self._find("text", name) or self._alias(name, taken) for name in names]
         if all(found):
             return list(filter(None, found))
@@ -202,8 +202,10 @@ class ColumnFinder:
     def _fullest(self, role: str, taken: Collection[str | None]) -> list[str]:
         """The first of those columns that is filled wherever any is, or else all of them."""
         found = self.called(self._exporters(role), taken)
-        filled = [own for own in self.sample if any(map(own.text, found))] if found[1:] else []
-        return [name for name in found if all(own.text(name) for own in filled)][:1] or found
+        filled = (
+            [record for record in self.sample if any(map(record.text, found))] if found[1:] else []
+        )
+        return [name for name in found if all(record.text(name) for record in filled)][:1] or found
 
     def _guess_label(self, taken: Collection[str | None], needed: bool) -> list[str]:
         bibliographic = is_bibliographic(self.source, self.names)
@@ -216,7 +218,7 @@ class ColumnFinder:
             candidates = columns_of_classes(self.source, names, likely, self.sample)
             by_name = by_name and candidates == likely
         if not candidates and (bibliographic or not needed):
-            if unused := [own for own in self.called(headings.SUBJECTS) if self._values(own)]:
+            if unused := [name for name in self.called(headings.SUBJECTS) if self._values(name)]:
                 self.source.note(f"{quoted(unused)} is no label unless {option('label')} names it")
             return []
         if len(candidates) != 1:

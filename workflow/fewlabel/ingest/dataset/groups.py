@@ -17,7 +17,7 @@ _WHOLE_NUMBER = re.compile(r"0*([1-9]\d*|0)(?:\.0)?")
 
 @dataclass
 class Groups:
-    """Each list numbers the documents by the first that they are tied to."""
+    """Each list gives, for every document, the place of the first document in its set."""
 
     # Those that share a fold, and that an interval resamples together.
     together: list[int]
@@ -41,7 +41,7 @@ def named_groups(documents: Documents, numbers: Sequence[int]) -> dict[str, int]
 
 
 def ungrouped_notes(documents: Documents, column: str | None) -> list[str]:
-    """Tell of the input's documents that the group column leaves out."""
+    """A note on the labelled documents whose group is blank, if there are any."""
     if column is None:
         return []
     alone = [rows[0] for rows in documents if not any(row.group or row.sampling for row in rows)]
@@ -54,7 +54,7 @@ def ungrouped_notes(documents: Documents, column: str | None) -> list[str]:
 
 
 def link_groups(documents: Documents, folds: int) -> Groups:
-    """Tie documents together. Boilerplate may not merge groups into a giant one."""
+    """Group the documents by name and as duplicates, unless shared texts would join most groups."""
     by_name: dict[str, list[int]] = {}
     for place, rows in enumerate(documents):
         for row in rows:
@@ -79,7 +79,7 @@ def tied_to(tested: Sequence[bool], ties: Iterable[Sequence[int]]) -> list[bool]
     for numbers in ties:
         seen = set(compress(numbers, tested))
         tied = [before or number in seen for before, number in zip(tied, numbers, strict=True)]
-    return [own and not test for own, test in zip(tied, tested, strict=True)]
+    return [is_tied and not test for is_tied, test in zip(tied, tested, strict=True)]
 
 
 def group_notes(groups: Groups, folds: int) -> list[str]:

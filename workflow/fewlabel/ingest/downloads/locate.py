@@ -26,10 +26,10 @@ def cache_folder() -> Path:
 
 
 def locate(resource: Resource) -> Path:
-    """The checked file."""
+    """The path of a resource's file, which has been verified and, if need be, downloaded."""
     mirror = os.environ.get(MIRROR_VARIABLE)
     if mirror and (path := Path(mirror, resource.file)).is_file():
-        # A mirror may hold repacked copies, and then vouches for them in its own SHA256SUMS.
+        # A mirror may hold repacked copies, whose checksums are then in its own SHA256SUMS.
         expected = _listed(path) or resource.sha256
         if expected and sha256(path) != expected:
             raise InputError(f"{path}: its checksum is not {expected}. Replace or remove the file.")
@@ -51,7 +51,7 @@ def locate(resource: Resource) -> Path:
 
 
 def _download(resource: Resource, url: str, path: Path) -> None:
-    """Only a file that has passed its check gets its name in the cache."""
+    """Download a resource. It gets its name in the cache only once it has been verified."""
     import pooch
 
     headers = {"User-Agent": f"fewlabel/{versions().get('fewlabel', '0')}"}

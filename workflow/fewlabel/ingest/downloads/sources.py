@@ -18,6 +18,6 @@ class Resource(Settings):
     sha256: str | None = Field(None, pattern=r"^[0-9a-f]{64}$")
     """The checksum of the publisher's copy."""
     contains: str | None = None
-    """Without one, a regular expression that its start, or a zip's list of names, matches."""
+    """Without a checksum, a regular expression that its start, or a zip's names, must match."""
     stands_in: str | None = None
     """How it differs from what a study names, for the `differences` column."""

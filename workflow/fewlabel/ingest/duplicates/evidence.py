@@ -74,6 +74,12 @@ class Evidence:
         return None if numbered and self.volume else False
 
     @property
+    def titles_nearly_equal(self) -> bool:
+        """Whether the titles differ in a letter or two, be that a typo or another word."""
+        letters = (self.first.title.letters, self.second.title.letters)
+        return self.titles is Likeness.REWORDED and OSA.distance(*letters) <= 2
+
+    @property
     def same_place(self) -> bool:
         """Whether both start on one page of one volume."""
         in_one_volume = self.volume or (self.volume is None and self.journal and self.year)

@@ -1,4 +1,7 @@
-"""What tells that two records are the same publication: a DOI, a PMID, a title, or the text."""
+"""A record's identifiers, and the keys that name it in exported files.
+
+Users' sheets hold these keys, so neither they nor the identifiers behind them may change.
+"""
 
 import hashlib
 import re
@@ -83,7 +86,9 @@ def _plain(text: str) -> str:
         text
         if text.isascii()
         else "".join(
-            own for own in unicodedata.normalize("NFKD", text) if not unicodedata.combining(own)
+            letter
+            for letter in unicodedata.normalize("NFKD", text)
+            if not unicodedata.combining(letter)
         )
     )
 
@@ -98,7 +103,7 @@ def text_digest(text: str) -> str:
 
 
 def marks(rows: Sequence[Row]) -> list[str]:
-    """All that a document's duplicates may share with it. An empty text is no such thing."""
+    """A document's identifiers and, unless its text is empty, a digest of the text."""
     text = " ".join(row.text for row in rows)
     return [*rows[0].identifiers, *([f"text:{text_digest(text)}"] if text.strip() else [])]
 
@@ -109,12 +114,12 @@ def is_short(rows: Sequence[Row]) -> bool:
 
 
 def content_key(rows: Sequence[Row]) -> str:
-    """What a document's exact copies share. The first release's files for review name it so."""
+    """A key that a document's exact copies share. The first release's files for review use it."""
     return "r" + _digest("\n".join(marks(rows)) or rows[0].id)
 
 
 def record_key(rows: Sequence[Row]) -> str:
-    """A document's name in the files for review. It takes the id only where nothing else tells."""
+    """A document's key in exported files. It depends on the id only for a short, bare text."""
     if is_short(rows) and not rows[0].identifiers:
         return "r" + _digest("\n".join([*marks(rows), f"id:{rows[0].id}"]))
     return content_key(rows)

@@ -86,7 +86,7 @@ def _doi_is_theirs_alone(evidence: Evidence) -> bool:
         return evidence.abstract is not False or bool(evidence.authors)
     if evidence.same_abstract or (evidence.authors and evidence.same_article_pages):
         return True
-    return bool(evidence.authors) and _is_translation(evidence)
+    return evidence.titles_nearly_equal or (bool(evidence.authors) and _is_translation(evidence))
 
 
 def _has_two_dois(evidence: Evidence) -> bool:
@@ -138,9 +138,10 @@ def _place_suffices(evidence: Evidence, title_length: int) -> bool:
     if title_length < MIN_TITLE_CHARACTERS:
         return False
     if _is_translation(evidence):
-        return evidence.first.first_page > 1
+        return evidence.same_article_pages
     # Not all databases mark a translated title.
-    close = evidence.issue or evidence.titles is not Likeness.UNRELATED
+    both_end = evidence.first.last_page and evidence.second.last_page
+    close = (evidence.issue and both_end) or evidence.titles is not Likeness.UNRELATED
     return bool(close) and evidence.same_article_pages and evidence.abstract is not False
 
 

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA, Indel, Levenshtein
 _MAX_CHARACTERS = 600
 # Titles that share less of their letters are unrelated, unless one starts or ends the other.
 _MIN_SIMILARITY = 0.75
-# One letter makes another word of a shorter one: "Iran" and "Iraq".
+# Changing one letter makes another word of a shorter one: "Iran" and "Iraq".
 _MIN_TYPO_LETTERS = 5
 # A shorter title, such as "Editorial", may start many others.
 _MIN_CONTAINED_LETTERS = 15
@@ -49,7 +49,9 @@ _CORRECTED = re.compile(
     r"(?i) \((?:vol\.? \d+, pg\b.*|[^()]{3,120} \(\d{4}\),? \d+.{0,20}\(\w+-\w+\).*)\)$"
 )
 _RETRACTED = re.compile(r"(?i)(?:retracted|withdrawn)(?: article)?: ")
-_REMARK = re.compile(r"(?i)erratum|retract|correct|comment|republi|\brefs\b|in process|abstract")
+_REMARK = re.compile(
+    r"(?i)erratum|retract|correct|comment|publish|\brefs\b|in process|abstract|editor|of print"
+)
 _NO_TITLE = frozenset({"notavailable", "notitle", "notitleavailable", "untitled", "unknown"})
 # A correction or a reply repeats the title of the article that it is about.
 _NOTICE = re.compile(
@@ -109,10 +111,13 @@ def read_title(text: str, original: str = "") -> Title:
         text = text[prefix.end() :]
     if text.endswith(")") and (cited := _CORRECTED.search(text)):
         text = "Erratum: " + text[: cited.start()].removeprefix("Erratum: ")
-    translated = bool(original) or text.startswith("[")
+    translated = bool(original)
     while ("[" in text or text.endswith(")")) and (note := _LAST_NOTE.search(text)):
         inside = note[1] or ""
-        if not note.start() or inside.lower().endswith("reply"):
+        if not note.start():  # PubMed puts a translated title in brackets.
+            translated = True
+            break
+        if inside.lower().endswith(("reply", "erratum", "correction", "corrigendum")):
             break
         if (inside.count(" ") > 2 or not inside.isascii()) and not _REMARK.search(inside):
             original, translated = original or inside, True
@@ -165,7 +170,7 @@ def _numbers(words: list[str]) -> str:
 
 
 def _is_respelling(old: list[str], new: list[str]) -> bool:
-    if "".join(old) == "".join(new):
+    if _is_typo("".join(old), "".join(new)):
         return True
     old, new = ([word for word in side if word not in _SMALL_WORDS] for side in (old, new))
     if len(old) == len(new) > 1 and all(map(_is_typo, old, new)):
@@ -183,9 +188,12 @@ def _is_typo(first: str, second: str) -> bool:
     opposites = [_OPPOSITES.findall(word) for word in (first, second)]
     if (all(opposites) and opposites[0] != opposites[1]) or not longer.isalpha():
         return False
-    return len(longer) >= _MIN_TYPO_LETTERS or (
-        len(shorter) > 2 and sorted(first) == sorted(second)
-    )
+    if len(longer) >= _MIN_TYPO_LETTERS:
+        return True
+    if len(shorter) == len(longer):
+        return len(longer) > 2 and sorted(first) == sorted(second)
+    # A letter in front makes another abbreviation: "ICU" and "NICU".
+    return bool(shorter) and (shorter[0] == longer[0] or longer in _SMALL_WORDS)
 
 
 def _american(word: str) -> str:

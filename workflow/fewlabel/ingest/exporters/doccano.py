@@ -8,12 +8,12 @@ from fewlabel.ingest.source import InputFile
 
 
 def fits(sample: Sequence[Record]) -> bool:
-    """Some versions write only an id, the text, and a list of labels or of annotations."""
+    """Recognise the versions that write only an id, the text, and labels or annotations."""
     return any(
         all(
             {name for name in record.cells if not name.startswith("meta.")} == {"id", "text", key}
             and isinstance(record.cells[key], tuple)
-            and (key == "label" or all('"user":' in own for own in record.cells[key]))
+            and (key == "label" or all('"user":' in item for item in record.cells[key]))
             for record in sample
         )
         for key in ("label", "annotations")
@@ -28,9 +28,11 @@ def with_labels(source: InputFile, records: Iterator[Record]) -> Iterator[Record
             continue
         try:
             by_user: dict[str, set[str]] = {}
-            for own in map(json.loads, annotations):
-                if "start_offset" not in own:
-                    by_user.setdefault(to_text(own.get("user")), set()).add(to_text(own["label"]))
+            for annotation in map(json.loads, annotations):
+                if "start_offset" not in annotation:
+                    by_user.setdefault(to_text(annotation.get("user")), set()).add(
+                        to_text(annotation["label"])
+                    )
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise source.error(
                 "the annotations are not as doccano writes them. Export them again.", record.place

@@ -200,7 +200,7 @@ TABLES = (
     Exporter("PubMed", ("pmid first_author journal/book",)),
 )
 # Every heading that marks an exporter, which helps to find a header below a title.
-MARKS = frozenset(name for own in TABLES for names in own.marks for name in names.split())
+MARKS = frozenset(name for exporter in TABLES for names in exporter.marks for name in names.split())
 
 
 def recognise(names: Sequence[str], sample: Sequence[Record]) -> Exporter | None:

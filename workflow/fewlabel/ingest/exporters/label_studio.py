@@ -26,7 +26,7 @@ MARK = rf"""\[?\{{\s*["']({"|".join(_KINDS)})["']\s*:\s*[\[\d]"""
 
 
 def fits(sample: Sequence[Record]) -> bool:
-    """Early flat exports have none of the later ones' columns."""
+    """Recognise an early flat export, which has only a column such as `topic.choices`."""
     return any(name.endswith(".choices") for record in sample for name in record.cells)
 
 
@@ -49,9 +49,9 @@ def with_answers(source: InputFile, records: Iterator[Record]) -> Iterator[Recor
 def _agreed(source: InputFile, record: Record, annotations: Cell) -> dict[str, Cell]:
     """The answers that all annotators gave, or those that are marked as the ground truth."""
     every = map(json.loads, annotations)
-    done = [own for own in every if not (own.get("was_cancelled") or own.get("skipped"))]
-    done = [own for own in done if own.get("ground_truth")] or done
-    votes = [_answers(own.get("result") or ()) for own in done]
+    done = [each for each in every if not (each.get("was_cancelled") or each.get("skipped"))]
+    done = [each for each in done if each.get("ground_truth")] or done
+    votes = [_answers(each.get("result") or ()) for each in done]
     found: dict[str, Cell] = {}
     for question in dict.fromkeys(name for answers in votes for name in answers):
         given = {
@@ -77,7 +77,7 @@ def _classes(value: dict[str, Any]) -> tuple[str, ...]:
     """The chosen classes. A path through a taxonomy is one class."""
     chosen = next(value[kind] for kind in _KINDS if kind in value) if value.keys() & _KINDS else []
     items = chosen if isinstance(chosen, list) else [chosen]
-    return tuple(" > ".join(own) if isinstance(own, list) else to_text(own) for own in items)
+    return tuple(" > ".join(item) if isinstance(item, list) else to_text(item) for item in items)
 
 
 def _flat(record: Record) -> dict[str, Cell]:

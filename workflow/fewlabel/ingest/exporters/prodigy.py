@@ -8,7 +8,7 @@ from fewlabel.ingest.source import InputFile
 
 
 def fits(sample: Sequence[Record]) -> bool:
-    """Without its hashes, an export still has one of three answers to a `label` or to options."""
+    """Recognise an export without its hashes by the answers accept, reject and ignore."""
     return all(
         record.text("answer") in ("accept", "reject", "ignore")
         and record.cells.keys() & {"label", "accept"}
@@ -20,9 +20,9 @@ def with_labels(source: InputFile, records: Iterator[Record]) -> Iterator[Record
     """The records, with what was decided in `label`."""
     rejected: set[Cell] = set()
     for record in records:
-        name = {headings.meaning(own): own for own in record.cells}
+        name = {headings.meaning(column): column for column in record.cells}
         answer = record.text(name.get("answer", "")).lower()
-        asked, chosen = (record.cells.get(name.get(own, ""), "") for own in ("label", "accept"))
+        asked, chosen = (record.cells.get(name.get(key, ""), "") for key in ("label", "accept"))
         label: Cell = ""
         if chosen != "" or record.text(name.get("options", "")):
             label = (chosen or ()) if answer == "accept" else ""

@@ -17,7 +17,7 @@ _WORDINGS = {
 
 
 def fits(sample: Sequence[Record]) -> bool:
-    """A column's wording repeats its heading, even if most columns have been deleted."""
+    """Whether the first record repeats a heading in words, as Qualtrics's second header does."""
     return any(
         sample[0].text(name).casefold() == wording
         for name in sample[0].cells
@@ -26,7 +26,7 @@ def fits(sample: Sequence[Record]) -> bool:
 
 
 def without_extra_headers(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
-    """The responses alone."""
+    """The responses, without the further rows of headings."""
     first = list(islice(records, 2))
     extra = max((n for n, record in enumerate(first, 1) if _is_header(record)), default=0)
     if extra:

@@ -31,7 +31,7 @@ _FIX = f"Save the file as UTF-8 text, or name its encoding with {option('encodin
 
 
 def find_encoding(source: InputFile) -> str:
-    """The encoding that was given, or that the first line beyond plain ASCII shows."""
+    """The encoding from the options, or else as detected in the first line that is not ASCII."""
     import chardet
 
     for signature, kind in _NOT_TEXT.items():
@@ -43,7 +43,7 @@ def find_encoding(source: InputFile) -> str:
         )
         line = next((chunk for chunk in chunks if b"\0" in chunk or not chunk.isascii()), b"")
     if b"\0" not in line:
-        line = next((own for own in line.split(b"\n") if not own.isascii()), b"")
+        line = next((part for part in line.split(b"\n") if not part.isascii()), b"")
     found = chardet.detect(line, include_encodings=["utf-8", *_UNICODE, "cp1252"])["encoding"]
     found, given = (found or "utf-8").lower(), source.columns.encoding
     if found in _UNICODE:
@@ -102,7 +102,7 @@ def read_lines(source: InputFile) -> Iterator[str]:
 
 
 def read_head(source: InputFile) -> str:
-    """The start of the file, by which its format is told."""
+    """The start of the file, from which its format is detected."""
     if source.head is None:
         with open_text(source) as text:
             source.head = text.read(_HEAD).replace("\ufeff", "")

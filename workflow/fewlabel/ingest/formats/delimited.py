@@ -32,7 +32,7 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 # A file of one column is read with a delimiter that text does not hold: a Unicode noncharacter.
 _NO_DELIMITER = "\uffff"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-# A blank line, that hint, or the fence around a table that was copied out of Markdown.
+# A blank line, Excel's `sep=` line, or the fence around a table that was copied out of Markdown.
 _NOT_A_ROW = re.compile(rf"\s*|{_EXCEL_HINT.pattern}|```\w*\s*", re.IGNORECASE)
 _QUOTING_FIX = (
     "Close the quotation mark, and double any that belongs to the text. If quotation marks in "
@@ -41,7 +41,7 @@ _QUOTING_FIX = (
 
 
 def recognises(source: InputFile) -> bool:
-    """Tell a table saved as .txt by its headings, or by the tabs on all its lines."""
+    """Recognise a table saved as .txt by its headings, or by tabs on all its lines."""
     if source.strict and (source.columns.delimiter or source.columns.quoting):
         return True
     head = read_head(source)
@@ -109,7 +109,7 @@ def _fit(source: InputFile, head: str, delimiter: str) -> tuple[int, float, int]
     rows = rows[find_header(source, rows) :]
     known, width = count_headings(source, rows[0]), len(rows[0])
     if width == 1:
-        # Any file is regular as one column, so a delimiter wins if it suits most rows.
+        # Read as one column, any file has rows of equal width, so a delimiter need only suit most.
         return known, 0.75 if delimiter == _NO_DELIMITER else 0, 1
     return known, Counter(map(len, rows))[width] / len(rows), width
 
@@ -175,7 +175,7 @@ def _check_line_breaks(
     """Refuse a quoted cell that has swallowed whole rows, as between two stray quotation marks."""
     if source.columns.quoting == "standard":
         return
-    # In prose a space follows a comma, and one comma at a line's end says little.
+    # Commas followed by a space, and a single comma at a line's end, are probably prose.
     between_cells = re.compile(re.escape(delimiter) + (r"(?! )" if width > 2 else r"(?!\s)"))
     if width > 1 and all(
         len(between_cells.findall(line)) == width - 1 for line in lines if line.strip()

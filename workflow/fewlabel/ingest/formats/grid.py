@@ -52,7 +52,7 @@ def read_grid(source: InputFile, rows: Iterator[GridRow], *, aligned: bool = Fal
     Unless cells are `aligned`, as in a workbook, a row that is longer than the header has
     probably been cut in the wrong places.
     """
-    # A lone "" is how a file of one column tells an empty text from an empty row.
+    # A lone "" marks an empty text in a file of one column, as opposed to an empty row.
     rows = (row for row in rows if not is_blank(row[1]) or row[1] == [""])
     sample = list(islice(dropwhile(lambda row: is_blank(row[1]), rows), SAMPLE_ROWS))
     for place, cells in sample:
@@ -76,7 +76,7 @@ def read_grid(source: InputFile, rows: Iterator[GridRow], *, aligned: bool = Fal
 
 
 def _is_data(source: InputFile, first: list[str], below: list[list[str]]) -> bool:
-    """Tell a first row that is a record from one that is a header."""
+    """Decide whether the first row is a record or a header."""
     recurring = {
         cell
         for i, cell in enumerate(first)

@@ -123,7 +123,7 @@ def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Cell]:
         if isinstance(value, dict) and key != WORD_POSITIONS:
             cells.update(_flatten(value, f"{prefix}{key}."))
             # spaCy gives a text's classes as an object with a 0 or 1 for each.
-            if key in _OF_FLAGS and value and all(own in (0, 1) for own in value.values()):
+            if key in _OF_FLAGS and value and all(flag in (0, 1) for flag in value.values()):
                 cells[prefix + key] = tuple(name for name, flag in value.items() if flag)
         else:
             cells[prefix + key] = to_cell(value)

@@ -97,7 +97,7 @@ def _references(source: InputFile, dialect: _Dialect) -> Iterator[Reference]:
             tag = tag if text.upper() == tag else ""
         # If the opening tag is not the first, or missing, an empty line ends a record.
         ends = tag in (dialect.closing, *dialect.outside) or (after_blank and not typed)
-        ends = ends or (tag == dialect.opening and any(own == tag for own, _ in entries))
+        ends = ends or (tag == dialect.opening and any(seen == tag for seen, _ in entries))
         if tag and entries and ends:
             yield f"record at line {start}", gather(entries)
             entries, size = [], RecordSize(source)
@@ -123,7 +123,7 @@ def _references(source: InputFile, dialect: _Dialect) -> Iterator[Reference]:
 
 
 def _opens(dialect: _Dialect, tag: re.Match[str]) -> bool:
-    """A title above the first record may start with a word of two letters."""
+    """Whether a tag can start a record, as the first word of a title above the records cannot."""
     return (
         tag[1].upper() == dialect.opening
         or tag[1] in dialect.also_opening

@@ -15,13 +15,13 @@ from fewlabel.ingest.source import InputFile
 SUFFIXES = (".parquet", ".pq")
 OPTIONS = ()
 
-# Few, since a small file can repeat one long text in every row.
+# Batches are small, since a small file can repeat one long text in every row.
 _BATCH_ROWS = 64
 _BUFFER_BYTES = 1 << 20
 
 
 def recognises(source: InputFile) -> bool:
-    """Tell Parquet by its signature."""
+    """Recognise Parquet by its signature."""
     return source.first_bytes(5) == b"PAR1\x15"
 
 
@@ -77,7 +77,7 @@ def _class_names(metadata: dict[bytes, bytes]) -> dict[str, list[Any]]:
 
 
 def _named(value: Any, names: list[Any]) -> Any:
-    """-1 is a row without a label."""
+    """Replace class numbers by their names. -1 means that the row has no label."""
     if isinstance(value, list):
         return [_named(item, names) for item in value]
     if isinstance(value, int | float) and value in range(-1, len(names)):

@@ -62,7 +62,7 @@ def read(source: InputFile) -> Table:
 
 
 def _with_pmid(record: Record) -> Record:
-    """Accession numbers are PMIDs only in records from PubMed."""
+    """Add the accession number as `pmid` if the record is from PubMed."""
     fields = record.fields
     if "AN" in fields and _PUBMED.search(f"{fields.get('DB')} {fields.get('DP')}"):
         fields["pmid"] = fields["AN"] if isinstance(fields["AN"], str) else fields["AN"][0]
@@ -76,7 +76,7 @@ def _references(source: InputFile) -> Iterator[Reference]:
     for stretch in _stretches(source):
         roles = stretch.roles
         trailing = held is not None and _is_remainder(stretch, held, held_roles)
-        clash = any(held_roles.get(role, own) != own for role, own in roles.items())
+        clash = any(held_roles.get(role, text) != text for role, text in roles.items())
         if held and (trailing or not (held.ended or clash or _repeats(held, stretch))):
             size.add(sum(len(line) for _, lines in stretch.entries for line in lines), held.line)
             held.entries += stretch.entries

@@ -1,4 +1,4 @@
-"""Refuse what is past a limit as it is read, before it fills the memory."""
+"""Refuse input that exceeds a limit while it is being read, before it fills the memory."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -84,7 +84,7 @@ def check_fits_memory(source: InputFile) -> None:
 
 
 def hold(source: InputFile, records: Iterable[Record]) -> list[Record]:
-    """All records, unless they are too many."""
+    """Read all records into a list, and refuse the file if there are too many."""
     held, size = [], 0
     for record in records:
         held.append(record)

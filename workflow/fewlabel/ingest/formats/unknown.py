@@ -69,7 +69,7 @@ def _names_on_own_lines(lines: list[str]) -> list[str]:
 
 
 def _in_turn(lines: list[str], names: list[str]) -> bool:
-    """Fields follow each other in a fixed order, as the speakers or topics of texts do not."""
+    """Whether the names recur in a fixed order, as fields do and speakers in a dialogue do not."""
     order = [match[match.lastindex or 0].strip() for match in map(_NAMED.match, lines) if match]
     order = [name for name in order if name in names]
     pairs = Counter(pair for pair in pairwise(order) if pair[0] != pair[1])

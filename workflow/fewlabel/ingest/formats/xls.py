@@ -11,7 +11,7 @@ from fewlabel.ingest.formats.sheets import choose_sheet, shown
 from fewlabel.ingest.formats.table import Table
 from fewlabel.ingest.source import InputFile
 
-# Many a file called .xls is text, so only the content counts.
+# Files called .xls are often plain text, so only the content counts.
 SUFFIXES = ()
 OPTIONS = ("sheet",)
 
@@ -20,7 +20,7 @@ _MAX_BYTES = 256 << 20
 
 
 def recognises(source: InputFile) -> bool:
-    """Tell an old Office file by its signature."""
+    """Recognise an old Office file by its signature."""
     return source.first_bytes(4) == b"\xd0\xcf\x11\xe0"
 
 

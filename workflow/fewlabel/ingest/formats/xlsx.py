@@ -25,7 +25,7 @@ _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 
 
 def recognises(source: InputFile) -> bool:
-    """Tell a workbook by the parts that its archive starts with."""
+    """Recognise a workbook by the parts that its archive starts with."""
     start = source.first_bytes(1 << 16)
     return start.startswith(b"PK\x03\x04") and b"xl/" in start
 
@@ -40,8 +40,10 @@ def _records(source: InputFile) -> Iterator[Record]:
         try:
             _check_size(source, file)
             with closing(_load(file, results=False)) as book:
-                sheets = {own.title: partial(_filled_rows, own) for own in book.worksheets}
-                visible = [own.title for own in book.worksheets if own.sheet_state == "visible"]
+                sheets = {sheet.title: partial(_filled_rows, sheet) for sheet in book.worksheets}
+                visible = [
+                    sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"
+                ]
                 title = choose_sheet(source, sheets, visible)
                 results = cache(lambda: enumerate(_cells(_load(file, results=True)[title]), 1))
                 rows = (row for row in _rows(source, book[title], results) if not is_blank(row[1]))

@@ -42,7 +42,9 @@ def recognises(source: InputFile) -> bool:
 def read(source: InputFile) -> Table:
     """Read a record for each article, chapter or reference."""
     if _ENDNOTE.search(read_head(source)):
-        references = ((place, _fields(own)) for place, own in _elements(source, ("record",), "xml"))
+        references = (
+            (place, _fields(element)) for place, element in _elements(source, ("record",), "xml")
+        )
         return reference_table(source, ENDNOTE_XML, references)
     source.exporter, articles = PUBMED_XML, _elements(source, _ARTICLES, "PubmedArticleSet")
     records = (Record(place, _cells(article)) for place, article in articles)
@@ -102,7 +104,7 @@ def _fields(record: Element) -> Fields:
     for element in record.iter():
         if (
             element.tag != "style"
-            and all(own.tag == "style" for own in element)
+            and all(child.tag == "style" for child in element)
             and (text := _text(element))
         ):
             fields.setdefault(element.tag, []).append(text)
