@@ -117,7 +117,7 @@ def test_what_does_not_hide_a_copy(changes, place):
         ({"title": f"Erratum: {TITLE}", **NO_PLACE}, "different"),
         ({"title": f"{TITLE} (vol 12, pg 101, 2020)", "pages": "400"}, "different"),
         ({"title": f"{TITLE} - Reply", "authors": "Fell, B."}, "different"),
-        ({"title": "Moss on slate roofs in summer", "pages": "101"}, "different"),
+        ({"title": "Moss on slate roofs in summer", "pages": "101-101"}, "different"),
     ],
 )
 def test_pairs_are_sure_doubtful_or_different(changes, expected):
@@ -157,6 +157,12 @@ def test_answers_are_duplicates_only_if_equal_and_not_short():
     found = find_duplicates([Row(str(n), text, fields=job) for n, text in enumerate(texts)])
     assert [pair[:2] for pair in found.sure] == [(2, 3), *((5, n) for n in range(6, 2005))]
     assert not found.doubtful
+
+
+def test_sentences_of_one_abstract_are_no_duplicates():
+    texts = [NAPS, MOSS, "It helped.", "It hurt.", NAPS]
+    found = find_duplicates([Row(str(n), t, fields={"pmid": "7"}) for n, t in enumerate(texts)])
+    assert ([pair[:2] for pair in found.sure], found.doubtful) == ([(0, 4)], [])
 
 
 def test_rows_that_dropped_their_fields_still_match():

@@ -4,23 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from fewlabel.ingest.columns.citations import citation
-from fewlabel.ingest.duplicates.evidence import MIN_OVERLAP
-from fewlabel.ingest.duplicates.index import MAX_COPIES, Index, compare, in_conflict, read_document
+from fewlabel.ingest.duplicates.index import MAX_COPIES, Index, in_conflict, read_document
 from fewlabel.ingest.rows import Row
-
-__all__ = [
-    "MAX_COPIES",
-    "MIN_OVERLAP",
-    "Duplicates",
-    "Matches",
-    "Pair",
-    "contradict",
-    "duplicate_sets",
-    "find_duplicates",
-    "fullest",
-    "link",
-    "overlap",
-]
 
 T = TypeVar("T")
 # A text with this share of the longest one's characters may lack only a copyright line.
@@ -117,18 +102,6 @@ def fullest(rows: Sequence[Row]) -> int:
     longest = max(len(row.text) for row in rows)
     places = [place for place, row in enumerate(rows) if len(row.text) >= _NEARLY_AS_LONG * longest]
     return max(places, key=lambda place: len(citation(rows[place].fields or {})))
-
-
-def contradict(first: Row, second: Row) -> bool:
-    """Whether two rows that share an identifier, a title or an id are different publications."""
-    ours, theirs = (read_document([row], short_texts=True) for row in (first, second))
-    verdict = compare(ours, theirs)
-    return not (verdict and verdict.sure) and in_conflict(ours, theirs)
-
-
-def overlap(first: set[str], second: set[str]) -> float:
-    """The share of all items that both sets have."""
-    return len(first & second) / max(len(first | second), 1)
 
 
 def link(count: int, sets: Iterable[Sequence[int]]) -> list[int]:

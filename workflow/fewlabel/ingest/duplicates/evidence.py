@@ -9,7 +9,7 @@ from fewlabel.ingest.duplicates.references import Reference
 from fewlabel.ingest.duplicates.titles import Likeness
 
 # Two abstracts are versions of one if the shorter has this share of its words in the other.
-MIN_OVERLAP = 0.5
+_MIN_OVERLAP = 0.5
 _NEARLY_ALL = 0.9
 # "No abstract is available for this item" has this many words of four letters or more.
 _MAX_PLACEHOLDER_WORDS = 4
@@ -105,7 +105,7 @@ class Evidence:
     @property
     def abstract(self) -> bool | None:
         """Whether one abstract has most of the words of the other, which may be an excerpt."""
-        return None if self._abstract_overlap is None else self._abstract_overlap >= MIN_OVERLAP
+        return None if self._abstract_overlap is None else self._abstract_overlap >= _MIN_OVERLAP
 
     @property
     def same_abstract(self) -> bool:

@@ -1,4 +1,4 @@
-"""Whether two references are one publication. No single detail decides, except a PMID."""
+"""Whether two references are surely one publication, may be, or are not."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from fewlabel.ingest.duplicates.evidence import Evidence
 from fewlabel.ingest.duplicates.identity import MIN_TITLE_CHARACTERS
 from fewlabel.ingest.duplicates.titles import Likeness
 
-# A title of this many bytes names one work, which may be online a year before it is in print.
+# A title of this many bytes names one work, which may be printed a year after it was presented.
 _SPECIFIC_TITLE = 40
 _ONE_TITLE = (Likeness.SAME, Likeness.RESPELLED)
 _SIMILAR_TITLE = (*_ONE_TITLE, Likeness.EXTENDED, Likeness.REWORDED)
@@ -29,6 +29,8 @@ def judge(evidence: Evidence, generic: bool = False) -> Verdict | None:
     """
     titles = (evidence.first.title, evidence.second.title)
     title_length = 0 if generic else min(len(title.letters.encode()) for title in titles)
+    if _are_passages(evidence, generic):
+        return None
     if why := _reason_to_merge(evidence, title_length):
         return Verdict(True, why)
     if why := _reason_to_ask(evidence, title_length):
@@ -49,6 +51,14 @@ def conflict(evidence: Evidence) -> bool:
     if evidence.same_place:
         return evidence.issue is False or evidence.authors is False
     return _anything_against(evidence) or (evidence.year is False and not evidence.volume)
+
+
+def _are_passages(evidence: Evidence, generic: bool) -> bool:
+    """Whether the texts are different parts of one publication, such as its sentences."""
+    untitled = not (evidence.first.title.letters or evidence.second.title.letters)
+    if untitled and all(evidence.abstract_texts):
+        return not evidence.same_abstract
+    return generic and evidence.abstract is False and not evidence.same_place
 
 
 def _reason_to_merge(evidence: Evidence, title_length: int) -> str | None:
