@@ -1,11 +1,15 @@
-"""`fewlabel label` in a process of its own, and a person at its page."""
+"""The app on a port of its own, and a person at its pages."""
 
 import re
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 
+import uvicorn
+
+from fewlabel.web.server import listen
 from support.commands import ENVIRONMENT
 
 # Just over the time that the page gives a record before it takes a key.
@@ -35,6 +39,29 @@ class Server:
     def __exit__(self, *_):
         if self.process.returncode is None:
             self.stop()
+
+
+class Live:
+    """A `support.app.App`, served from a thread for a browser."""
+
+    def __init__(self, app):
+        self.listener = listen(0)
+        self.address = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
+        self.link = f"{self.address}/?token={app.site.token}"
+        self.server = uvicorn.Server(uvicorn.Config(app.asgi, log_level="error", ws="none"))
+        self.thread = threading.Thread(target=self.server.run, args=[[self.listener]], daemon=True)
+        self.thread.start()
+
+    def link_of(self, client):
+        """The link that signs in the person of a `support.app.Client`, at their project."""
+        return f"{self.address}{client.root}/?token={client.token}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.server.should_exit = True
+        self.thread.join()
 
 
 def launch(playwright):

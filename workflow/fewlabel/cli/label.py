@@ -1,20 +1,31 @@
 """`fewlabel label`."""
 
 import sys
+import threading
 from argparse import Namespace
 
 from fewlabel.api.project import Project
 from fewlabel.cli.options import column_options
 from fewlabel.cli.questions import task_options
 from fewlabel.pipeline.directory import ensure_store
+from fewlabel.project import team
+from fewlabel.project.home import kept_token
 from fewlabel.project.store.schema import FILE
 from fewlabel.web.server import listen, serve
+from fewlabel.web.site import Site
+from fewlabel.web.workspace import Desk
 
 
 def main(options: Namespace) -> int:
     """Start or resume a project, and serve its page."""
     with listen(options.port) as listener, open_project(options) as project:
-        serve(project, listener, options.labeller, not options.no_browser)
+        if options.labeller:
+            with project.changing() as state:
+                team.set_owner(state, options.labeller)
+        site = Site(kept_token(project.folder / "work"), sole_project=project.folder)
+        site.workspace.desks[project.folder] = Desk(project)
+        threading.Thread(target=project.warm_up, daemon=True).start()
+        serve(site, listener, not options.no_browser)
     return 0
 
 

@@ -1,1 +1,1 @@
-"""The labelling page: a thin layer over a project."""
+"""The app: a thin layer over projects. Its screens are the modules of `areas`."""

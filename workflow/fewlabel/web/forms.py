@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 from starlette.responses import RedirectResponse, Response
 
 from fewlabel.core.errors import InputError
-from fewlabel.web.guards import remember
+from fewlabel.web.guards import port_cookie as remember
 from fewlabel.web.visit import Visit
 
 

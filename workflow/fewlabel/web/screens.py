@@ -101,7 +101,7 @@ def record(visit: Visit) -> Response:
         found = for_reading(state, number) | standing(state, number, visit.by)
         found["blind"] = is_blind(state, state.question(required=False), number, visit.by)
         found["history"] = [] if found["status"] == "hidden" else visit.project.history(id_)
-    return visit.render("record.html", record=found, settings=visit.project.settings)
+    return visit.render("record.html", by=visit.by, record=found, settings=visit.project.settings)
 
 
 def export(visit: Visit) -> Response:

@@ -1,0 +1,1 @@
+"""The app's screens. Each module or package here has an `area`, which `routing.areas` finds."""
