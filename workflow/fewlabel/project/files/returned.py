@@ -145,7 +145,7 @@ class ReturnedFile:
         """Only a file that is changed back in place says anything by saying it again."""
         imports = [entry for entry in self.state.imports if entry.source is None]
         in_place = [entry.sha256 for entry in imports if entry.sheet == self.sheet]
-        if digest in in_place:
+        if in_place:
             return digest == in_place[-1]
         by = [entry.sheet.split("|")[1:2] or [""] for entry in imports if entry.sha256 == digest]
         return [self.by] in by
