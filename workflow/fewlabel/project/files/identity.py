@@ -145,6 +145,8 @@ class RecordFinder:
                 by_id = [record for record, version in found.items() if version.id == row.id]
                 first_copy = self._state.records.first_copy
                 return list({first_copy[n]: n for n in reversed(by_id or found)}.values())
+        if named is not None and not (key or row.text or row.identifiers):
+            return [named]
         if named is not None and not is_short([row]):
             return [named] * _alike(row.text, self._versions[named][-1].text, _REWRITTEN)
         return []
