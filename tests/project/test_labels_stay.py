@@ -167,15 +167,15 @@ def test_with_classes_given_no_other_column_is_taken_for_labels(tmp_path):
 
 
 def test_a_record_that_joins_two_differently_decided_ones_raises_a_conflict(tmp_path):
-    title = "Exercise for depression in older adults: a randomised trial"
+    title, abstract = "Exercise for depression in older adults", "We randomised 200 adults to walk."
     rows = [
-        {"id": "a", "title": title, "doi": "10.1000/a", "pmid": ""},
-        {"id": "b", "title": "[Bewegung bei Depression im Alter]", "doi": "", "pmid": "77"},
+        {"id": "a", "title": title, "abstract": "", "doi": "10.1000/a", "pmid": ""},
+        {"id": "b", "title": "", "abstract": abstract, "doi": "", "pmid": "77"},
     ]
     project = Project.create(tmp_path, synthetic.save(rows, tmp_path / "a.csv"), "", encoder=False)
     project.label("a", "include", "ana")
     project.label("b", "exclude", "ana")
-    both = [{"id": "c", "title": title, "doi": "10.1000/a", "pmid": "77"}]
+    both = [{"id": "c", "title": title, "abstract": abstract, "doi": "10.1000/a", "pmid": "77"}]
     project.add(synthetic.save(both, tmp_path / "b.csv"))
     assert (project.status()["duplicates"], project.status()["conflicts"]) == (2, ["a"])
     project.label("c", "include", "ana")

@@ -105,6 +105,14 @@ def _add_label(parser: ArgumentParser) -> None:
     add("--multi-label", action="store_true", help="a record may have several classes, or none")
     add("--questions", **_QUESTIONS)
     add("--source", metavar="NAME", help="the earlier source that FILE is a version of, or new")
+    add("--database", metavar="NAME", help="the database or register that FILE is a search of")
+    add("--searched", metavar="DATE", help="when it was searched")
+    add(
+        "--origin",
+        choices=["database", "register", "other", "previous"],
+        help="other is for citation searching and the like; previous, for an earlier review",
+    )
+    add("--update", type=_whole, metavar="N", help="the update of the review that FILE is for")
     add("--labeller", metavar="NAME", help="who decides (default: as last time, or your user name)")
     add("--encoder", metavar="NAME_OR_FOLDER", help="a sentence-transformers model, or none")
     add("--port", type=_whole, metavar="N", help="default: the first free one from 8765")
@@ -127,6 +135,11 @@ def _add_project_commands(command: Callable[[str, str], ArgumentParser]) -> None
         metavar="FILE",
         help=".xlsx, .csv, .ris, .jsonl or .parquet",
     )
+    add = export.add_argument
+    add("--only", metavar="NAME", help="only these records, one copy each, such as: included")
+    add("--question", metavar="NAME", help="the question that --only and --prisma are about")
+    add("--table", action="store_true", help="a table of citations, for a journal")
+    add("--prisma", action="store_true", help="the PRISMA diagram as .svg or .png, or as .csv")
     simulate = command("simulate", "Replay a fully labelled file, to see what fewlabel would save.")
     add = simulate.add_argument
     add("file", type=Path, metavar="FILE", help="records that all have a label")

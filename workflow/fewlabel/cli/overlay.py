@@ -19,7 +19,6 @@ _TARGETS = ("target_recall", "target_precision", "target_accuracy")
 # The keys of a dataset that apply when a project holds the records.
 _OF_A_PROJECT = ("unlabelled", "predict", "descriptions", "time", "date_order", "site", "subgroup")
 _WITH_ENCODER = ("stack-encoder", "student", "encoder-svm")
-_WITHOUT_ENCODER = [model for model in DEFAULT_MODELS if model not in _WITH_ENCODER]
 ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack", "stack-encoder"]
 
 
@@ -118,7 +117,7 @@ def _of_project(
     if chosen and settings.get("encoder"):
         overlay["models"] = {model: {"encoder": settings["encoder"]} for model in _WITH_ENCODER}
     elif chosen and settings.get("encoder") is False:
-        shared.setdefault("models", _WITHOUT_ENCODER)
+        _drop_encoder(overlay, shared)
     if "target_recall" in settings:
         overlay["review"].setdefault("target_recall", settings["target_recall"])
     overlay |= {"seed": settings["seed"] % 2**31} if settings["seed"] else {}
@@ -194,7 +193,7 @@ def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str,
         dataset["models"] = list(dict.fromkeys([*dataset.get("models", DEFAULT_MODELS), "student"]))
         dataset["save"] = "student"
     if options.encoder == "none":
-        dataset.setdefault("models", _WITHOUT_ENCODER)
+        _drop_encoder(overlay, dataset)
         return
     if options.encoder:
         overlay["models"] = {
@@ -210,6 +209,13 @@ def _add_encoder(options: Namespace, overlay: dict[str, Any], dataset: dict[str,
             "--encoder, --effort, --describe and --classes are for models with an encoder. Add "
             "stack-encoder to --models."
         )
+
+
+def _drop_encoder(overlay: dict[str, Any], dataset: dict[str, Any]) -> None:
+    """Leave out the default models that need an encoder. Those that a flag names stay."""
+    dataset.setdefault("models", [name for name in DEFAULT_MODELS if name not in _WITH_ENCODER])
+    if "live" in dataset["models"]:
+        overlay["models"] = {"live": {"encoder": None}}
 
 
 def _listed(names: str) -> list[str]:

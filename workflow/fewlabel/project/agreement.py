@@ -69,7 +69,7 @@ def krippendorff_alpha(votes: Iterable[Mapping[str, Labels]]) -> float | None:
     for given in votes:
         if (size := len(given)) > 1:
             counts = Counter(given.values())
-            totals += counts
+            totals.update(counts)
             disagreeing += (size**2 - sum(n**2 for n in counts.values())) / (size - 1)
     by_chance = totals.total() ** 2 - sum(n**2 for n in totals.values())
     return 1 - (totals.total() - 1) * disagreeing / by_chance if by_chance else None

@@ -119,7 +119,7 @@ class ProjectVectors:
         state = self.state
         settings = state.settings.get("encoder") or {}
         folders = {settings["folder"]: Path(settings["folder"])} if "folder" in settings else {}
-        encoder = Encoder(**settings).load(is_english(state.records.texts), folders)
+        encoder = Encoder(**settings).load(is_english(state.records.model_texts), folders)
         if encoder.missing_:
             self._report(problem=encoder.missing_)
             return
@@ -129,7 +129,7 @@ class ProjectVectors:
         spaces: dict[Path, VectorSpace] = {}
         for characters, descriptions, (of_records, of_classes) in wanted.values():
             if of_records not in spaces:
-                texts = [text[:characters] for text in state.records.texts]
+                texts = [text[:characters] for text in state.records.model_texts]
                 spaces[of_records] = self._encode_records(encoder, texts, of_records)
             self._save(spaces[of_records].directions(descriptions), of_classes)
         for earlier in set(self.folder.glob("*.npy")) - {

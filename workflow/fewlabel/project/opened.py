@@ -105,8 +105,8 @@ class OpenProject:
         self, state: State, question: Question, start: bool
     ) -> tuple[Learner, Examples]:
         """A question's live model, and what it learns from. Call it with both locks held."""
-        if self._pool.texts is not state.records.texts:
-            self._pool, self._learners = Pool(state.records.texts), {}
+        if self._pool.texts is not state.records.model_texts:
+            self._pool, self._learners = Pool(state.records.model_texts), {}
         outcomes = state.outcomes(question).items()
         examples = Examples(
             question.descriptions,

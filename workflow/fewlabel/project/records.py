@@ -23,8 +23,11 @@ class Records:
 
     def __init__(self) -> None:
         self.ids: list[str] = []
-        # Replaced when it changes, never edited, so that a model can keep it without a lock.
         self.texts: list[str] = []
+        # What a model reads: for a first copy, the longest text of its copies. The list is replaced
+        # when it changes, and never edited, so that a model can keep it without a lock.
+        self.model_texts: list[str] = []
+        self._digest: str | None = None
         self.sources: list[int] = []
         self.documents: list[str | None] = []
         # The first copy of each record, which stands for all.
@@ -37,15 +40,17 @@ class Records:
         self.links: list[Link] = []
         self.pairs: dict[tuple[int, int], Link] = {}
         self._copies: dict[int, list[int]] = {}
-        self._versions, self._digest = 0, hashlib.sha256()
+        self._versions = 0
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
     def digest(self) -> str:
-        """Changes whenever a text does."""
-        return self._digest.hexdigest()
+        """Changes whenever `model_texts` does."""
+        if self._digest is None:
+            self._digest = hashlib.sha256("\0".join(self.model_texts).encode()).hexdigest()
+        return self._digest
 
     def copies_of(self, record: int) -> list[int]:
         """A record and its duplicates, in order."""
@@ -63,10 +68,9 @@ class Records:
         select = "SELECT record, text FROM versions WHERE number > ? ORDER BY number"
         if versions := store.query(select, [self._versions]):
             self._versions += len(versions)
-            self.texts = self.texts + [""] * (len(self) - len(self.texts))
+            self.texts += [""] * (len(self) - len(self.texts))
             for record, text in versions:
                 self.texts[record] = text
-                self._digest.update(f"{record} {len(text)} {text}".encode())
         if links := store.read("links", Link, len(self.links)):
             self.links += links
             for link in links:
@@ -75,11 +79,13 @@ class Records:
             self._group()
         if versions or links:
             self.distinct = np.flatnonzero(np.equal(self.first_copy, np.arange(len(self))))
+            texts = self.texts.copy()
+            for first, copies in self._copies.items():
+                texts[first] = max((self.texts[copy] for copy in copies), key=len)
+            if texts != self.model_texts:
+                self.model_texts, self._digest = texts, None
             self.without_text = frozenset(
-                record
-                for record in self.distinct.tolist()
-                if has_no_text(self.texts[record])
-                and all(has_no_text(self.texts[copy]) for copy in self.copies_of(record))
+                n for n in self.distinct.tolist() if has_no_text(texts[n])
             )
         return bool(links)
 

@@ -92,10 +92,12 @@ class State:
                 self._start_over()
             self._read_new_rows()
             self._revision = revision
-            self._last_rows = {
-                table: store.query(f"SELECT * FROM {table} ORDER BY number DESC LIMIT 1")
-                for table in APPEND_ONLY
-            }
+            self._note_last_rows(APPEND_ONLY)
+
+    def _note_last_rows(self, tables: Iterable[str]) -> None:
+        for table in tables:
+            select = f"SELECT * FROM {table} ORDER BY number DESC LIMIT 1"
+            self._last_rows[table] = self.store.query(select)
 
     def _read_new_rows(self) -> None:
         store = self.store
@@ -191,8 +193,12 @@ class State:
 
     def append(self, decision: Decision) -> None:
         """Add to the log. Use it within `changing`."""
+        is_current = self.store.revision() == self._revision
         self.store.append("decisions", decision)
         self._follow([decision])
+        if is_current:  # so that a decision costs no reading of the other tables
+            self._revision = self.store.revision()
+            self._note_last_rows(["decisions"])
 
     def follow_on(self, decision: Decision) -> None:
         """Add a decision that was made with all earlier ones on its record in view."""

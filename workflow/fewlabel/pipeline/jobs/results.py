@@ -41,15 +41,9 @@ class Results:
     def validate_job(self, wildcards: Wildcards) -> Named:
         dataset = self.plan.datasets[wildcards.dataset]
         return {
-            "models": list(dataset.models),
-            "level": dataset.levels[0],
-            "save": dataset.settings.save,
-            "multi_label": dataset.protocol.multi_label,
             "grouped": dataset.settings.group is not None,
             "by_site": dataset.settings.site is not None,
             "review": self.plan.config.review.model_dump(exclude={"label_next", "audit"}),
-            "draws": self.plan.config.bootstrap,
-            "seed": self.plan.config.seed,
             "code": fingerprint("validate"),
         }
 

@@ -149,7 +149,7 @@ class Source:
     name: str
     file: str
     database: str = ""
-    origin: Literal["database", "register", "other"] = "database"
+    origin: Literal["database", "register", "other", "previous"] = "database"
     searched: str = ""
     round: int = 0
     number: int = 0

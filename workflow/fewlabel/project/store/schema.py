@@ -25,8 +25,8 @@ APPEND_ONLY = (
 _TABLES = f"""
 CREATE TABLE settings (name TEXT PRIMARY KEY, value {JSON});
 
--- A search or a batch of records. `origin` is database, register or other, `searched` is a date,
--- and `round` is 0 for the first searches and counts a review's updates.
+-- A search or a batch of records. `origin` is database, register, other, or previous for the
+-- studies of an earlier review. `searched` is a date, and `round` counts a review's updates.
 CREATE TABLE sources (
     number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, file TEXT NOT NULL,
     database TEXT NOT NULL DEFAULT '', origin TEXT NOT NULL DEFAULT 'database',
