@@ -32,6 +32,14 @@ POSITIVE = "<b>keep</b> $x^$"
 REVIEW = "my run/results/review/my_export"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def without_the_checkout():
+    """A developer's PYTHONPATH would hide the wheel."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delitem(ENVIRONMENT, "PYTHONPATH", raising=False)
+        yield
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed") / "a folder"
