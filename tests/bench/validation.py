@@ -50,9 +50,10 @@ def counting():
         for seed in range(25):
             order = np.random.default_rng(seed).permutation(len(gold))
             known, groups = gold[order[:200]], np.arange(200)
-            predicted = prevalence.cross_predict(task, features[order], known, groups)[:, 0]
-            draws = prevalence.Draws(known[:, 0], predicted[:200], groups)
-            _, low, high = prevalence.estimate(draws, predicted[200:], rest)
+            predicted = prevalence.cross_predict(task, features[order], known, groups)
+            drawn = np.ones(200, bool)
+            labelled = prevalence.Labelled(known, predicted[:200], groups, drawn, ~drawn)
+            _, low, high = prevalence.unlabelled_shares(labelled, predicted[200:], rest, True)[:, 0]
             alone = np.ptp(wilson(known[:, 0].mean(), 200 / (1 + 200 / rest)))
             holds = low <= gold[order[200:], 0].mean() <= high
             found.setdefault(name, []).append((1 - (high - low) / alone, holds))

@@ -51,8 +51,19 @@ def test_prevalence_intervals_hold_for_a_rare_class():
 
 
 def test_positives_that_were_taken_out_during_the_draws_widen_the_interval_downwards():
-    found = prevalence.after_removal([0.1, 0.08, 0.12], 900, np.ones(45, bool))
-    assert found == pytest.approx([(0.1 + 0.055) / 2, 0.034, 0.12])
+    def shares(taken_out):
+        gold, drawn = (
+            np.r_[np.arange(200) < 20, [True] * taken_out],
+            np.arange(200 + taken_out) < 200,
+        )
+        guesses, groups = np.full((len(gold), 1), 0.5), np.arange(len(gold))
+        labelled = prevalence.Labelled(gold[:, None], guesses, groups, drawn, ~drawn)
+        return prevalence.unlabelled_shares(labelled, np.full((900, 1), 0.5), 900, False)[:, 0]
+
+    (_, low, high), found = shares(0), shares(45)
+    assert found[0] == pytest.approx((0.1 + 0.055) / 2)
+    assert found[1] < low - 0.03
+    assert found[2] == pytest.approx(high)
 
 
 @pytest.mark.parametrize(("size", "winner"), [(30, "stack"), (3000, "rival")])

@@ -5,6 +5,8 @@ import numpy as np
 from fewlabel.core.metrics import Prediction, Task, weighted_scores
 from fewlabel.evaluate.bootstrap import Bootstrap
 from fewlabel.evaluate.resampled import resample_scores
+from fewlabel.evaluate.shares.design import Design
+from fewlabel.evaluate.shares.estimate import Population, estimate
 from fewlabel.evaluate.validation import prevalence
 from fewlabel.models.calibration import sigmoid
 
@@ -48,7 +50,45 @@ def prevalence_coverage(groups, size, share, skill, runs, unlabelled=2000):
     for _ in range(runs):
         gold, known, group = rows(draw, groups, size, share, skill)
         truth, unknown, _ = rows(draw, unlabelled, 1, share, skill)
-        draws = prevalence.Draws(gold[:, 1], known.probabilities[:, 1] ** 0.5, group)
-        _, low, high = prevalence.estimate(draws, unknown.probabilities[:, 1] ** 0.5, unlabelled)
-        held += low <= truth[:, 1].mean() <= high
+        drawn = np.ones(len(gold), bool)
+        labelled = prevalence.Labelled(gold, known.probabilities**0.5, group, drawn, ~drawn)
+        found = prevalence.unlabelled_shares(
+            labelled, unknown.probabilities**0.5, unlabelled, False
+        )
+        held += found[1, 1] <= truth[:, 1].mean() <= found[2, 1]
     return held / runs
+
+
+def group_shares(runs, share=0.3, skill=1.0, groups=4, drawn=120, weighted=False, seeking=0):
+    """Intervals by group among 2,000 records: the share that hold the truth, their mean width, and
+    the mean error. The model is wrong about the first group, whose class is also commoner.
+
+    After each draw, a search that knows the labels takes out `seeking` positive records.
+    """
+    draw, size, found = np.random.default_rng(0), 2000, []
+    for _ in range(runs):
+        gold, prediction, _ = rows(draw, size, 1, share, skill)
+        group = draw.integers(groups, size=size)
+        wanted = gold[:, 1] | ((group == 0) & (draw.random(size) < share / 2))
+        weights = draw.lognormal(0, 0.6, size) if weighted else np.ones(size)
+        unread, is_drawn, odds, escaped = (
+            np.ones(size, bool),
+            np.zeros(size, bool),
+            np.zeros(size),
+            1,
+        )
+        for _ in range(drawn):
+            escaped *= 1 - 1 / unread.sum()
+            odds[unread] = 1 / escaped - 1
+            is_drawn[draw.choice(np.flatnonzero(unread))] = True
+            unread &= ~is_drawn
+            unread[np.flatnonzero(unread & wanted)[:seeking]] = False
+        design = Design.of(is_drawn, unread, odds, np.full(size, 1 / escaped - 1))
+        predicted = np.c_[prediction.probabilities[:, 1] ** 0.5, np.ones(size)]
+        values = np.where(unread[:, None], predicted, np.c_[wanted, np.ones(size)])
+        population = Population(values, ~unread, predicted, design, False)
+        for members in (np.flatnonzero(group == number) for number in range(groups)):
+            shares = estimate(population, members, weights[members])
+            truth, (low, high) = np.average(wanted[members], 0, weights[members]), shares.interval
+            found.append([low - 1e-9 <= truth <= high + 1e-9, high - low, shares.value - truth])
+    return np.mean(found, 0)[:, 0]

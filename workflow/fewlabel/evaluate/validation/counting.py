@@ -93,14 +93,19 @@ class Counting:
             ),
             [len(gold)],
         )
-        rows, unlabelled = [], self.records.offered
-        for column, label in enumerate(task.classes):
-            draws = prevalence.Draws(gold[drawn, column], known[drawn, column], groups[drawn])
-            found = prevalence.estimate(draws, unknown[:, column], unlabelled)
-            found = prevalence.after_removal(found, unlabelled, gold[later, column])
-            rows.append(
-                dict(zip(("value", "ci_low", "ci_high"), 100 * np.array(found), strict=True))
-                | {"label": label, "naive": 100 * predicted.get(label, 0) / len(self.records)}
-                | {"n_labelled": int(drawn.sum()), "n_unlabelled": unlabelled}
-            )
-        return rows
+        unlabelled = self.records.offered
+        labelled = prevalence.Labelled(gold, known, groups, drawn, later)
+        found = prevalence.unlabelled_shares(labelled, unknown, unlabelled, not task.multi_label)
+        naive = [predicted.get(label, 0) / len(self.records) for label in task.classes]
+        return prevalence_rows(task.classes, found, naive, int(drawn.sum()), unlabelled)
+
+
+def prevalence_rows(
+    classes: Iterable[str], found: np.ndarray, naive: Iterable[float], drawn: int, unlabelled: int
+) -> Rows:
+    """The table's rows, in percent. `found` has the shares and their intervals' ends, in rows."""
+    return [
+        {"label": label, "value": value, "ci_low": low, "ci_high": high, "naive": 100 * predicted}
+        | {"n_labelled": drawn, "n_unlabelled": unlabelled}
+        for label, value, low, high, predicted in zip(classes, *100 * found, naive, strict=True)
+    ]

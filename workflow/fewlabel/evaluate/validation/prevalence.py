@@ -1,11 +1,5 @@
-"""Each class's share of the unlabelled documents, by prediction-powered inference.
+"""Each class's share of a run's unlabelled documents, and the predictions that it rests on."""
 
-The estimate is the mean prediction on the unlabelled documents, corrected by the mean error on
-the randomly drawn labelled ones (Angelopoulos et al. 2023), with the predictions weighted by how
-much they help (PPI++).
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +7,8 @@ import numpy as np
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.metrics import Task
 from fewlabel.core.stratify import stratified_folds
-from fewlabel.evaluate.bootstrap import effective_size, t_over_z, wilson
+from fewlabel.evaluate.shares.design import Design
+from fewlabel.evaluate.shares.estimate import Population, estimate
 from fewlabel.models.calibration import sigmoid, softmax
 from fewlabel.models.linear.svm import Mixed, fit_svms, margins
 from fewlabel.models.linear.tuned import MARGIN_SLOPE
@@ -55,42 +50,41 @@ def cross_predict(task: Task, matrix: Mixed, gold: np.ndarray, groups: np.ndarra
 
 
 @dataclass
-class Draws:
-    """Labelled documents that were drawn at random, for one class."""
+class Labelled:
+    """A run's labelled documents, with a row for each."""
 
-    wanted: np.ndarray
+    gold: np.ndarray
     predicted: np.ndarray
     groups: np.ndarray
+    # Those that were drawn at random, and those that were chosen once the draws had begun.
+    drawn: np.ndarray
+    later: np.ndarray
 
 
-def estimate(draws: Draws, sample: np.ndarray, unlabelled: int) -> tuple[float, float, float]:
-    """The share, from 0 to 1, and its 95% interval.
+def unlabelled_shares(
+    labelled: Labelled, sample: np.ndarray, unlabelled: int, one_label: bool
+) -> np.ndarray:
+    """Each class's share, from 0 to 1, and the two ends of its 95% interval, in three rows.
 
     `sample` holds the predictions for a random sample of the `unlabelled` documents, or for all.
+    A run does not know whether a document was chosen early or late during the draws, so the
+    interval allows for both.
     """
-    n, spread = len(draws.wanted), draws.predicted.var()
-    covariance = np.mean((draws.wanted - draws.wanted.mean()) * draws.predicted)
-    weight = float(np.clip(covariance / max(spread, 1e-9), 0, 2))
-    errors = draws.wanted - weight * draws.predicted
-    share = float(np.clip(weight * sample.mean() + errors.mean(), 0, 1))
-    _, group_of = np.unique(draws.groups, return_inverse=True)
-    sums = np.bincount(group_of, errors - errors.mean())
-    # The errors of the unlabelled documents are unknown too, and vary as those of the draws do.
-    variance = float(sums @ sums) / (n * max(n - 2, 1)) * (1 + n / unlabelled)
-    variance += weight**2 * sample.var() * (1 / len(sample) - 1 / unlabelled)
-    size = effective_size(share, variance, len(sums) / (1 + n / unlabelled))
-    return share, *wilson(share, size / t_over_z(len(sums)) ** 2)
-
-
-def after_removal(
-    found: Sequence[float], unlabelled: int, removed: np.ndarray
-) -> tuple[float, float, float]:
-    """Allow for documents that were chosen and labelled once the draws had begun.
-
-    `removed` says which of them have the class. A draw stands for the documents that were left at
-    its time, which is somewhere between today's with all of those and today's alone.
-    """
-    share, low, high = found
-    without = (np.array(found) * (unlabelled + len(removed)) - removed.sum()) / unlabelled
-    without = np.clip(without, 0, 1)
-    return (share + without[0]) / 2, min(low, without[1]), max(high, without[2])
+    size, thinning = len(labelled.gold) + len(sample), unlabelled / len(sample)
+    known = np.arange(size) < len(labelled.gold)
+    drawn, later = (np.pad(flags, (0, len(sample))) for flags in (labelled.drawn, labelled.later))
+    values, predicted = (
+        np.c_[np.vstack([own, sample]), np.ones(size)]
+        for own in (labelled.gold, labelled.predicted)
+    )
+    clusters, found = np.pad(labelled.groups, (0, len(sample))), []
+    for design in (Design.simple(drawn, ~known), Design.simple(drawn, ~known, later)):
+        population = Population(
+            values, known, predicted, design, one_label, clusters=clusters, thinning=thinning
+        )
+        shares = estimate(population, np.arange(size), np.where(known, 1, thinning))
+        found.append(shares.of_unknown())
+    early, late = found
+    return np.array(
+        [(early[0] + late[0]) / 2, np.minimum(early, late)[1], np.maximum(early, late)[2]]
+    )

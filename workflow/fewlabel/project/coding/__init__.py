@@ -1,0 +1,1 @@
+"""A coding study: finding classes, coding every record, and the shares of the classes."""
