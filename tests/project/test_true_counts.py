@@ -80,5 +80,6 @@ def test_the_statement_says_how_labels_were_chosen(tmp_path):
         project.label(id_, "heart")
     assert project.status()["statement"] == (
         "We labelled 8 of 60 records in fewlabel. Of the labelled records, 3 were chosen by "
-        "fewlabel's model, 1 was drawn at random, 1 was picked by hand and 3 were labelled in a file."
+        "fewlabel's model, 1 was drawn at random, 1 was picked by hand and 3 were labelled in a "
+        "file."
     )

@@ -76,7 +76,7 @@ class Project(Suggestions, Coding, Review, Labelling, Setup, Files):
         if isinstance(seed, bool) or not hasattr(seed, "__index__") or seed < 0:
             raise InputError(f"The seed cannot be {seed!r}. Give a whole number from 0.")
         with new_state(path, int(seed)) as state:
-            state.store.set(encoder=encoder and encoder_settings(encoder))
+            state.store.set(encoder=encoder and encoder_settings(encoder), multi_label=multi_label)
             if questions is not None:
                 codebook.add_questions(state, questions)
             elif criteria is not None or classes is not None:

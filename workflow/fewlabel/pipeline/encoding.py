@@ -17,7 +17,7 @@ from fewlabel.text.preprocess.corpus_file import read_corpus
 
 # For the estimate: the texts that are timed; what a token of fine-tuning costs, in tokens of
 # encoding; and the seconds of all else that goes with one training set. Measured on the suite.
-_TIMED_TEXTS, _TUNING_COST, _SECONDS_A_FIT = 12, 3.5, 45
+_TIMED_TEXTS, _TUNING_COST, _SECONDS_A_FIT = 12, 3.5, 25
 
 
 @dataclass

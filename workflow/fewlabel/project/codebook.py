@@ -74,6 +74,8 @@ def set_question(
         edit_class(state, question, class_name, keywords=words)
 
     changes: dict[str, Any] = {"multi_label": bool(multi_label) or question.multi_label}
+    if state.settings.get("multi_label") and len(state.questions) == 1 and not question.screens:
+        changes["multi_label"] = True  # it was asked for before there were classes
     if only_if is not None:
         changes["only_if"] = _condition(state, question, _mapping(only_if, "only_if"))
     if reasons is not None:

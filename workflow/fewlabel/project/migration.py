@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 import tempfile
+import weakref
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
@@ -62,7 +63,7 @@ def _migrated(old: Store) -> State:
         old.close()
         return open_state(path)
     state = State(new)
-    state.store.scratch = scratch  # type: ignore[attr-defined]
+    weakref.finalize(state, scratch.cleanup)
     state.store.query("PRAGMA query_only = ON")
     state.refresh()
     state.notices.append(f"{path} cannot be written, so it is open for reading alone.")
@@ -94,7 +95,7 @@ class _Version1:
     def copy_into(self, state: State) -> None:
         store, settings = state.store, dict(self.settings)
         audit, positive = settings.pop("audit", None), settings.pop("positive", None)
-        multi_label = bool(settings.pop("multi_label", False))
+        multi_label = bool(settings.get("multi_label"))
         # It was the default, and meant that two decide each record if several people label.
         if settings.get("overlap"):
             del settings["overlap"]

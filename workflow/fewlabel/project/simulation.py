@@ -123,7 +123,9 @@ def blank_project(
             set_question(state, None, None, classes_in(given), multi_label)
         blank = [replace(row, labels=None) for row in parsed.rows]
         FileImport(state, source, replace(parsed, rows=blank)).run()
-        return dict(zip(state.records.ids, (given[n] for n in state.records.first_copy), strict=True))
+        return dict(
+            zip(state.records.ids, (given[n] for n in state.records.first_copy), strict=True)
+        )
 
 
 def starting_pair(truth: Mapping[str, Labels], seed: int) -> list[str]:

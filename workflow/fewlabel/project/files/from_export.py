@@ -19,9 +19,10 @@ from fewlabel.project import codebook
 from fewlabel.project.duplicates import is_reference, link_new_records
 from fewlabel.project.files import columns
 from fewlabel.project.files.columns import ASREVIEW, LABEL, PREFIX, Mark
+from fewlabel.project.files.input_labels import infer_question
 from fewlabel.project.files.labels import Speller
 from fewlabel.project.files.returned import ReturnedFile
-from fewlabel.project.files.sources import add_record, add_sightings, infer_question, new_source
+from fewlabel.project.files.sources import add_record, add_sightings, new_source
 from fewlabel.project.questions import Question
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import DIRECT, INPUT, Chosen, Decision, Import, Link

@@ -5,8 +5,10 @@ nothing, and neither does an id column that merely counts the rows.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import partial
+
+from rapidfuzz.fuzz import ratio
 
 from fewlabel.ingest.duplicates.identity import content_key, is_short, record_key
 from fewlabel.ingest.rows import Columns, Row
@@ -14,12 +16,13 @@ from fewlabel.project.duplicates import is_reference
 from fewlabel.project.state import State
 from fewlabel.project.store.versions import all_versions
 
-# Without an id, two texts are versions of one if they are this alike, in percent.
+# With nothing else to go by, two texts are versions of one if they are this alike, in percent.
 _CORRECTED = 90
-# With the same id, they are if they are this alike, even where the id may only count the rows.
+# With an identifier in common, they are if they are this alike.
 _REWRITTEN = 75
 # Corrected texts are sought among at most this many pairs of rows that have found no match.
 _MAX_PAIRS = 1_000_000
+_COMPARED_CHARACTERS = 500
 
 
 def has_own_ids(rows: Sequence[Row], columns: Columns) -> bool:
@@ -29,85 +32,92 @@ def has_own_ids(rows: Sequence[Row], columns: Columns) -> bool:
     return columns.id is not None and ids not in counting
 
 
-@dataclass
-class Recognised:
-    """Which of a file's rows are records that a source has already."""
+class Matching:
+    """Matches a file's rows, one to one, with the records of one source. The surest rule is first.
 
-    # The record of each such row, by the row's place.
-    records: dict[int, int] = field(default_factory=dict)
-    # How many of them are known by their content, and not by an id alone.
-    by_content: int = 0
+    Making it finds the rows whose content shows them to be such records. Once the file is known to
+    be that source, `add_corrections` finds those that have been rewritten.
+    """
 
-
-def recognise(rows: Sequence[Row], columns: Columns, known: Mapping[int, Row]) -> Recognised:
-    """Match a file's rows, one to one, with the records of one source."""
-    found, free = Recognised(), dict(known)
-    own_ids = has_own_ids(rows, columns)
-    ignored = {*columns.label, *([] if own_ids else [columns.id])}
-
-    def other_fields(row: Row, apart_from: Sequence[str] = ()) -> Hashable:
-        cells = (row.fields or {}).items()
-        return frozenset(
-            c for c in cells if c[1] and c[0] not in ignored and c[0] not in apart_from
+    def __init__(self, rows: Sequence[Row], columns: Columns, known: Mapping[int, Row]) -> None:
+        # The record of each row that has one, by the row's place.
+        self.records: dict[int, int] = {}
+        self._rows, self._columns, self._free = rows, columns, dict(known)
+        self._own_ids = has_own_ids(rows, columns)
+        self._pair(lambda row: (row.text, row.document, self._fields(row)))
+        self._pair(self._fields)  # other columns were named as the text
+        self._pair(lambda row: (row.text, row.document, row.identifiers, self._respondent(row)))
+        self._pair(  # the file has gained an id column
+            lambda row: (row.text, row.document, row.identifiers),
+            lambda _, old: self._respondent(old) is None,
         )
+        for kind in ("doi:", "pmid:", "title:"):
+            self._pair(partial(_identifier, kind), _open_alike)
+        self._pair(self._id, lambda new, old: _alike(new.text, old.text, _CORRECTED))
 
-    def person(row: Row) -> str | None:
-        """Equal answers under different ids are different people's."""
-        is_named = own_ids and (row.fields or {}).get(columns.id or "") and not is_reference(row)
-        return row.id if is_named else None
-
-    def pair(
-        key: Callable[[Row], Hashable], fits: Callable[[Row, Row], bool] | None = None
-    ) -> None:
+    def add_corrections(self) -> None:
+        """Match what is left by its id, or else by being nearly the same in all its fields."""
+        self._pair(self._id)
+        left = [place for place in range(len(self._rows)) if place not in self.records]
+        if len(left) * len(self._free) > _MAX_PAIRS:
+            return
         waiting: defaultdict[Hashable, list[int]] = defaultdict(list)
-        for record in reversed(free):
-            waiting[key(free[record])].append(record)
-        for place, row in enumerate(rows):
-            same = waiting.get(key(row) or None) if place not in found.records else None
-            if same and key(row) and (fits is None or fits(row, free[same[-1]])):
-                found.records[place] = record = same.pop()
-                del free[record]
+        for record, old in self._free.items():
+            waiting[self._all_but_text(old)].append(record)
+        for place in left:
+            row = self._rows[place]
+            candidates = waiting[self._all_but_text(row)]
+            near = [n for n in candidates if _alike(row.text, self._free[n].text, _CORRECTED)]
+            if len(near) == 1:
+                self.records[place] = near[0]
+                candidates.remove(near[0])
 
-    pair(lambda row: (row.text, row.document, other_fields(row)))
-    pair(
-        lambda row: other_fields(row) and (None, other_fields(row))
-    )  # other text columns were named
-    pair(lambda row: (row.text, row.document, person(row), row.identifiers))
-    if columns.id is not None and not all(map(person, free.values())):
-        pair(lambda row: (row.text, row.document, row.identifiers), lambda _, old: not person(old))
-    for kind in ("doi:", "pmid:", "title:"):
-        pair(
-            lambda row, kind=kind: next((n for n in row.identifiers if n.startswith(kind)), None),  # type: ignore[misc]
-            lambda new, old: _alike(new.text[:200], old.text[:200], _REWRITTEN),
-        )
-    if columns.id is not None:
-        pair(
-            lambda row: row.id,
-            lambda new, old: _alike(new.text, old.text, _REWRITTEN if own_ids else _CORRECTED),
-        )
-    if (len(rows) - len(found.records)) * len(free) <= _MAX_PAIRS:
-        for place, row in enumerate(rows):
-            if place not in found.records and free:
-                rest = person(row), row.document, other_fields(row, columns.text)
-                candidates = (
-                    record
-                    for record, old in free.items()
-                    if _alike(row.text, old.text, _CORRECTED)
-                    and (person(old), old.document, other_fields(old, columns.text)) == rest
-                )
-                if (record := next(candidates, None)) is not None:
-                    found.records[place] = record
-                    del free[record]
-    found.by_content = len(found.records)
-    if own_ids:
-        pair(lambda row: (row.fields or {}).get(columns.id or "") and row.id)
-    return found
+    def _pair(
+        self, key: Callable[[Row], Hashable], fits: Callable[[Row, Row], bool] | None = None
+    ) -> None:
+        """Match the rows and records that are left and have the same key, unless that is empty."""
+        waiting: defaultdict[Hashable, list[int]] = defaultdict(list)
+        for record in reversed(self._free):
+            if name := key(self._free[record]):
+                waiting[name].append(record)
+        for place, row in enumerate(self._rows if waiting else ()):
+            same = None if place in self.records else waiting.get(key(row))
+            if same and (fits is None or fits(row, self._free[same[-1]])):
+                self.records[place] = same.pop()
+                del self._free[self.records[place]]
+
+    def _fields(self, row: Row, leave_out: Collection[str] = ()) -> Hashable:
+        """The filled cells, but for labels and for an id that counts the rows."""
+        columns = self._columns
+        ignored = {*columns.label, *leave_out, *([] if self._own_ids else [columns.id])}
+        cells = (row.fields or {}).items()
+        return frozenset((name, cell) for name, cell in cells if cell and name not in ignored)
+
+    def _all_but_text(self, row: Row) -> Hashable:
+        return row.document, self._fields(row, self._columns.text)
+
+    def _id(self, row: Row) -> Hashable:
+        return (row.fields or {}).get(self._columns.id or "") if self._own_ids else None
+
+    def _respondent(self, row: Row) -> Hashable:
+        """Equal answers under different ids are different people's."""
+        return None if is_reference(row) else self._id(row) or None
+
+
+def _identifier(kind: str, row: Row) -> str | None:
+    return next((name for name in row.identifiers if name.startswith(kind)), None)
+
+
+def _open_alike(new: Row, old: Row) -> bool:
+    """Whether two references with an identifier in common start alike, as chapters do not."""
+    return _alike(new.text.partition("\n\n")[0], old.text.partition("\n\n")[0], _REWRITTEN)
 
 
 def _alike(first: str, second: str, percent: int) -> bool:
-    from rapidfuzz.fuzz import ratio
-
-    return bool(ratio(first[:2000].casefold(), second[:2000].casefold(), score_cutoff=percent))
+    texts = (text[:_COMPARED_CHARACTERS].casefold() for text in (first, second))
+    lengths = sorted((len(first), len(second)))
+    is_cut_short = lengths[1] > _COMPARED_CHARACTERS and 100 * lengths[0] < percent * lengths[1]
+    return not is_cut_short and bool(ratio(*texts, score_cutoff=percent))
 
 
 class RecordFinder:

@@ -77,8 +77,8 @@ class Merger:
         exported: Labels | None,
         then: Outcome,
         place: str,
-    ) -> bool:
-        """Log a cell if it has changed, and say whether it has.
+    ) -> None:
+        """Log a cell if it has changed.
 
         Args:
             question: What the cell answers.
@@ -93,15 +93,15 @@ class Merger:
         standing = [entry for entry in in_force(earlier) if entry.action not in ("skip", "note")]
         last = standing[-1] if standing else None
         if cell == (question.labels_of(last.classes) if last else exported):
-            return False
+            return
         if cell is None:
             undo(state, standing, None)
             self.withdrawn += bool(standing)
-            if not standing:
+            if not standing and state.is_asked(question, record):
                 self.source.note(
                     "an emptied cell removes no decision; change it in fewlabel", place
                 )
-            return bool(standing)
+            return
 
         now = state.outcome(question, record)
         then = state.outcome_at(question, record, last.number) if last else then
@@ -120,7 +120,6 @@ class Merger:
         state.follow_on(decision)
         self.taken += 1
         self.note_conflict(question, record, place)
-        return True
 
     def note_conflict(self, question: Question, record: int, place: str) -> None:
         """Tell the user if a record is now in conflict."""

@@ -1,29 +1,23 @@
-"""Spreadsheets and other tools' exports that come back with labels filled in.
+"""Take in the labels of a spreadsheet, or of another tool's export, that has come back.
 
 Use it within `State.changing`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
+from typing import cast, get_args
 
 from fewlabel.core.storage.provenance import checksum
-from fewlabel.ingest.columns import headings
-from fewlabel.ingest.columns.labels import read_labels
-from fewlabel.ingest.duplicates.identity import describe
-from fewlabel.ingest.formats.registry import read_table
-from fewlabel.ingest.formats.size_limits import hold
 from fewlabel.ingest.formats.table import Record
-from fewlabel.ingest.rows import Columns, Row
+from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, quoted
-from fewlabel.ingest.userfile import read_labelled
 from fewlabel.project.choosing import draw_number
 from fewlabel.project.files import columns
-from fewlabel.project.files.columns import ASREVIEW, DRAW, LABEL, NOTE, PREFIX, Mark, column_of
+from fewlabel.project.files.columns import DRAW, LABEL, NOTE, PREFIX, Mark, column_of
 from fewlabel.project.files.identity import RecordFinder
 from fewlabel.project.files.labels import Merger, Speller
+from fewlabel.project.files.returned_rows import Line, ReturnedTable
 from fewlabel.project.files.sources import add_record, new_source
 from fewlabel.project.outcomes import Outcome, in_force, resolve
 from fewlabel.project.questions import Labels, Question
@@ -31,24 +25,7 @@ from fewlabel.project.state import State
 from fewlabel.project.store.entries import INPUT, Chosen, Decision, Draw, Import, Sample
 from fewlabel.project.wording import counted
 
-# Columns that hold the model's opinion, unless the input had one of that name too.
-_MODELS_COLUMNS = ("labels", "gold", "advice", "flag", "rank")
-# How the records of a file for review were chosen, by a column that only that file has.
-_CHOSEN: dict[str, Chosen] = {DRAW: "audit", "uncertainty": "uncertain", "advice": "ranked"}
-_MAYBE = ("maybe", "?", "unsure")
-
-
-@dataclass
-class Line:
-    """One row of a returned file."""
-
-    place: str
-    row: Row
-    ours: dict[str, str]
-    # For each question, what the columns that may answer it hold, the most telling first.
-    labels: dict[int, list[Labels | None]] = field(default_factory=dict)
-    # The labels in the input's own label columns, which count only if those have been edited.
-    as_input: Labels | None = None
+_MAYBE = {"maybe", "?", "unsure"}
 
 
 def has_taken_in(state: State, path: Path) -> bool:
@@ -77,128 +54,85 @@ class ReturnedFile:
         question: Question | None = None,
     ) -> None:
         self.state, self.path = state, path
-        self.by = "" if by is None else state.person(by, enrol=True)
-        self.copy = copy or str(path.resolve())
         self.question = question if question and question.classes else state.question()
         kept = ("text", "label", "no_label", "label_map")
         hints = {key: value for key, value in state.settings["columns"].items() if key in kept}
         self.source = InputFile(path, Columns(**hints), strict=False)
+        self.table = ReturnedTable(self.source)
+        self.mark = self._usable(self.table.mark)
+        if by is None and self.mark and self.mark.kind == "own":
+            by = self.table.first_filled(f"{PREFIX}labellers") or None
+        self.by = "" if by is None else state.person(by, enrol=True)
+        # All copies of one export that one person has filled in start alike.
+        self.export = f"{self.mark or ''}|{self.by}|"
+        self.sheet = self.export + (copy or str(path.resolve()))
         # A copy that a run keeps has a number in front of its name.
         self.origin = re.sub(r"^(\d{3}-)+", "", path.name)
         self.merger = Merger(state, self.source)
-        self._added_to: int | None = None
+        self._new_source: int | None = None
 
     def take_in(self) -> list[str]:
         """Log what has changed in the file, and return notes for the user."""
         state, source = self.state, self.source
-        records = [_with_usual_headings(r) for r in hold(source, read_table(source).records)]
-        names = {name for record in records for name in record.cells}
-        cells = (columns.our_cells(record.fields).get(columns.EXPORT, "") for record in records)
-        self.mark = self._usable(next(filter(None, map(Mark.parse, cells)), None))
-        self.sheet = f"{self.mark or ''}|{self.by}|{self.copy}"
         if self._is_an_old_copy(digest := checksum(self.path)):
             return []
-        self.finder, is_ours = RecordFinder(state), any(name.startswith(PREFIX) for name in names)
-        self.way = next((way for name, way in _CHOSEN.items() if name in names), None)
-        self.way = self.way if is_ours else None
-        # Only a sheet for review has label cells that are known to have been empty.
-        self.was_empty = self.way is not None or (is_ours and {"gold", "doubt"} <= names)
-        lines = list(self._from_ours(records, names) if is_ours else self._from_other(names))
-        self.moment = len(state.log)
-        self.spellers = {q.number: Speller(state, q, source) for q in state.questions}
-        self.found = [self._record_of(line) for line in lines]
-        if self.way == "audit":
-            self._start_audit(lines)
-        for line, record in zip(lines, self.found, strict=True):
-            for number in line.labels if record is not None else ():
-                self._merge(self.spellers[number], line, record or 0)
-        if not any(map(_says_something, lines)):
-            source.note("no record has a label" + f". Fill in the column {LABEL!r}" * is_ours)
+        lines, finder = self.table.lines(state.questions, self.question), RecordFinder(state)
+        records = [self._record_of(line, finder) for line in lines]
+        draw = self._draw(records)
+        if self.table.chosen == "audit":
+            self._start_audit(lines, records)
+        spellers = {
+            question.number: Speller(state, question, source) for question in state.questions
+        }
+        for line, record in zip(lines, records, strict=True):
+            if record is not None:
+                for number in line.labels:
+                    self._merge(spellers[number], line, self._decision(number, line, record, draw))
+        if not any(line.is_filled_in for line in lines):
+            advice = f". Fill in the column {LABEL!r}" if self.table.is_ours else ""
+            source.note(f"no record has a label{advice}")
         if taken := self.merger.taken:
             source.note(f"{counted(taken, 'decision was', 'decisions were')} taken in")
-        if withdrawn := self.merger.withdrawn:
-            source.note(f"{counted(withdrawn, 'decision')} that it had brought in before is gone")
+        if gone := self.merger.withdrawn:
+            source.note(f"emptied cells removed {counted(gone, 'label')} that it had brought in")
         notes = (*source.notes, *self.merger.conflicts())
-        entry = Import(None, self.origin, digest, len(lines), notes, self.sheet)
-        state.store.append("imports", entry)
+        state.store.append(
+            "imports", Import(None, self.origin, digest, len(lines), notes, self.sheet)
+        )
         state.refresh()
         return list(notes)
 
     def _usable(self, mark: Mark | None) -> Mark | None:
-        """The mark of an export of this project, or of the one that it was started from."""
+        """The mark, if it is of this project, or of the export that this was started from."""
         state = self.state
-        if mark is None:
+        mark = Mark.parse(state.settings.get("started_from", {}).get(str(mark), "")) or mark
+        if mark is None or mark.project != Mark.project_of(state) or mark.moment > len(state.log):
             return None
-        if (restored := state.settings.get("started_from", {}).get(str(mark))) is not None:
-            mark = Mark.parse(restored) or mark
-        questions = {question.number: question for question in state.questions}
-        if mark.project != Mark.project_of(state) or mark.moment > len(state.log):
+        for question in state.questions:
+            if question.number == mark.question:
+                self.question = question
+                return mark
+        # It was exported before there was a task, or a run has made the question anew.
+        if not mark.question or self.question.options.get("inferred"):
             return None
-        if mark.question not in questions and self.question.options.get("inferred"):
-            return None  # a run has made the question anew, since the input's classes changed
-        if mark.question not in questions:
-            raise self.source.error("its question has been removed. Export the records again.")
-        self.question = questions[mark.question]
-        return mark
+        raise self.source.error("its question has been removed. Export the records again.")
 
     def _is_an_old_copy(self, digest: str) -> bool:
         """Only a file that is changed back in place says anything by saying it again."""
-        imports = [entry for entry in self.state.imports if entry.source is None]
-        in_place = [entry.sha256 for entry in imports if entry.sheet == self.sheet]
-        if in_place:
-            return digest == in_place[-1]
-        by = [entry.sheet.split("|")[1:2] or [""] for entry in imports if entry.sha256 == digest]
-        return [self.by] in by
+        returned = [entry for entry in self.state.imports if entry.source is None]
+        if in_place := [entry for entry in returned if entry.sheet == self.sheet]:
+            return in_place[-1].sha256 == digest
+        same = (entry.sheet for entry in returned if entry.sha256 == digest)
+        return any(not sheet or sheet.startswith(self.export) for sheet in same)
 
-    def _from_ours(self, records: Sequence[Record], names: set[str]) -> Iterator[Line]:
-        """A table that fewlabel wrote. Labels may be in its columns, ASReview's, or the input's."""
-        source, first = self.source, self.question
-        texts = [name for name in source.columns.text if name in names] or [
-            name
-            for name in sorted(names)
-            if headings.meaning(name) in (*headings.TITLE, *headings.ABSTRACT, "text")
-        ]
-        if not set(texts) <= set(source.columns.text):
-            texts.sort(key=lambda name: headings.meaning(name) not in headings.TITLE)
-        lines = []
-        for record in records:
-            fields = columns.without_ours(record.cells)
-            text = "\n\n".join(filter(None, map(record.text, texts)))
-            id_ = record.text(f"{PREFIX}id") or record.text("id") or record.place
-            identifiers, traits = describe(fields)
-            row = Row(id_, text, fields=fields, identifiers=identifiers, traits=traits)
-            lines.append(Line(record.place, row, columns.our_cells(record.cells)))
-        for question in self.state.questions:
-            own = [column_of(LABEL, question, first), f"{LABEL}_{headings.fold(question.name)}"]
-            for name in dict.fromkeys([*own, *[ASREVIEW] * (question == first)]):
-                if name in names:
-                    for line, cell in zip(lines, read_labels(source, [name], records), strict=True):
-                        line.labels.setdefault(question.number, []).append(cell)
-        inputs = source.columns.label
-        if inputs and all(
-            name in names and (name not in _MODELS_COLUMNS or PREFIX + name in names)
-            for name in inputs
-        ):
-            for line, cell in zip(lines, read_labels(source, inputs, records), strict=True):
-                line.labels.setdefault(first.number, [])
-                line.as_input = cell
-        yield from lines
-
-    def _from_other(self, names: set[str]) -> Iterator[Line]:
-        """RIS, or another tool's export."""
-        update = {"label": [ASREVIEW]} if ASREVIEW in names else {}
-        file = InputFile(self.path, self.source.columns.model_copy(update=update), strict=False)
-        for row in read_labelled(file, need_labels=False).rows:
-            ours = columns.our_cells(row.fields or {})
-            row.id = ours.get(f"{PREFIX}id", row.id)
-            yield Line(f"id {row.id}", row, ours, {self.question.number: [row.labels]})
-
-    def _record_of(self, line: Line) -> int | None:
+    def _record_of(self, line: Line, finder: RecordFinder) -> int | None:
         """The record that a line is about. A labelled one that the project lacks is added to it."""
         state, source = self.state, self.source
-        found = self.finder.candidates(line.row, line.ours.get(columns.RECORD, ""))
-        if len(found) == 1 or not _says_something(line):
-            return found[0] if len(found) == 1 else None
+        found = finder.candidates(line.row, line.ours.get(columns.RECORD, ""))
+        if len(found) == 1:
+            return found[0]
+        if not line.is_filled_in:
+            return None
         if any(state.records.documents):
             raise source.error(
                 "labels whole documents, and this dataset has labels on sentences. Add the "
@@ -212,54 +146,66 @@ class ReturnedFile:
                 line.place,
             )
         source.note("records that were not in the project were added to it", line.place)
-        if self._added_to is None:
-            self._added_to = new_source(state, line.ours.get(f"{PREFIX}file") or self.origin)
-        line.row.labels, line.row.fields = None, columns.without_ours(line.row.fields or {})
-        self.finder.add(record := add_record(state, line.row, self._added_to), line.row)
+        if self._new_source is None:
+            self._new_source = new_source(state, line.ours.get(f"{PREFIX}file") or self.origin)
+        line.row.fields = columns.without_ours(line.row.fields or {})
+        finder.add(record := add_record(state, line.row, self._new_source), line.row)
         state.refresh()
         return record
 
-    def _merge(self, spell: Speller, line: Line, record: int) -> None:
-        state, question = self.state, spell.question
-        given = list(line.labels[question.number])
-        if question.number == self.question.number and self._input_was_edited(line, record):
+    def _draw(self, records: Sequence[int | None]) -> int | None:
+        """The number of the draw that a sheet for review is."""
+        if self.table.chosen is None:
+            return None
+        if self.mark:
+            draw = Draw(
+                self.question.number, self.mark.moment, self.mark.pool, f"{self.table.chosen} sheet"
+            )
+        else:  # it was drawn from at least the records that it has
+            pool = 1 + max((record or 0 for record in records), default=0)
+            draw = Draw(self.question.number, 0, pool, self.sheet)
+        return draw_number(self.state, draw)
+
+    def _decision(self, question: int, line: Line, record: int, draw: int | None) -> Decision:
+        """What a line is logged as: with how its record was chosen, and in which place."""
+        decision = Decision(
+            question, record, "label", (), self.by, origin=self.origin, sheet=self.sheet
+        )
+        if self.table.chosen is not None and question == self.question.number:
+            stated = line.ours.get(columns.CHOSEN)
+            decision.chosen = (
+                cast(Chosen, stated) if stated in get_args(Chosen) else self.table.chosen
+            )
+            if rank := _whole_number(line.ours.get(DRAW) or line.cell("rank")):
+                decision.draw, decision.position = draw, rank - 1
+        return decision
+
+    def _merge(self, spell: Speller, line: Line, decision: Decision) -> None:
+        """Log what is new in one line on one question: a label, a Maybe or a note."""
+        state, record = self.state, decision.record
+        given = list(line.labels[decision.question])
+        if decision.question == self.question.number and self._input_was_edited(line, record):
             given.append(line.as_input)
-        is_maybe = [_is_maybe(question, cell) for cell in given]
-        cells = [
-            None if maybe else spell(c, line.place)
-            for c, maybe in zip(given, is_maybe, strict=True)
-        ]
+        maybes = [labels for labels in given if _is_maybe(spell.question, labels)]
+        cells = [None if labels in maybes else spell(labels, line.place) for labels in given]
         question = spell.question
         exported, then = self._as_exported(question, line, record)
         # The columns that were not filled in still hold what was exported.
-        cell = next((labels for labels in cells if labels not in (None, exported)), None)
-        cell = cell if cell is not None or exported not in cells[:1] else exported
+        edited = [labels for labels in cells if labels not in (None, exported)]
+        cell = next(iter(edited + cells), None)
 
         history = [entry for entry in state.history(question, record) if entry.record == record]
         earlier = [entry for entry in history if entry.sheet == self.sheet]
-        # What any copy of this export has said of the record, also before there were marks.
-        from_export = [
-            entry
-            for entry in in_force(history)
-            if (
-                entry.sheet.startswith(f"{self.mark or ''}|{self.by}|")
-                and (self.mark or entry.origin == self.origin)
-            )
-            or (not entry.sheet and entry.origin == self.origin)
-        ]
+        known = [entry for entry in in_force(history) if self._is_from_this_export(entry)]
         note = line.ours.get(column_of(NOTE, question, self.question), "")
-        decision = self._decision(question, line, record)
-        decision.note = "" if note in (entry.note for entry in from_export) else note
-        said = [question.labels_of(entry.classes) for entry in from_export if entry.classes]
-        logged = False
+        decision.note = "" if any(note == entry.note for entry in known) else note
+        # A file that was saved under a new name repeats what it said under the old one.
+        said = [question.labels_of(entry.classes) for entry in known if entry.classes]
         if given and (earlier or cell not in said):
-            logged = self.merger.merge(
-                question, decision, cell, earlier, exported, then, line.place
-            )
-            logged &= cell is not None
-        if logged:
+            self.merger.merge(question, decision, cell, earlier, exported, then, line.place)
+        if decision.number:
             return
-        if any(is_maybe) and not state.outcome(question, record).first:
+        if maybes and not state.outcome(question, record).first:
             decision.action = "skip"
         elif decision.note:
             decision.action, decision.draw, decision.position = "note", None, None
@@ -267,6 +213,12 @@ class ReturnedFile:
             return
         state.follow_on(decision)
         self.merger.taken += 1
+
+    def _is_from_this_export(self, entry: Decision) -> bool:
+        """Whether a copy of this export brought a decision in. Without a mark, the name tells."""
+        if self.mark is not None:
+            return entry.sheet.startswith(self.export)
+        return entry.origin == self.origin and entry.labeller == self.by
 
     def _input_was_edited(self, line: Line, record: int) -> bool:
         if line.as_input is None:
@@ -287,93 +239,59 @@ class ReturnedFile:
             if mark.kind == "own":
                 own = [d for d in history if d.number <= mark.moment and d.labeller == self.by]
                 return resolve(question, own).labels, then
-            is_filled = mark.kind == "whole" and state.is_asked(question, record)
-            return then.labels if is_filled else None, then
+            return then.labels if mark.kind == "whole" else None, then
         # The exports of earlier releases name the decision that stood, or show its labels.
-        number = line.ours.get(columns.DECISION, "").removesuffix(".0")
-        for entry in history:
-            if str(entry.number) == number:
-                return question.labels_of(entry.classes), state.outcome_at(
-                    question, record, entry.number
-                )
-        now, gold = (
-            state.outcome(question, record),
-            Record("", line.row.fields or {}).text("gold", ";"),
-        )
+        stood = _whole_number(line.ours.get(columns.DECISION, ""))
+        for entry in (entry for entry in history if entry.number == stood):
+            return question.labels_of(entry.classes), state.outcome_at(
+                question, record, entry.number
+            )
+        now, gold = state.outcome(question, record), re.split(r"\s*;\s*", line.cell("gold"))
         was_as_now = (
-            (self.was_empty and set(re.split(r"\s*;\s*", gold)) == set(now.labels or ()))
+            ("doubt" in self.table.names and set(gold) == set(now.labels or ()))
             or (now.conflict and line.ours.get(f"{PREFIX}status") == "conflict")
             # Whoever returns a label means to correct the input's.
             or all(side.decision.origin == INPUT for side in now.sides)
         )
         return None, now if was_as_now else Outcome()
 
-    def _decision(self, question: Question, line: Line, record: int) -> Decision:
-        """What a line's label is logged as: with how its record was chosen, and in which place."""
-        decision = Decision(question.number, record, "label", labeller=self.by, origin=self.origin)
-        decision.sheet = self.sheet
-        if self.way is None or question.number != self.question.number:
-            return decision
-        stated = line.ours.get(columns.CHOSEN)
-        decision.chosen = stated if stated in get_args(Chosen) else self.way  # type: ignore[assignment]
-        rank = line.ours.get(DRAW) or line.ours.get(f"{PREFIX}rank")
-        rank = (rank or Record("", line.row.fields or {}).text("rank")).removesuffix(".0")
-        if rank.isdecimal() and len(rank) < 10:
-            # Without a mark, the sheet was drawn from at least the records that it has.
-            pool = self.mark.pool if self.mark else 1 + max(n or 0 for n in self.found)
-            name = f"sheet {self.way}" if self.mark else self.sheet
-            draw = Draw(question.number, self.mark.moment if self.mark else 0, pool, name)
-            decision.draw, decision.position = draw_number(self.state, draw), int(rank) - 1
-        return decision
-
-    def _start_audit(self, lines: Sequence[Line]) -> None:
-        """Make the sheet's sample the project's audit, unless it is that already."""
-        state, question = self.state, self.question
-
-        def whole(line: Line, column: str) -> int:
-            if not (digits := line.ours.get(column, "").removesuffix(".0")).isdecimal():
-                raise self.source.error(
-                    f"{column!r} holds {quoted([line.ours.get(column, '')])}, and no longer a "
-                    "plain whole number. Put back what was there.",
-                    line.place,
-                )
-            return int(digits)
-
-        by_draw = {whole(line, DRAW): n for line, n in zip(lines, self.found, strict=True)}
-        for sample in (sample for sample in state.samples if sample.question == question.number):
-            if by_draw.items() <= dict(enumerate(sample.members, 1)).items():
-                return
+    def _start_audit(self, lines: Sequence[Line], records: Sequence[int | None]) -> None:
+        """Make the sheet's sample the project's audit, unless it is one of its samples already."""
+        state, question = self.state, self.question.number
+        by_draw = {self._number(line, DRAW): n for line, n in zip(lines, records, strict=True)}
+        drawn = (dict(enumerate(s.members, 1)) for s in state.samples if s.question == question)
+        if any(by_draw.items() <= sample.items() for sample in drawn):
+            return
         # Only an unbroken run from the first draw is still a random sample.
         members: list[int] = []
         while (record := by_draw.get(len(members) + 1)) is not None:
             members.append(record)
         if len(members) < len(lines):
             self.source.note(f"draw {len(members) + 1} is missing, so the audit ends before it")
-        if members and any(map(_says_something, lines)):
-            moment = self.mark.moment if self.mark else self.moment
-            pool = max(self.mark.pool if self.mark else 0, 1 + max(members))
-            pool = pool if self.mark and self._added_to is None else len(state.records)
-            size = max(whole(lines[0], columns.POOL), len(members))
-            sample = Sample(question.number, "audit", moment, pool, size, tuple(members))
-            state.store.append("samples", sample)
+        if members and any(line.is_filled_in for line in lines):
+            moment = self.mark.moment if self.mark else len(state.log)
+            pool = self.mark.pool if self.mark and self._new_source is None else len(state.records)
+            size = max(self._number(lines[0], columns.POOL), len(members))
+            state.store.append(
+                "samples", Sample(question, "audit", moment, pool, size, tuple(members))
+            )
+
+    def _number(self, line: Line, column: str) -> int:
+        if (number := _whole_number(cell := line.ours.get(column, ""))) is None:
+            raise self.source.error(
+                f"{column!r} holds {quoted([cell])}, and no longer a plain whole number. Put back "
+                "what was there.",
+                line.place,
+            )
+        return number
 
 
-def _says_something(line: Line) -> bool:
-    labelled = any(cell is not None for cells in line.labels.values() for cell in cells)
-    notes = (text for name, text in line.ours.items() if re.match(f"{NOTE}(_|$)", name))
-    return labelled or line.as_input is not None or any(notes)
+def _whole_number(cell: str) -> int | None:
+    """A count, as a spreadsheet may have rewritten it."""
+    match = re.fullmatch(r"([0-9]{1,9})([.,]0+)?", cell)
+    return int(match[1]) if match else None
 
 
-def _is_maybe(question: Question, cell: Labels | None) -> bool:
-    known = {name.casefold() for name in question.classes}
-    return len(cell or ()) == 1 and (cell or ("",))[0].casefold() in set(_MAYBE) - known
-
-
-def _with_usual_headings(record: Record) -> Record:
-    """fewlabel's own columns under their names, however someone has retyped those."""
-    folded = ((headings.fold(name), name, cell) for name, cell in record.cells.items())
-    cells = {
-        plain if plain.startswith((PREFIX, ASREVIEW)) else name: cell
-        for plain, name, cell in folded
-    }
-    return record._replace(cells=cells)
+def _is_maybe(question: Question, labels: Labels | None) -> bool:
+    words = _MAYBE - {name.casefold() for name in question.classes}
+    return labels is not None and len(labels) == 1 and labels[0].casefold() in words

@@ -11,7 +11,8 @@ from typing import Any, Self
 from fewlabel.ingest.dataset.snapshot import Snapshot
 from fewlabel.ingest.rows import Columns, ParsedRows
 from fewlabel.project import codebook, snapshot
-from fewlabel.project.files.sources import FileImport, infer_question, inferred_task, last_imports
+from fewlabel.project.files.input_labels import infer_question, inferred_task
+from fewlabel.project.files.sources import FileImport, last_imports
 from fewlabel.project.questions import Question
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import INPUT

@@ -3,21 +3,18 @@
 Use it within `State.changing`.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import suggest
 from fewlabel.core.storage.provenance import checksum
-from fewlabel.ingest.columns.headings import fold
-from fewlabel.ingest.columns.labels import read_labels
-from fewlabel.ingest.formats.table import Record
-from fewlabel.ingest.rows import Columns, ParsedRows, Row
-from fewlabel.ingest.source import InputFile
-from fewlabel.project import codebook
+from fewlabel.ingest.rows import ParsedRows, Row
+from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.project.duplicates import link_new_records
-from fewlabel.project.files.identity import Recognised, has_own_ids, recognise
+from fewlabel.project.files.identity import Matching, has_own_ids
+from fewlabel.project.files.input_labels import label_cells
 from fewlabel.project.files.labels import Merger, Speller
 from fewlabel.project.outcomes import Outcome
 from fewlabel.project.questions import Labels, Question
@@ -92,14 +89,15 @@ class FileImport:
         if len(rows) > MAX_RECORDS:
             raise self.file.error(f"a project holds at most {MAX_RECORDS:,} records. Split it.")
         stored = state.rows()
-        number, found = self._source(source, replaces, stored)
-        records, corrected = [], 0
+        number, matched = self._source(source, replaces, stored)
+        records, corrected = [], list[int]()
         for place, row in enumerate(rows):
-            if (record := found.records.get(place)) is None:
+            if (record := matched.get(place)) is None:
                 record = add_record(state, row, number)
                 stored.append(row)
             elif _content(row) != _content(stored[record]):
-                corrected += row.text != stored[record].text
+                if row.text != stored[record].text:
+                    corrected.append(record)
                 add_version(state.store, record, row)
                 stored[record] = row
             records.append(record)
@@ -110,10 +108,10 @@ class FileImport:
         state.refresh()
         merger = Merger(state, self.file)
         if not self.parsed.columns.ignore_labels:
-            for answered, cells in self._label_cells(question):
+            for answered, cells in label_cells(state, self.parsed, self.file, question):
                 self._add_labels(answered, cells, records, known, merger)
         if known:
-            self._say_what_came(number, known, len(found.records), corrected, merger)
+            self._say_what_came(number, known, len(matched), corrected, merger)
         notes = (*self.file.notes, *merger.conflicts())
         digest = checksum(self.path) if self.sha256 is None else self.sha256
         entry = Import(number, self.path.name, digest, len(rows), notes)
@@ -122,8 +120,8 @@ class FileImport:
 
     def _source(
         self, named: str | None, replaces: Collection[int] | None, stored: Sequence[Row]
-    ) -> tuple[int, Recognised]:
-        """The file's source, which is added if it is new, and the records that it has already."""
+    ) -> tuple[int, dict[int, int]]:
+        """The file's source, which is added if it is new, and the rows that it has already."""
         state, rows = self.state, self.parsed.rows
         names = {source.name: number for number, source in state.sources.items()}
         if named not in (None, NEW, *names):
@@ -140,94 +138,45 @@ class FileImport:
             own = {
                 n: stored[n] for n, source in enumerate(state.records.sources) if source == number
             }
-            found = recognise(rows, self.parsed.columns, own)
+            matching = Matching(rows, self.parsed.columns, own)
             # The input of a run may have grown to any size.
             size = len(rows) if replaces is None else min(len(rows), len(own))
-            if named or 2 * found.by_content > size:
-                matches.append((number, found))
-        best = max(matches, key=lambda match: match[1].by_content, default=None)
-        return best or (new_source(state, self.path.name), Recognised())
+            if named or 2 * len(matching.records) > size:
+                matches.append((number, matching))
+        if not matches:
+            return new_source(state, self.path.name), {}
+        number, matching = max(matches, key=lambda match: len(match[1].records))
+        matching.add_corrections()
+        return number, matching.records
 
     def _say_what_came(
-        self, source: int, known: int, recognised: int, corrected: int, merger: Merger
+        self, source: int, known: int, recognised: int, corrected: Sequence[int], merger: Merger
     ) -> None:
         records, name = self.state.records, self.state.sources[source].name
         added = range(known, len(records))
         copies = sum(records.first_copy[record] != record for record in added)
         new = f"{counted(len(added) - copies, 'record is', 'records are')} new"
-        new += f", and {counted(copies, 'is a duplicate', 'are duplicates')}" * bool(copies)
-        had = records.sources[:known].count(source)
-        if not had:
-            namesake = (
-                " If it is a new version of an earlier file, say so with `source=` or --source"
-            )
-            self.file.note(
-                f"it was taken for a new source, {name!r}. Of its {len(added):,}, {new}"
-                + f".{namesake}" * (name != self.path.name)
-            )
+        if copies:
+            new += f", and {counted(copies, 'is a duplicate', 'are duplicates')}"
+        if not (had := records.sources[:known].count(source)):
+            note = f"it was taken for a new source, {name!r}. Of its {len(added):,}, {new}"
+            if name != self.path.name:
+                note += ". If it is a new version of an earlier file, name that as its source"
+            self.file.note(note)
             return
-        parts = [
-            new,
-            f"{counted(corrected, 'text was', 'texts were')} corrected" * bool(corrected),
-            f"{counted(merger.taken, 'label was', 'labels were')} taken in" * bool(merger.taken),
-            f"{counted(merger.withdrawn, 'label was', 'labels were')} removed"
-            * bool(merger.withdrawn),
-            f"the project keeps {counted(had - recognised, 'record')} that it lacks"
-            * (had > recognised),
-        ]
+        changes = [new]
+        if corrected:
+            texts = counted(len(corrected), "text was", "texts were")
+            changes.append(f"{texts} corrected ({quoted((records.ids[n] for n in corrected), 5)})")
+        for number, what in ((merger.taken, "taken in"), (merger.withdrawn, "removed")):
+            if number:
+                changes.append(f"{counted(number, 'label was', 'labels were')} {what}")
+        if had > recognised:
+            changes.append(f"the project keeps {counted(had - recognised, 'record')} that it lacks")
         self.file.note(
-            f"it was taken for the source {name!r} again: {'; '.join(filter(None, parts))}. If it "
-            f"is another search or batch, say so with `source={NEW!r}` or --source {NEW}"
+            f"it was taken for the source {name!r} again: {'; '.join(changes)}. To keep a "
+            f"search or batch apart from one of its name, give {NEW!r} as its source"
         )
-
-    def _label_cells(
-        self, first: Question | None
-    ) -> Iterator[tuple[Question, list[Labels | None]]]:
-        """Each question that the file has labels for, with each row's."""
-        state, parsed = self.state, self.parsed
-        cells = [row.labels for row in parsed.rows]
-        if not state.questions and any(labels is not None for labels in cells):
-            infer_question(state, parsed)
-        first = first or state.question(required=False)
-        names = {name for row in parsed.rows for name in row.fields or ()}
-        columns = {q.number: self._own_columns(q, names) for q in state.questions}
-        for question in state.questions:
-            others = [own for number, own in columns.items() if number != question.number]
-            guessed = parsed.columns.label not in filter(None, others)
-            own = columns[question.number]
-            if question == first and guessed and (parsed.columns.label == own or not own):
-                if parsed.columns.label or any(labels is not None for labels in cells):
-                    yield question, _as_screened(question, cells, parsed.columns.positive)
-            elif own:
-                records = [Record(row.place, row.fields or {}) for row in parsed.rows]
-                file = InputFile(self.path, Columns(), self.file.notes, strict=False)
-                yield question, read_labels(file, own, records)
-
-    def _own_columns(self, question: Question, names: Collection[str]) -> list[str]:
-        """The columns that a question names, or one called like it that holds its classes."""
-        if question.options.get("inferred"):
-            return []
-        if wanted := question.options.get("columns"):
-            found = [name for name in names if fold(name) in map(fold, wanted)]
-            if not found:
-                self.file.note(f"there is no column {wanted[0]!r} to read {question.name!r} from")
-            return sorted(found)
-        known = {name.casefold() for name in (*question.classes, *question.aliases)}
-        for name in names:
-            if fold(name) == fold(question.name) and name not in self.parsed.columns.text:
-                cells = {Record("", row.fields or {}).text(name, ";") for row in self.parsed.rows}
-                parts = {
-                    part.strip().casefold()
-                    for cell in cells
-                    for part in cell.replace("|", ";").split(";")
-                }
-                if parts - {""} <= known:
-                    return [name]
-                if name not in self.parsed.columns.label:
-                    self.file.note(
-                        f"{name!r} holds more than that question's classes, so it was not read"
-                    )
-        return []
 
     def _add_labels(
         self,
@@ -239,7 +188,7 @@ class FileImport:
     ) -> None:
         state, spell = self.state, Speller(self.state, question, self.file)
         for row, cell, record in zip(self.parsed.rows, cells, records, strict=True):
-            labels, place = spell(cell, row.place or f"id {row.id}"), row.place or f"id {row.id}"
+            labels = spell(cell, place := row.place or f"id {row.id}")
             question = spell.question
             decision = Decision(question.number, record, "label", origin=INPUT)
             if record < known:
@@ -264,46 +213,3 @@ def add_sightings(state: State, entry: Import, records: Sequence[int], rows: Seq
 
 def _content(row: Row) -> tuple[object, ...]:
     return row.text, row.group, row.keywords, row.fields or {}
-
-
-def _as_screened(
-    question: Question, cells: list[Labels | None], positive: str | None
-) -> list[Labels | None]:
-    """A file's two classes, whatever it calls them, as those of a screening question."""
-    if positive is None or question.positive in (None, positive):
-        return cells
-    if positive in question.classes and question.options.get("inferred"):
-        return cells
-    other = next(name for name in question.classes if name != question.positive)
-    return [
-        labels and (question.positive or "" if positive in labels else other,) for labels in cells
-    ]
-
-
-def inferred_task(parsed: ParsedRows) -> tuple[list[str], str | None, bool]:
-    """The classes that a file's labels have, the positive one, and whether a row has several."""
-    given = {row.labels for row in parsed.rows if row.labels is not None}
-    multi_label = any(len(labels) != 1 for labels in given)
-    classes = sorted({name for labels in given for name in labels})
-    screens = parsed.columns.positive in classes and len(classes) == 2 and not multi_label
-    return classes, parsed.columns.positive if screens else None, multi_label
-
-
-def infer_question(state: State, parsed: ParsedRows) -> Question:
-    """Add the question that a file's labels answer."""
-    classes, positive, multi_label = inferred_task(parsed)
-    name = "label" if positive is None else "screening"
-    name += f" {len(state.questions) + 1}" * any(q.name.startswith(name) for q in state.questions)
-    question = codebook.new_question(
-        state,
-        name,
-        "classifying" if positive is None else "screening",
-        multi_label=multi_label,
-        options={"inferred": True, "columns": parsed.columns.label},
-    )
-    for own in classes:
-        number = codebook.add_class_as_written(state, question, own)
-        if own == positive:
-            state.store.update("questions", question.number, positive=number)
-    state.refresh()
-    return state.question(question.name)
