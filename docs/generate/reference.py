@@ -36,7 +36,7 @@ def settings(entry):
     schema, top = model.model_json_schema(), read_yaml(bundle.ROOT / "config.yaml")
     rows = []
     for name, field in model.model_fields.items():
-        if name == "known_classes":  # a project passes these on, and no config does
+        if field.exclude and name != "provenance":  # the library passes it on, and no config does
             continue
         default = (
             top.get(name, {})
