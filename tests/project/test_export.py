@@ -84,3 +84,22 @@ def test_an_export_reads_back_with_its_texts_and_labels(project, suffix, tmp_pat
     assert fewlabel.read(tmp_path / f"out.{suffix}")["text"][0].endswith(
         "adults.\n\n=1+1 We tested it."
     )
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_nothing_in_a_table_keeps_asreview_from_our_decisions(suffix, tmp_path):
+    """It takes `included` before `asreview_label`, folds headings, and needs whole years."""
+    (tmp_path / "a.csv").write_text("Title,Year,Included\nTea and sleep,2019///,0\nMoss,n.d.,1\n")
+    (tmp_path / "b.csv").write_text("title,year\nRain on slate roofs,2021\n")
+    files = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    project = Project.create(tmp_path / "p", files, criteria="tea", encoder=False)
+    project.label("1", "include", settle=True)
+    project.export(path := tmp_path / f"out.{suffix}")
+    table = (pd.read_csv if suffix == "csv" else pd.read_excel)(path, dtype=str).fillna("")
+    folded = [name.strip().lower() for name in table]
+    assert (len(set(folded)), "included" in folded) == (len(folded), False)
+    assert list(table["Title"]) == ["Tea and sleep", "Moss", "Rain on slate roofs"]
+    assert list(table["asreview_label"]) == ["1", "1", ""]
+    assert list(table["Year"]) == ["2019", "", "2021"]
+    assert list(table["original_Year"]) == ["2019///", "n.d.", ""]
+    assert list(table["original_Included"]) == ["0", "1", ""]

@@ -1,37 +1,16 @@
 """From the store to counts. Every sentence, diagram, page and `status` is made from these."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from fewlabel.project.agreement import Agreement, agreements, krippendorff_alpha
 from fewlabel.project.audit import AuditResult, audit_result
-from fewlabel.project.outcomes import Outcome, reason_key
 from fewlabel.project.questions import Kind, Question
+from fewlabel.project.review.flow import Prisma, count_flow
+from fewlabel.project.review.stages import Stages, first_stage
 from fewlabel.project.second_opinions import needs_two
 from fewlabel.project.state import State
 from fewlabel.project.stopping import Screening, Stopping
-
-
-@dataclass(frozen=True)
-class Prisma:
-    """The flow of records through screening.
-
-    The identified records are the duplicates, the screened and those not screened. The screened
-    ones are the excluded, the included and the unresolved, which are conflicts and Maybes.
-    """
-
-    identified: dict[str, int]
-    duplicates_removed: int
-    screened: int
-    not_screened: int
-    excluded: int
-    reasons: dict[str, int]
-    no_reason_given: int
-    unresolved: int
-    conflicts: int
-    maybes: int
-    included: int
 
 
 @dataclass(frozen=True)
@@ -58,7 +37,9 @@ class Counts:
     alpha: float | None
     stopping: Stopping | None
     audit: AuditResult | None
+    # Of the whole review, whichever of its two stages the question is.
     prisma: Prisma | None
+    is_full_text: bool
 
     @property
     def asked(self) -> int:
@@ -74,7 +55,12 @@ def count(state: State, question: Question) -> Counts:
     conflicts = sorted(record for record, outcome in outcomes.items() if outcome.conflict)
     by_class = Counter(name for outcome in labelled for name in outcome.labels or ())
     first_votes = [outcome.first_votes for outcome in outcomes.values()]
-    screens = question.screens
+    stopping = Screening(state, question, outcomes).test()[0] if question.screens else None
+    audit, prisma = audit_result(state, question, outcomes), None
+    if (first := first_stage(state, question)) != question:
+        prisma = count(state, first).prisma
+    elif stopping is not None:
+        prisma = count_flow(state, Stages.of(state, question), stopping, audit)
     return Counts(
         question=question.name or None,
         questions=[other.name for other in state.questions],
@@ -93,37 +79,8 @@ def count(state: State, question: Question) -> Counts:
         decided_twice=sum(len(outcome.votes) > 1 for outcome in outcomes.values()),
         agreement=agreements(first_votes),
         alpha=krippendorff_alpha(first_votes),
-        stopping=Screening(state, question, outcomes).test()[0] if screens else None,
-        audit=audit_result(state, question, outcomes),
-        prisma=_prisma(state, question, outcomes) if screens else None,
+        stopping=stopping,
+        audit=audit,
+        prisma=prisma,
+        is_full_text=first != question,
     )
-
-
-def _prisma(state: State, question: Question, outcomes: Mapping[int, Outcome]) -> Prisma:
-    records, statuses = state.records, Counter(outcome.status for outcome in outcomes.values())
-    excluded = [
-        outcome
-        for outcome in outcomes.values()
-        if outcome.labels is not None and question.positive not in outcome.labels
-    ]
-    reasons = count_reasons(question, excluded)
-    return Prisma(
-        identified={state.sources[n].name: size for n, size in Counter(records.sources).items()},
-        duplicates_removed=len(records) - len(records.distinct),
-        screened=len(outcomes),
-        not_screened=len(state.asked(question)) - len(outcomes),
-        excluded=len(excluded),
-        reasons=reasons,
-        no_reason_given=len(excluded) - sum(reasons.values()),
-        unresolved=statuses["conflict"] + statuses["skipped"],
-        conflicts=statuses["conflict"],
-        maybes=statuses["skipped"],
-        included=statuses["labelled"] - len(excluded),
-    )
-
-
-def count_reasons(question: Question, outcomes: Iterable[Outcome]) -> dict[str, int]:
-    """How often each reason was given, commonest first, spelled as listed or as first used."""
-    given = [outcome.reason.strip() for outcome in outcomes if reason_key(outcome.reason)]
-    spelling = {reason_key(reason): reason for reason in reversed([*question.reasons, *given])}
-    return dict(Counter(spelling[reason_key(reason)] for reason in given).most_common())

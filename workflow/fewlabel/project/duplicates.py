@@ -1,18 +1,28 @@
-"""Link the records that are copies of one another, and undo that. Use within `State.changing`."""
+"""The records that are copies of one another: link them, look at them, and undo that.
+
+Use what writes within `State.changing`.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 from fewlabel.core.errors import InputError
-from fewlabel.ingest.duplicates.clusters import find_duplicates
+from fewlabel.ingest.duplicates.clusters import find_duplicates, fullest
+from fewlabel.ingest.duplicates.references import read_reference
 from fewlabel.ingest.rows import Row
+from fewlabel.project.records import COPIES
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import Link, LinkKind
+
+MERGED_BY_HAND = "merged by hand"
 
 
 def is_reference(row: Row) -> bool:
     """Whether a record stands for a publication, and not for a report or a person's answer."""
-    return bool(row.identifiers) or any(trait.startswith("title:") for trait in row.traits)
+    if row.identifiers or any(trait.startswith("title:") for trait in row.traits):
+        return True
+    return read_reference(row) is not None
 
 
 def link_new_records(state: State, rows: Sequence[Row], known: int, with_ids: bool) -> None:
@@ -82,7 +92,7 @@ def merge_records(state: State, first: int, second: int, by: str) -> None:
     """Take two records for the same one. If they were decided differently, that is a conflict."""
     if state.records.first_copy[first] == state.records.first_copy[second]:
         return
-    _link(state, first, [second], "duplicate", "merged by hand", by)
+    _link(state, first, [second], "duplicate", MERGED_BY_HAND, by)
 
 
 def separate_records(state: State, first: int, second: int, by: str) -> None:
@@ -109,5 +119,52 @@ def _link(
     state: State, record: int, others: Collection[int], kind: LinkKind, why: str, by: str
 ) -> None:
     for other in others:
-        state.store.append("links", Link(*sorted((record, other)), kind, why, by))  # type: ignore[call-arg, arg-type]
+        state.store.append("links", Link(min(record, other), max(record, other), kind, why, by))
     state.refresh()
+
+
+def fullest_copy(state: State, record: int) -> int:
+    """The copy of a record that is shown and exported: the one that says the most."""
+    copies = state.records.copies_of(record)
+    return copies[0] if len(copies) == 1 else copies[fullest(state.rows(copies))]
+
+
+def possible_pairs(state: State) -> list[Link]:
+    """The doubtful pairs that no person has decided on, one for any two sets of copies."""
+    pairs, decided = _between_sets(state, "possible"), _between_sets(state, "distinct")
+    return [link for sets, link in pairs.items() if sets not in decided]
+
+
+def pairs_kept_apart(state: State) -> list[Link]:
+    """The pairs that a person has found to be different records, the latest first."""
+    return sorted(_between_sets(state, "distinct").values(), key=lambda link: -link.number)
+
+
+def _between_sets(state: State, kind: LinkKind) -> dict[frozenset[int], Link]:
+    """A link of this kind for each two sets of copies that have one."""
+    first_copy = state.records.first_copy
+    links = (link for link in state.records.pairs.values() if link.kind == kind)
+    found = {frozenset((first_copy[link.first], first_copy[link.second])): link for link in links}
+    return {sets: link for sets, link in found.items() if len(sets) == 2}
+
+
+def merging_links(state: State) -> dict[int, Link]:
+    """For each record that has copies, the latest link that joins it to one of them."""
+    links: Iterable[Link] = (link for link in state.records.pairs.values() if link.kind in COPIES)
+    links = sorted(links, key=lambda link: link.number)
+    return {link.first: link for link in links} | {link.second: link for link in links}
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """The pairs of records that people have merged or kept apart, and those that await them."""
+
+    merged: int
+    kept_apart: int
+    possible: int
+
+
+def count_corrections(state: State) -> Corrections:
+    """What people have done to fewlabel's matching."""
+    merged = sum(link.why == MERGED_BY_HAND for link in state.records.pairs.values())
+    return Corrections(merged, len(pairs_kept_apart(state)), len(possible_pairs(state)))

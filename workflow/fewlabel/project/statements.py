@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from fewlabel.project.audit import CONFIDENCE, AuditResult
-from fewlabel.project.counts import Counts, Prisma
+from fewlabel.project.counts import Counts
+from fewlabel.project.review import paragraph
+from fewlabel.project.review.flow import Prisma
 from fewlabel.project.stopping import SIGNIFICANCE, Stopping
 from fewlabel.project.store.entries import AT_RANDOM, BY_MODEL
 from fewlabel.project.wording import counted, listed, p_text
@@ -12,6 +14,9 @@ from fewlabel.project.wording import counted, listed, p_text
 def stopping_advice(counts: Counts) -> str:
     """Whether screening can stop, and otherwise what is left to do."""
     assert counts.stopping is not None
+    if counts.is_full_text and counts.prisma:
+        left = "".join(f" {work}." for work in counts.prisma.full_text_to_do)
+        return f"Not finished.{left}" if left else "Every report that was sought is decided."
     test = counts.stopping
     target = f"{100 * test.target_recall:g}% of the relevant records"
     figures = f"({p_text(test.p_value)}, and stopping takes less than {SIGNIFICANCE})"
@@ -35,54 +40,36 @@ def stopping_advice(counts: Counts) -> str:
 
 
 def statement(counts: Counts) -> str:
-    """Sentences for a methods section."""
-    if counts.prisma and counts.stopping:
-        sentences = [*_screening(counts, counts.prisma), *_stopping(counts, counts.stopping)]
-        sentences += [audit_statement(counts.audit)] if counts.audit else []
+    """Sentences for a methods section. Those of a review's first stage cover the second too."""
+    if not (flow := counts.prisma) or not counts.stopping:
+        sentences = [*_classifying(counts), *paragraph.agreement(counts.agreement, counts.alpha)]
+    elif counts.is_full_text:
+        sentences = list(paragraph.full_text(flow))
     else:
-        sentences = list(_classifying(counts))
-    return " ".join([*sentences, *_agreement(counts)])
+        sentences = [*paragraph.searches(flow), *paragraph.screening(flow)]
+        sentences += _stopping(flow, counts.stopping, counts.audit)
+        sentences += paragraph.full_text(flow)
+    return " ".join(sentences)
 
 
-def _of_all(counts: Counts, duplicates: str) -> str:
-    """The records that a question is asked of."""
-    text = f"of {counted(counts.asked, 'record')}"
-    if counts.not_asked:
-        return f"{text} to which the question applied"
-    return f"{text} ({duplicates})" if counts.duplicates else text
-
-
-def _screening(counts: Counts, flow: Prisma) -> Iterator[str]:
-    of_all = _of_all(counts, f"{counted(counts.duplicates, 'duplicate')} removed")
-    ranking = ", which ranks them by active learning," if counts.chosen.get("ranked") else ""
-    unread = f"; {counted(flow.not_screened, 'was', 'were')} not read" if flow.not_screened else ""
-    yield (
-        f"We screened {flow.screened:,} {of_all} in fewlabel{ranking} and included "
-        f"{flow.included:,}{unread}."
-    )
-    if imported := counts.chosen.get("imported"):
-        yield f"For {counted(imported, 'screened record')}, the decision was imported from a file."
-    if flow.unresolved:
-        kinds = [(flow.conflicts, "conflict"), (flow.maybes, "maybe")]
-        named = listed([counted(number, noun) for number, noun in kinds if number])
-        yield f"Of those screened, {counted(flow.unresolved, 'is', 'are')} undecided ({named})."
-    if counts.decided_twice:
-        yield (
-            f"Two or more reviewers decided {counts.decided_twice:,} of the "
-            f"{counted(flow.screened, 'screened record')}."
-        )
-
-
-def _stopping(counts: Counts, test: Stopping) -> Iterator[str]:
-    if test.to_do:
+def _stopping(flow: Prisma, test: Stopping, audit: AuditResult | None) -> Iterator[str]:
+    if flow.stopping_rule:
+        yield f"We stopped screening by a rule of our own: {flow.stopping_rule.rstrip('.')}."
+    if test.to_do and flow.stopping_rule:
+        yield "No recall is claimed by the stopping test."
+    elif test.to_do:
         yield "The screening is not finished, so no recall is claimed by the stopping test."
-    elif counts.unread:
+    elif flow.not_screened:
         yield (
             f"The hypothesis that recall is below {100 * test.target_recall:g}% was "
             f"{'rejected' if test.stop else 'not rejected'} ({p_text(test.p_value)}; "
             "hypergeometric test of Callaghan and Müller-Hansen 2020, not corrected for repeated "
             "testing)."
         )
+    if audit:
+        yield audit_statement(audit)
+    if flow.update and (audit or (flow.not_screened and not test.to_do)):
+        yield "Recall here is of the records of all versions of the review together."
 
 
 def audit_statement(audit: AuditResult) -> str:
@@ -105,7 +92,8 @@ def audit_statement(audit: AuditResult) -> str:
 
 def _classifying(counts: Counts) -> Iterator[str]:
     shared = counted(counts.duplicates, "further record is a copy", "further records are copies")
-    yield f"We labelled {counts.labelled:,} {_of_all(counts, shared)} in fewlabel."
+    of_all = paragraph.of_all(counts.asked, counts.not_asked, counts.duplicates, shared)
+    yield f"We labelled {counts.labelled:,} {of_all} in fewlabel."
     if counts.labelled:
         yield how_chosen(counts.chosen)
     if counts.conflicts:
@@ -124,19 +112,3 @@ def how_chosen(chosen: Mapping[str, int]) -> str:
     sizes = {text: sum(chosen.get(way, 0) for way in among) for text, among in ways.items()}
     parts = [f"{counted(size, 'was', 'were')} {text}" for text, size in sizes.items() if size]
     return f"Of the labelled records, {listed(parts)}."
-
-
-def _agreement(counts: Counts) -> Iterator[str]:
-    for pair in counts.agreement:
-        kappa = ""
-        if pair.kappa is not None:
-            interval = f"{pair.ci_low:.2f} to {pair.ci_high:.2f}"
-            kappa = f" (Cohen's kappa {pair.kappa:.2f}, 95% interval {interval})"
-        # Cut and not rounded, so that 100% means all.
-        yield (
-            f"Before any revision, {listed(pair.labellers)} agreed on "
-            f"{int(100 * pair.agreement + 1e-9)}% of the {counted(pair.records, 'record')} that "
-            f"both labelled{kappa}."
-        )
-    if len(counts.agreement) > 1 and counts.alpha is not None:
-        yield f"Krippendorff's alpha over all of them was {counts.alpha:.2f}."

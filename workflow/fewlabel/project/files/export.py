@@ -11,10 +11,14 @@ import pyarrow as pa
 from fewlabel.ingest.duplicates.identity import record_key
 from fewlabel.ingest.formats.table import Record
 from fewlabel.project.files import columns
+from fewlabel.project.files.asreview import ForAsreview
 from fewlabel.project.files.columns import ASREVIEW, LABEL, NOTE, PREFIX, Mark, column_of, joined
 from fewlabel.project.files.tables import RecordTable, texts, write_references
 from fewlabel.project.outcomes import in_force, resolve
 from fewlabel.project.questions import Question
+from fewlabel.project.review.attachments import by_record
+from fewlabel.project.review.restoring import STUDY, search_details
+from fewlabel.project.review.studies import Studies
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import ANSWERS, Decision
 
@@ -41,6 +45,9 @@ class Export:
         rows, first = [every[n] for n in self.records], state.question(required=False)
         ids = [records.ids[n] for n in self.records]
         fields = [columns.without_ours(row.fields or {"text": row.text}) for row in rows]
+        is_ris = path.suffix.lower() == ".ris"
+        if first.screens and not is_ris:
+            fields = list(map(ForAsreview(row.fields or {} for row in every), fields))
         if all(own.get("id", id_) == id_ for own, id_ in zip(fields, ids, strict=True)):
             fields = [{name: cell for name, cell in own.items() if name != "id"} for own in fields]
         cells: dict[str, pa.Array] = {}
@@ -52,33 +59,22 @@ class Export:
         before = {name: cells.pop(name) for name in choices} | {"id": texts(ids)}
         before[f"{PREFIX}rank"] = cells.pop(f"{PREFIX}rank")
         stood = cells.pop(columns.DECISION)
-        firsts = [records.first_copy[n] for n in self.records]
         mark = str(Mark.now(state, first, "whole" if self.by is None else "own"))
-        after = (
-            cells
-            | dict(self.extra)
-            | {
-                f"{PREFIX}duplicate_of": texts(
-                    [
-                        records.ids[f] if f != n else None
-                        for f, n in zip(firsts, self.records, strict=True)
-                    ]
-                ),
-                f"{PREFIX}file": texts(
-                    [state.sources[records.sources[n]].name for n in self.records]
-                ),
-                columns.HISTORY: texts([self._history(n) for n in self.records]),
-                columns.SETUP: texts([json.dumps(setup(state)), *[None] * len(ids)][: len(ids)]),
-                columns.EXPORT: texts([mark] * len(ids)),
-                columns.DECISION: stood,
-                columns.RECORD: texts([record_key([row]) for row in rows]),
-            }
-        )
+        after = cells | dict(self.extra) | self._review_columns()
+        after |= {
+            f"{PREFIX}duplicate_of": texts([self._duplicate_of(n) for n in self.records]),
+            f"{PREFIX}file": texts([state.sources[records.sources[n]].name for n in self.records]),
+            columns.HISTORY: texts([self._history(n) for n in self.records]),
+            columns.SETUP: texts([json.dumps(setup(state)), *[None] * len(ids)][: len(ids)]),
+            columns.EXPORT: texts([mark] * len(ids)),
+            columns.DECISION: stood,
+            columns.RECORD: texts([record_key([row]) for row in rows]),
+        }
         if first.screens:
             labels = before[LABEL].to_pylist()
             flags = [None if own is None else int(own == first.positive) for own in labels]
             after[ASREVIEW] = pa.array(flags, pa.int64())
-        if path.suffix.lower() == ".ris":
+        if is_ris:
             ours = pa.table(before | after).to_pylist()
             return write_references(fields, [_remarks(row) for row in ours], path)
         named = state.settings["columns"]["text"]
@@ -89,6 +85,22 @@ class Export:
         if any(unlike):
             after = {columns.TEXT: texts(unlike)} | after
         return RecordTable(fields, before, after, choices).write(path)
+
+    def _duplicate_of(self, record: int) -> str | None:
+        """The id of a record's first copy among those that are written, unless it is that one."""
+        first = next(n for n in self.state.records.copies_of(record) if n in self._included)
+        return None if first == record else self.state.records.ids[first]
+
+    def _review_columns(self) -> dict[str, pa.Array]:
+        """Each record's study, by the id of its first report, and its PDFs, if any has some."""
+        records, studies, files = self.state.records, Studies(self.state), by_record(self.state)
+        reports = (studies.reports(record) for record in self.records)
+        attached = (files.get(records.first_copy[record], ()) for record in self.records)
+        found = {
+            STUDY: [records.ids[own[0]] if len(own) > 1 else "" for own in reports],
+            f"{PREFIX}pdf": ["; ".join(entry.name for entry in own) for own in attached],
+        }
+        return {name: texts(cells) for name, cells in found.items() if any(cells)}
 
     def _visible(self, question: Question, record: int) -> list[Decision]:
         history = self.state.history(question, record)
@@ -143,7 +155,7 @@ class Export:
                 "labels": question.labels_of(entry.classes),
                 "by": entry.labeller,
                 "from": entry.origin,
-                "time": round(entry.time),
+                "time": int(entry.time),
                 "chosen": entry.chosen,
             }
             | {name: text for name in ("note", "reason") if (text := getattr(entry, name))}
@@ -166,7 +178,7 @@ class Export:
 
 
 def setup(state: State) -> dict[str, Any]:
-    """The columns that were read, and the questions much as `questions=` takes them."""
+    """The columns that were read, the questions much as `questions=` takes them, and sources."""
     names = {question.number: question.name for question in state.questions}
 
     def under(question: Question, parent: str | None) -> dict[str, Any]:
@@ -187,7 +199,7 @@ def setup(state: State) -> dict[str, Any]:
         for question in state.questions
     ]
     read = {key: state.settings["columns"][key] for key in ("text", "document", "group")}
-    return {"columns": read, "questions": questions}
+    return {"columns": read, "questions": questions, "sources": search_details(state)}
 
 
 def _remarks(cells: Mapping[str, Any]) -> list[str]:

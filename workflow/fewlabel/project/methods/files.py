@@ -9,17 +9,22 @@ import pyarrow as pa
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.storage.provenance import checksum
-from fewlabel.ingest.formats.registry import refuse_unused
+from fewlabel.ingest.formats.registry import read_table, refuse_unused
 from fewlabel.ingest.records import read_records
+from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.source_settings import reading_settings
 from fewlabel.ingest.userfile import read_labelled
+from fewlabel.project.duplicates import fullest_copy
 from fewlabel.project.files import tables
+from fewlabel.project.files.columns import our_cells
 from fewlabel.project.files.export import Export
 from fewlabel.project.files.from_export import add_export, is_export
 from fewlabel.project.files.returned import ReturnedFile
-from fewlabel.project.files.sources import FileImport, last_imports
+from fewlabel.project.files.sources import NEW, FileImport, last_imports
 from fewlabel.project.opened import OpenProject
+from fewlabel.project.review.searches import DETAILS, contradicts, describe_source, details_by_file
+from fewlabel.project.review.selections import select
 from fewlabel.project.state import State
 from fewlabel.project.store.backups import write_backup
 
@@ -33,30 +38,59 @@ def add_files(
     source: str | None = None,
 ) -> list[str]:
     """Read input files into a project, and return notes on them."""
-    settings, notes = reading_settings(files, options), list[str]()
+    reading = {key: value for key, value in options.items() if key not in DETAILS}
+    settings, notes = reading_settings(files, reading), list[str]()
     paths = [Path(path).expanduser() for path in settings.path]
+    given = {key: value for key, value in options.items() if key in DETAILS}
+    details = details_by_file(given, max(len(paths), 1))
     if settings.included or not paths:
-        parsed = read_records(settings)
-        return list(FileImport(state, paths[0], parsed).run(source).notes)
+        entry = FileImport(state, paths[0], read_records(settings)).run(source)
+        describe_source(state, state.sources[entry.source or 0], **details[0])
+        return list(entry.notes)
     refuse_unused(settings, paths)
     for place, path in enumerate(paths):
-        # The options are for the first file, and hints for the others.
-        first = state.question(required=False)
-        update: dict[str, Any] = {"known_classes": [*first.classes, *first.aliases]}
-        columns = settings.columns().model_copy(
-            update=update | ({"positive": None} if place else {})
-        )
+        columns = _columns_for(state, path, settings.columns(), is_first=not place)
         exported, digest = is_export(path, columns), checksum(path)
-        same = next((n for n in last_imports(state).values() if n.sha256 == digest), None)
+        # A file that is said to be from another database or update is no earlier file again.
+        fitting = [
+            entry
+            for number, entry in last_imports(state).items()
+            if not contradicts(state, state.sources[number], details[place])
+        ]
+        same = next((entry for entry in fitting if entry.sha256 == digest), None)
         if same is not None and source is None:
             if same.name != path.name:
                 notes.append(f"{path.name}: this is {same.name} again, so nothing was added.")
+            entry = same
         elif exported:
+            if any(value is not None for value in details[place].values()):
+                raise InputError(
+                    f"{path.name}: a project's export has sources of its own. Add it as it is, and "
+                    "then describe each of those."
+                )
             notes += add_export(state, path, columns)
+            continue
         else:
             parsed = read_labelled(InputFile(path, columns, strict=not place), need_labels=False)
-            notes += FileImport(state, path, parsed).run(source).notes
+            is_new = source is None and all(entry.name != path.name for entry in fitting)
+            entry = FileImport(state, path, parsed).run(NEW if is_new else source)
+            notes += entry.notes
+        describe_source(state, state.sources[entry.source or 0], **details[place])
     return notes
+
+
+def _columns_for(state: State, path: Path, given: Columns, is_first: bool) -> Columns:
+    """How to read a file. The options are for the first of several, and hints for the others."""
+    columns = given if is_first else given.model_copy(update={"positive": None})
+    own = state.settings.get("columns", {}).get("label")
+    if own and not (given.label or given.ignore_labels):
+        first_row = next(read_table(InputFile(path, columns, strict=False)).records, None)
+        fields = first_row.fields if first_row else {}
+        # The project's own label column may bring a new class.
+        if set(own) <= fields.keys() and not our_cells(fields):
+            return columns.model_copy(update={"label": own})
+    first = state.question(required=False)
+    return columns.model_copy(update={"known_classes": [*first.classes, *first.aliases]})
 
 
 class Files(OpenProject):
@@ -73,7 +107,8 @@ class Files(OpenProject):
         Args:
             files: One file or several.
             source: "new", or the name of the source that the file is, to overrule that.
-            **options: Those of `fewlabel.read`.
+            **options: Those of `fewlabel.read`; and `database`, `searched`, `origin` and `update`,
+                as in `describe_search`, each for all the files or as a list with one for each.
         """
         with self.changing("added a file") as state:
             return add_files(state, files, options, source)
@@ -96,9 +131,31 @@ class Files(OpenProject):
         with self.changing(f"imported {path.name}") as state:
             return ReturnedFile(state, path, by, question=state.question(question)).take_in()
 
-    def export(self, file: File) -> list[str]:
-        """Write every record with its decisions, to .xlsx, .csv, .ris, .jsonl or .parquet."""
-        return self.write_export(Path(file).expanduser())
+    def export(self, file: File, only: str | None = None, question: str | None = None) -> list[str]:
+        """Write records with their decisions, to .xlsx, .csv, .ris, .jsonl or .parquet.
+
+        Args:
+            file: Its name.
+            only: A selection, of which the fullest copy of each record is written: "unique" for
+                all, a class, or in a review "included", which means at the last stage begun.
+                docs/screening.md lists the others. By default, every copy of every record.
+            question: The question that the selection is about.
+        """
+        records = None if only is None else self.selection(only, question)
+        return self.write_export(Path(file).expanduser(), records)
+
+    def selection(self, only: str, question: str | None = None) -> list[int]:
+        """The fullest copy of each record of a selection. Internal to fewlabel."""
+        with self.reading() as state:
+            asked = state.question(question, required=False)
+            return [fullest_copy(state, record) for record in select(state, asked, only)]
+
+    def export_columns(self, records: Sequence[int], by: str | None) -> dict[str, pa.Array]:
+        """Further columns, with a cell for each record. Subclasses add theirs. Internal.
+
+        It is called with no lock held. `by` is as in `Export`.
+        """
+        return {}
 
     def write_export(
         self,
@@ -117,9 +174,10 @@ class Files(OpenProject):
             for question in questions
             if by is None
         }
+        chosen = range(size) if records is None else records
+        further = self.export_columns(chosen, by) | dict(extra or {})
         with self.reading() as state:
-            chosen = range(size) if records is None else records
-            return Export(state, chosen, orders, by, extra or {}).write(path)
+            return Export(state, chosen, orders, by, further).write(path)
 
     def backup(self, file: File) -> None:
         """Write a zip file with the store and the attachments, even while others are at work."""

@@ -1,8 +1,8 @@
-"""The PRISMA diagram of titles and abstracts."""
+"""The PRISMA diagram."""
 
 from starlette.responses import Response
 
-from fewlabel.core.errors import InputError
+from fewlabel.project.review.diagram import svg
 from fewlabel.web.routing import Access, Area
 from fewlabel.web.visit import Visit
 
@@ -12,6 +12,4 @@ area = Area()
 @area.get("/prisma.svg", Access.SIGHTED)
 def prisma(visit: Visit) -> Response:
     """The flow diagram."""
-    if (counts := visit.project.counts().prisma) is None:
-        raise InputError("Only a screening project has a PRISMA diagram.")
-    return visit.render("prisma.svg", counts=counts)
+    return Response(svg(visit.project.flow()), media_type="image/svg+xml")
