@@ -38,7 +38,13 @@ def learning_curves(
         names = labels.labels(level)
         task = labels.task(level, protocol.multi_label, protocol.select_by)
         gold = indicator(names, classes)
-        for piece, seed, all_labels in (point for point in fits if point[0].fit["level"] == level):
+        scored = labels.of_rows("scored", level).astype(bool)
+        for fold, seed, all_labels in (point for point in fits if point[0].fit["level"] == level):
+            piece = fold.among(scored)
+            # Folds are stratified on all rows, so the scored ones may lack a side to rank.
+            one_sided = task.positive is not None and not gold[piece.rows].any(0).all()
+            if not len(piece.rows) or (one_sided and not scored.all()):
+                continue
             weights = np.ones((1, len(piece.rows)), np.float32)
             scores = metrics.weighted_scores(task, gold[piece.rows], piece.prediction, weights)
             size = round(fmean(sizes)) if all_labels else piece.fit["n_labels"]

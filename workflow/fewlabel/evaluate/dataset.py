@@ -72,7 +72,8 @@ class Evaluation:
         task = self.labels.task(level, self.protocol.multi_label, self.protocol.select_by)
         gold = indicator(self.labels.labels(level), task.classes)
         groups = self.labels.of_rows("group", level).astype(int)
-        return Scorer(task, gold, groups, self.draws, self.protocol.seed)
+        scored = self.labels.of_rows("scored", level).astype(bool)
+        return Scorer(task, gold, groups, scored, self.draws, self.protocol.seed)
 
     def predictions_of(self, model: str, level: Level) -> list[FitPredictions]:
         """A model's predictions in every fold and repeat, and for every K that it tried."""
@@ -102,7 +103,10 @@ class Evaluation:
                 for name in resampled.metrics:
                     row = {"metric": name, "scores": resampled.scores[name]}
                     results.add("resamples", [row], **where)
-                heldout += [heldout_table(one, ids, gold, scorer.task.classes) for one in chosen]
+                for fold in chosen:
+                    heldout.append(
+                        heldout_table(fold, ids, gold, scorer.task.classes, scorer.scored)
+                    )
             results.add("comparisons", scorer.comparisons(scores), level=level)
             guesses = scorer.majority(chosen)
             baseline = scorer.leaderboard(scorer.resample(guesses), guesses)

@@ -1,7 +1,7 @@
 """Held-out predictions, put together from the folds and set beside the gold labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,13 @@ class FitPredictions:
     evidence: pa.ChunkedArray
     # What its inner folds predicted for training rows, and their classes.
     inner: tuple[Prediction, np.ndarray] | None = None
+
+    def among(self, wanted: np.ndarray) -> "FitPredictions":
+        """The predictions for the rows that `wanted` flags, of all the dataset's rows."""
+        kept = wanted[self.rows]
+        prediction = Prediction(self.prediction.probabilities[kept], self.prediction.labels[kept])
+        evidence = self.evidence.filter(kept)
+        return replace(self, rows=self.rows[kept], prediction=prediction, evidence=evidence)
 
 
 def read_predictions(paths: Sequence[Path], classes: list[str]) -> list[FitPredictions]:
@@ -82,7 +89,11 @@ def pooled(pieces: Sequence[FitPredictions]) -> tuple[np.ndarray, Prediction]:
 
 
 def heldout_table(
-    piece: FitPredictions, ids: list[str], gold: list[list[str]], classes: list[str]
+    piece: FitPredictions,
+    ids: list[str],
+    gold: list[list[str]],
+    classes: list[str],
+    scored: np.ndarray,
 ) -> pa.Table:
     """A fit's rows of `results/heldout/<dataset>.parquet`."""
     n = len(piece.rows)
@@ -100,5 +111,6 @@ def heldout_table(
                 for name, column in zip(classes, piece.prediction.probabilities.T, strict=True)
             },
             "evidence": piece.evidence,
+            "scored": scored[piece.rows],
         }
     )

@@ -23,6 +23,8 @@ class Scorer:
     task: Task
     gold: np.ndarray
     groups: np.ndarray
+    # The rows that count. Those that a model or a person picked out would bias a score.
+    scored: np.ndarray
     draws: int
     seed: int
 
@@ -37,7 +39,8 @@ class Scorer:
         """Each metric on every resample, with the folds pooled and the repeats averaged."""
         repeats = []
         for repeat in sorted({piece.fit["repeat"] for piece in pieces}):
-            rows, prediction = pooled([piece for piece in pieces if piece.fit["repeat"] == repeat])
+            folds = [piece.among(self.scored) for piece in pieces if piece.fit["repeat"] == repeat]
+            rows, prediction = pooled(folds)
             if (key := rows.tobytes()) not in self._bootstraps:
                 self._bootstraps[key] = self.bootstrap(rows)
             repeats.append(
@@ -75,7 +78,7 @@ class Scorer:
         }
         rows = []
         for piece in pieces:
-            if (fit := piece.fit)["k"] is not None:
+            if (fit := piece.fit)["k"] is not None and self.scored[piece.rows].any():
                 score = self.resample([piece]).estimate(self.task.metric)
                 rows.append(
                     {name: fit[name] for name in ("fold", "repeat", "k", "dev_score")}
@@ -115,12 +118,12 @@ class Scorer:
 
     def majority(self, pieces: Sequence[FitPredictions]) -> list[FitPredictions]:
         """What always answering the commonest class among a fold's other rows would predict."""
-        guesses = []
+        guesses, overall = [], self.gold[self.scored].mean(0)
         for piece in pieces:
-            others = np.delete(self.gold, piece.rows, 0)
-            shares = (others if len(others) else self.gold).mean(0)
+            others = self.gold[np.setdiff1d(np.flatnonzero(self.scored), piece.rows)]
+            shares = others.mean(0) if len(others) else overall
             labels = np.arange(len(shares)) == shares.argmax()
             # The same probability in every fold, or the pooled folds would seem to rank.
-            rows = (np.tile(guess, (len(piece.rows), 1)) for guess in (self.gold.mean(0), labels))
+            rows = (np.tile(guess, (len(piece.rows), 1)) for guess in (overall, labels))
             guesses.append(replace(piece, prediction=Prediction(*rows)))
         return guesses

@@ -1,6 +1,7 @@
 """One model's held-out predictions on one level, beside the texts that they are about."""
 
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from fewlabel.text.split.labels import LabelTable
 
 @dataclass
 class HeldOut:
-    """The scored rows of one level, in the dataset's order, from the first repeat."""
+    """The tested rows of one level, in the dataset's order, from the first repeat."""
 
     table: pa.Table
     task: Task
@@ -26,6 +27,22 @@ class HeldOut:
     probabilities: np.ndarray
     texts: list[str]
     groups: list[int]
+    # Which of them the scores rest on.
+    scored: np.ndarray
+
+    def scored_rows(self) -> "HeldOut":
+        """Only the rows that the scores rest on, for plots that must agree with those."""
+        kept = self.scored
+        return HeldOut(
+            self.table.filter(kept),
+            self.task,
+            self.gold[kept],
+            self.labels[kept],
+            self.probabilities[kept],
+            list(compress(self.texts, kept)),
+            list(compress(self.groups, kept)),
+            kept[kept],
+        )
 
 
 def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: str) -> HeldOut:
@@ -45,6 +62,7 @@ def read_heldout(heldout: Path, labels: Path, tokens: Path, model: str, level: s
         np.column_stack([table[f"p_{name}"].to_numpy() for name in task.classes]),
         [texts[row] for row in rows],
         known.of_rows("named", unit)[rows].tolist(),
+        table["scored"].to_numpy(),
     )
 
 

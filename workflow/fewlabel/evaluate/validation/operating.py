@@ -21,6 +21,7 @@ def operating_points(
     `threshold` is the saved model's, which was chosen in the same way. As in `predict`, no
     `flagged` row is accepted.
     """
+    folds = [(points, fold.among(scorer.scored)) for points, fold in folds]
     task, tested = scorer.task, np.concatenate([fold.rows for _, fold in folds])
     gold, bootstrap = scorer.gold[tested], scorer.bootstrap(tested)
     given = np.vstack([points.relabel(task, fold.prediction).labels for points, fold in folds])

@@ -17,7 +17,8 @@ def subgroup_scores(
     scorer: Scorer, folds: Sequence[FitPredictions], columns: Mapping[str, np.ndarray]
 ) -> Rows:
     """A row for each column, value and metric that is defined there."""
-    task, (tested, prediction), rows = scorer.task, pooled(folds), []
+    task, rows = scorer.task, []
+    tested, prediction = pooled([fold.among(scorer.scored) for fold in folds])
     for column, values in columns.items():
         for value in sorted(set(values[tested])):
             inside = values[tested] == value
