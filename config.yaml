@@ -52,6 +52,7 @@ models:
   stack: {family: stack}
   stack-encoder: {family: stack, encoder: {}}
   student: {family: student}
+  live: {family: live}
   encoder-svm: {family: encoder}
   fasttext: {family: fasttext}
 

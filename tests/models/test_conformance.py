@@ -65,7 +65,7 @@ def check(name, classifier, context, everything, folder):
     moved = fewlabel.load(shutil.move(folder / "first", folder / "some other place"))
     assert (moved.predict_proba(texts) == together).all()
     assert (
-        json.loads((folder / "some other place/manifest.json").read_text())["format_version"] == 3
+        json.loads((folder / "some other place/manifest.json").read_text())["format_version"] == 4
     )
 
 
@@ -85,7 +85,7 @@ def test_families_with_extras(name, request, tmp_path):
 
 def test_no_family_is_left_out():
     small = {own["family"] for own in SMALL["models"].values() if "family" in own}
-    named = {"svm", "stack", "multilevel", "fasttext", "encoder", "handcrafted", "student"}
+    named = {"svm", "stack", "multilevel", "fasttext", "encoder", "handcrafted", "student", "live"}
     assert small | named == set(registry.FAMILIES)
 
 

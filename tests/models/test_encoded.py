@@ -11,7 +11,7 @@ import pytest
 import fewlabel
 from fewlabel import TextClassifier
 from fewlabel.core.fitting import FitContext
-from fewlabel.models.stack import frozen
+from fewlabel.models.linear import frozen
 from fewlabel.models.stack.features import FeatureCache
 from fewlabel.models.stack.lineup import KINDS
 from fewlabel.pipeline.memory import build_model
@@ -41,11 +41,11 @@ def test_leave_one_out_scores_equal_those_of_refits(size):
     given = problem(25, size, 2)
     given.descriptions[0, 0] = 1
     targets = given.gold.astype(np.float32)
-    ridge, means = frozen.RidgeSystem(given.vectors, 0.5), frozen._prototypes(given, 2)
+    ridge, means = frozen.RidgeSystem(given.vectors, 0.5), frozen.weighted_prototypes(given, 2)
     for row in range(25):
         rest = np.arange(25) != row
         less = replace(given, vectors=given.vectors[rest], gold=given.gold[rest])
-        expected = given.vectors[row] @ frozen._prototypes(less, 2).weights
+        expected = given.vectors[row] @ frozen.weighted_prototypes(less, 2).weights
         assert means.held_out[row] == pytest.approx(expected, abs=1e-4)
 
         def solved(kept):

@@ -108,7 +108,7 @@ def test_a_migrated_model_is_saved_in_the_current_format_for_others_to_read(fold
     finally:
         os.umask(umask)
     assert [path.stat().st_mode & 0o777 for path in (tmp_path / "new").iterdir()] == [0o644] * 2
-    assert json.loads((tmp_path / "new/manifest.json").read_text())["format_version"] == 3
+    assert json.loads((tmp_path / "new/manifest.json").read_text())["format_version"] == 4
     assert b"Stack" not in (tmp_path / "new/model.safetensors").read_bytes()
     texts = UNSATURATED["texts"]
     assert (fewlabel.load(tmp_path / "new").predict_proba(texts) == old.predict_proba(texts)).all()

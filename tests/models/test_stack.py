@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from fewlabel.core.metrics import Task
+from fewlabel.models.class_sizes import class_shares, with_shares
 from fewlabel.models.curve import budget_contexts
 from fewlabel.models.stack.blend import Blend, MetaFeatures, PairNetwork
 from fewlabel.models.stack.features import Topics
 from fewlabel.models.stack.members import Member, Svm
-from fewlabel.models.stack.shares import class_shares, with_shares
 from support import synthetic
 from support.stages import Prepared, corpus_of, prepare, study
 

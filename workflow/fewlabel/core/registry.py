@@ -7,7 +7,7 @@ from importlib import import_module
 
 READERS = {
     "file": "fewlabel.ingest.reader:FileReader",
-    "project": "fewlabel.ingest.reviewed:ProjectReader",
+    "project": "fewlabel.ingest.reader:ProjectReader",
     "hallmarks": "fewlabel.ingest.corpora.hallmarks:Hallmarks",
     "pubmed-rct": "fewlabel.ingest.corpora.pubmed_rct:PubmedRct",
     "newsgroups": "fewlabel.ingest.corpora.newsgroups:Newsgroups",
@@ -41,6 +41,7 @@ FAMILIES = {
     "fasttext": "fewlabel.models.fasttext:FastText",
     "stack": "fewlabel.models.stack.model:Stack",
     "student": "fewlabel.models.stack.student:Student",
+    "live": "fewlabel.models.live.family:Live",
 }
 # What only the models of earlier formats hold.
 _SUPERSEDED = {"encoder": "fewlabel.text.encoders.format1:SentenceEncoder"}

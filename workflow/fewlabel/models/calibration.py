@@ -15,6 +15,12 @@ _BEND, _KNOTS = 0.7, (0.15, 0.4, 0.7)
 # However little the scores seem to say, they keep their order.
 _MIN_SLOPE = 0.05
 _MIN_THRESHOLD = 0.1
+# With one label a row, the class that wins has the highest probability over its share to this
+# power. On the suite's training rows that gains macro-F1 and costs no accuracy. A share counts as
+# at least the second number times the mean share.
+_RARE_CLASS_POWER, _MIN_SHARE = 0.3, 0.1
+# Fewer rows say too little of how a class's probabilities are spread.
+_MIN_ROWS_FOR_CUT_OFFS = 30
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -53,7 +59,7 @@ class Calibrator(Estimator, tag="calibrator"):
 
     def fit(self, task: Task, scores: np.ndarray, gold: np.ndarray) -> Self:
         """Calibrate, and set the thresholds that are best if the probabilities are right."""
-        self.task_ = task
+        self.task_, self.boosts_ = task, np.ones(1)
         self._calibrate(scores.astype(float), gold)
         probabilities = self.probabilities(scores)
         self.thresholds_ = np.full(len(task.classes), 0.5)
@@ -66,6 +72,25 @@ class Calibrator(Estimator, tag="calibrator"):
             share, wanted, other = gold.mean(0), task.positive, 1 - task.positive
             cut = share[other] * f1[wanted] / 2 + share[wanted] * (1 - f1[other] / 2)
             self.thresholds_[[wanted, other]] = cut, 1 - cut
+        return self
+
+    def fit_unlabelled(self, task: Task, logits: np.ndarray) -> Self:
+        """Take `logits` as calibrated already, and set cut-offs that give rare classes their due.
+
+        They are those of rows that stand for all text, and need no label. So a class with two
+        examples, or none, gets the cut-off that its probabilities call for.
+        """
+        self.task_, self.knots_, self.bends_ = task, np.empty(0), np.empty(0)
+        self.slopes_, self.offsets_, self.boosts_ = np.ones(1), np.zeros(1), np.ones(1)
+        probabilities, classes = self.probabilities(logits), len(task.classes)
+        self.thresholds_ = np.full(classes, 0.5)
+        if task.multi_label and len(logits) >= _MIN_ROWS_FOR_CUT_OFFS:
+            hits = np.sort(probabilities, 0)[::-1].cumsum(0)
+            expected_f1 = 2 * hits / (np.arange(1, len(hits) + 1)[:, None] + hits[-1])
+            self.thresholds_ = np.maximum(expected_f1.max(0) / 2, _MIN_THRESHOLD)
+        elif classes > 2 and len(logits) >= _MIN_ROWS_FOR_CUT_OFFS:
+            shares = np.maximum(probabilities.mean(0), _MIN_SHARE / classes)
+            self.boosts_ = shares**-_RARE_CLASS_POWER
         return self
 
     def _calibrate(self, scores: np.ndarray, gold: np.ndarray) -> None:
@@ -117,15 +142,23 @@ class Calibrator(Estimator, tag="calibrator"):
         widths = np.diff(self.knots_, append=np.inf)
         return np.clip(scores[:, :, None] - self.knots_, 0, widths)
 
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        """A calibrated logit for each row and class."""
+        return (scores + self._stretches(scores) @ self.bends_) * self.slopes_ + self.offsets_
+
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """A probability for each row and class."""
-        logits = (scores + self._stretches(scores) @ self.bends_) * self.slopes_ + self.offsets_
+        logits = self.logits(scores)
         return sigmoid(logits) if self.task_.multi_label else softmax(logits)
 
     def predict(self, scores: np.ndarray) -> Prediction:
         """Probabilities, and the labels that follow from them."""
         probabilities = self.probabilities(scores)
-        margins = probabilities - self.thresholds_
+        return Prediction(probabilities, self.decide(probabilities))
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        """The flags of the classes that these probabilities predict."""
+        margins = probabilities * self.boosts_ - self.thresholds_
         if self.task_.multi_label:
-            return Prediction(probabilities, margins >= 0)
-        return Prediction(probabilities, margins.argmax(1)[:, None] == np.arange(margins.shape[1]))
+            return margins >= 0
+        return margins.argmax(1)[:, None] == np.arange(margins.shape[1])

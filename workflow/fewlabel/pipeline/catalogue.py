@@ -63,15 +63,20 @@ class Catalogue:
         entry = look_up(table, parameters.pop(kind, None), f"{section}.{name}.{kind}")
         return self._build(entry, parameters, f"{section}.{name}")
 
-    def _complete_encoder(self, given: dict[str, Any], known: Mapping[str, Any]) -> None:
-        """Hand the config's settings to a model that has an encoder."""
+    def _complete_model(self, given: dict[str, Any], known: Mapping[str, Any]) -> None:
+        """Hand the config's and the dataset's settings to a model that can have an encoder."""
         encoder = given.get("encoder", None if known["encoder"].default is None else {})
+        shared: dict[str, Any] = {
+            "keywords": self.dataset.keywords,
+            "parents": self.dataset.parents,
+        }
         if isinstance(encoder, Mapping):
             given["encoder"] = {"device": self.config.device, **encoder}
-            shared = {"effort": self.config.effort, "descriptions": self.dataset.descriptions}
-            given |= {
-                name: given.get(name, value) for name, value in shared.items() if name in known
-            }
+            shared["effort"] = self.config.effort
+        # The live model also reads descriptions as words.
+        if isinstance(encoder, Mapping) or "screening" in known:
+            shared["descriptions"] = self.dataset.descriptions
+        given |= {name: given.get(name, value) for name, value in shared.items() if name in known}
 
     def _build(self, entry: str, parameters: Mapping[str, Any], key: str) -> Any:
         cls, given = registry.resolve(entry), dict(parameters)
@@ -90,6 +95,6 @@ class Catalogue:
         if "device" in known:
             given.setdefault("device", self.config.device)
         if "encoder" in known:
-            self._complete_encoder(given, known)
+            self._complete_model(given, known)
         with naming(key, known):
             return _adapter(cls).validate_python(given)

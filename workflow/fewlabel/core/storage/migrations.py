@@ -5,6 +5,7 @@ here. Renaming, adding or reinterpreting a field takes a new step at the end of 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 Node = dict[str, Any]
@@ -56,11 +57,17 @@ _TAGS_OF_FORMAT_1 = {
     "Topics": "features/topics",
     "Encoded": "features/encoded",
 }
-# Fields that format 3 added, with the values that give an earlier object's behaviour. Parameters
+# Fields that a format added, with the values that give an earlier object's behaviour. Parameters
 # whose plain default does that need no entry.
 _ADDED_IN_FORMAT_3: dict[str, Node] = {
     "family/multilevel": {"block_weights": {"dict": []}},
     "model": {"class_counts": None, "familiarity": None, "operating_points": {"dict": []}},
+}
+_NO_KEYWORDS_OR_PARENTS: Node = {"keywords": {"dict": []}, "parents": {"dict": []}}
+_ADDED_IN_FORMAT_4: dict[str, Node] = {
+    "calibrator": {"boosts_": 1.0},
+    "family/stack": _NO_KEYWORDS_OR_PARENTS | {"partner_": None},
+    "family/student": _NO_KEYWORDS_OR_PARENTS,
 }
 
 
@@ -75,13 +82,17 @@ def _from_1_to_2(node: Node) -> Node:
     return node
 
 
-def _from_2_to_3(node: Node) -> Node:
-    if added := _ADDED_IN_FORMAT_3.get(node.get("tag", "")):
+def _with_fields(added_by_tag: dict[str, Node], node: Node) -> Node:
+    if added := added_by_tag.get(node.get("tag", "")):
         return node | {"fields": added | node["fields"]}
     return node
 
 
-_STEPS: list[Callable[[Node], Node]] = [_from_1_to_2, _from_2_to_3]
+_STEPS: list[Callable[[Node], Node]] = [
+    _from_1_to_2,
+    partial(_with_fields, _ADDED_IN_FORMAT_3),
+    partial(_with_fields, _ADDED_IN_FORMAT_4),
+]
 FORMAT_VERSION = len(_STEPS) + 1
 
 

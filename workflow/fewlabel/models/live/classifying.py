@@ -1,165 +1,183 @@
-"""Which records are most worth a label: first a cover of the pool, then the uncertain ones.
+"""The live model when classifying: what labels add to the evidence that needs none.
 
-The constants were chosen on the training rows of the suite's tasks.
+The constants were chosen on the training rows of the suite's tasks and coding studies.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
 
-from fewlabel.models.stack import frozen
-from fewlabel.text.features.hashed import HashedTfidf
+from fewlabel.core import ragged
+from fewlabel.core.stored import Stored
+from fewlabel.models.calibration import Calibrator
+from fewlabel.models.linear import frozen
+from fewlabel.models.live.examples import Examples, Pool
+from fewlabel.models.live.mentions import Mentions
+from fewlabel.models.live.rows import Rows, reference_sample
+from fewlabel.models.live.unlabelled import Scale, Unlabelled
+from fewlabel.models.live.weights import Evidence, Weights, prior_logits
+from fewlabel.text.features.certainty import DENIED
+from fewlabel.text.features.occurrences import ABSENT, credit
+from fewlabel.text.features.statements import StatedWords, Statements
 
 # The words' share of the kernel once there are vectors, and the ridge penalty.
-WORDS, PENALTY = 0.4, 0.5
-# The weight of the prototypes' cosines, with their descriptions, beside the ridge's scores.
-PROTOTYPES = 1.0
-# Records that cover the pool come first: this many, or two for each class, up to the second number.
-COVER, MAX_COVER = 10, 60
-# A choice is made among this many unread records at most, by a model of the latest labels.
-MAX_CANDIDATES, MAX_LABELS = 3000, 1500
-# Of the most uncertain records, the most typical are preferred.
-SHORTLIST = 5
-# With fewer labels that no model chose, a score says too little.
-MIN_SCORED = 10
+WORD_SHARE, PENALTY = 0.35, 0.5
+# How many labelled examples a class's description counts for in its prototype.
+DESCRIPTION_WEIGHT = 4.0
+# A fit learns from this many labels at most, evenly spaced, and its ridge regression from fewer.
+MAX_LABELS, MAX_RIDGE_LABELS = 5000, 1500
+# With several labels a row, the log-odds of a class for which nothing speaks.
+BASE_LOG_ODDS = -3.3
+# The standard deviation of a class's offset. A parent alone is taken for a rare label, until
+# labels show otherwise: its offset starts lower, and is freer.
+OFFSET, PARENT_OFFSET, PARENT_PENALTY = 1.0, 3.0, 5.0
+_CHUNK_ROWS = 3000
 
 
 @dataclass
-class Fit:
-    """Kernel ridge and prototypes on some labelled records."""
+class HeldOut:
+    """For each labelled record and class, from a fit without that record."""
 
-    records: np.ndarray
-    duals: np.ndarray
-    shares: np.ndarray
-    prototypes: np.ndarray | None
-    # Each labelled record's scores from a fit without it.
-    held_out: np.ndarray
+    logits: np.ndarray
+    probabilities: np.ndarray
+    labels: np.ndarray
 
 
-class Chooser:
-    """Refits on words and frozen vectors, or on words alone."""
+def evenly_spaced(count: int, most: int) -> np.ndarray:
+    """At most `most` of the places from 0 to `count`."""
+    return np.arange(min(count, most)) * count // max(min(count, most), 1)
 
-    def __init__(self, words: HashedTfidf, vectors: np.ndarray | None) -> None:
-        self.words, self.vectors = words, vectors
 
-    def kernel(self, rows: Any, columns: Any) -> np.ndarray:
-        """The similarity of some records to others."""
-        kernel = (self.words.matrix[rows] @ self.words.matrix[columns].T).toarray()
-        if self.vectors is None:
-            return kernel
-        return WORDS * kernel + (1 - WORDS) * self.vectors[rows] @ self.vectors[columns].T
+class ClassModel(Stored, tag="live/classes"):
+    """Kernel ridge regression and prototypes, weighed with the signals of `unlabelled`."""
 
-    def fit(self, records: Sequence[int], gold: np.ndarray, directions: np.ndarray | None) -> Fit:
-        """`directions` holds the descriptions' vectors, if they are ready."""
-        known, gold = np.array(records[-MAX_LABELS:], np.int64), gold[-MAX_LABELS:]
-        shares = ((gold.sum(0) + 0.5) / (len(gold) + 1)).astype(np.float32)
-        inverse = np.linalg.inv(self.kernel(known, known) + PENALTY * np.eye(len(known), dtype="f"))
-        duals = inverse @ (gold - shares)
-        fit = Fit(known, duals, shares, None, gold - duals / inverse.diagonal()[:, None])
-        if self.vectors is not None:
-            described = (
-                np.zeros((len(shares), len(self.vectors.T)), "f")
-                if directions is None
-                else directions
-            )
-            solution = frozen.prototypes(
-                frozen.Problem(self.vectors[known], gold, described, False)
-            )
-            fit.prototypes = PROTOTYPES * solution.weights
-            fit.held_out += PROTOTYPES * solution.held_out
-        return fit
+    def __init__(self, unlabelled: Unlabelled) -> None:
+        self.unlabelled = unlabelled
 
-    def scores(self, fit: Fit, records: np.ndarray) -> np.ndarray:
-        """A score for each class. With several labels a record, a half is the boundary."""
-        scores = fit.shares + self.kernel(records, fit.records) @ fit.duals
-        if self.vectors is not None and fit.prototypes is not None:
-            scores += self.vectors[records] @ fit.prototypes
+    def fit(self, rows: Rows, gold: np.ndarray, reference: Rows) -> Self:
+        """Learn from the class flags of some rows, which may be none.
+
+        `reference` stands for all texts, and sets the scales and the cut-offs.
+        """
+        codebook = self.unlabelled.codebook
+        multi_label = codebook.task.multi_label
+        if not multi_label:  # a row of a class that the task lacks says nothing
+            rows, gold = rows[np.flatnonzero(gold.any(1))], gold[gold.any(1)]
+        self.shares_ = ((gold.sum(0) + 0.5) / (len(gold) + 1)).astype(np.float32)
+        problem = frozen.Problem(rows.vectors, gold, self.unlabelled.directions, multi_label)
+        means = frozen.weighted_prototypes(problem, DESCRIPTION_WEIGHT)
+        self.prototypes_ = means.weights.astype(np.float32)
+        self.prototype_scale_ = Scale.of(reference.vectors @ self.prototypes_, multi_label)
+        held_out = self._evidence_from(rows, self._fit_ridge(rows, gold), means.held_out)
+
+        typical, parents = self._evidence(reference), codebook.has_children
+        base = BASE_LOG_ODDS if multi_label else -prior_logits(typical.signals, False).mean(0)
+        offsets = base - PARENT_PENALTY * parents
+        deviations = np.where(parents, PARENT_OFFSET, OFFSET)
+        self.weights_ = Weights().fit(held_out, gold, multi_label, offsets, deviations)
+        self.calibrator_ = Calibrator().fit_unlabelled(codebook.task, self.weights_.logits(typical))
+        return self
+
+    def _fit_ridge(self, rows: Rows, gold: np.ndarray) -> np.ndarray:
+        """Fit, and give each row's scores from a fit without it.
+
+        The kernel has a constant term, whose part is left out of the scores, since the offsets
+        know better how common each class is.
+        """
+        chosen = evenly_spaced(len(rows), MAX_RIDGE_LABELS)
+        some, targets = rows[chosen], gold[chosen] - self.shares_
+        penalty = PENALTY * np.eye(len(some), dtype=np.float32)
+        inverse = np.linalg.inv(some.kernel(some, WORD_SHARE) + 1 + penalty)
+        duals = inverse @ targets
+        self.ridge_ = some.planes(duals, WORD_SHARE)
+        errors = duals / inverse.diagonal()[:, None]
+        constants = duals.sum(0) - inverse.sum(0)[:, None] * errors
+        scores = self.ridge_.scores(rows)
+        scores[chosen] = targets - errors - constants
         return scores
 
-    def cover(self, candidates: np.ndarray, known: np.ndarray, count: int) -> list[int]:
-        """Greedy facility location: each next record is the one that most others are new to."""
-        some = candidates[: max(MAX_CANDIDATES // 3, count)]
-        similarity = self.kernel(some, some)
-        np.fill_diagonal(similarity, 0)
-        nearest, chosen = self.kernel(some, known).max(1, initial=0), list[int]()
-        for _ in range(min(count, len(some))):
-            gains = np.maximum(similarity - nearest, 0).sum(1)
-            gains[chosen] = -1
-            chosen.append(int(gains.argmax()))
-            nearest = np.maximum(nearest, similarity[chosen[-1]])
-        return some[chosen].tolist()
+    def _evidence(self, rows: Rows) -> Evidence:
+        return self._evidence_from(rows, self.ridge_.scores(rows), rows.vectors @ self.prototypes_)
 
-    def uncertain(
-        self, fit: Fit, candidates: np.ndarray, count: int, multi_label: bool
-    ) -> list[int]:
-        """Records near a boundary that are like many others there, and unlike each other."""
-        candidates = candidates[: max(MAX_CANDIDATES, count)]
-        scores = self.scores(fit, candidates)
-        if multi_label:
-            margins = np.abs(scores - 0.5).min(1)
-        else:
-            second, best = np.partition(scores, -2, 1)[:, -2:].T
-            margins = best - second
-        shortlist = candidates[np.argsort(margins, kind="stable")[: SHORTLIST * max(count, 10)]]
-        similarity = self.kernel(shortlist, candidates)
-        typical = np.sort(similarity, 1)[:, -11:-1].sum(1)
-        among, chosen = self.kernel(shortlist, shortlist), list[int]()
-        nearest = self.kernel(shortlist, fit.records).max(1, initial=0)
-        for _ in range(min(count, len(shortlist))):
-            worth = (np.maximum(typical, 0) + 1e-6) * (1.01 - nearest)
-            worth[chosen] = -1
-            chosen.append(int(worth.argmax()))
-            nearest = np.maximum(nearest, among[chosen[-1]])
-        return shortlist[chosen].tolist()
+    def _evidence_from(self, rows: Rows, ridge: np.ndarray, cosines: np.ndarray) -> Evidence:
+        codebook, mentions = self.unlabelled.codebook, self.unlabelled.mentions
+        signals = self.unlabelled.signals(rows)
+        signals["ridge"] = ridge * self._ridge_scales
+        signals["prototype"] = self.prototype_scale_(cosines)
+        if codebook.task.multi_label:  # with one label, the softmax compares the classes
+            likeness = (signals["prototype"] + signals["spread"]) / 2
+            signals["lead"] = likeness - likeness.max(1, keepdims=True)
+        if any(codebook.ancestors):
+            signals["relatives"] = ridge @ codebook.relatives
+        return Evidence(signals, mentions.stated(rows.found), mentions.owners)
+
+    @property
+    def _ridge_scales(self) -> np.ndarray:
+        """Without these, a rare class's scores would hardly move."""
+        return 0.5 / np.sqrt(self.shares_ * (1 - self.shares_))
+
+    def logits(self, rows: Rows) -> np.ndarray:
+        """A calibrated logit for each row and class."""
+        return self.weights_.logits(self._evidence(rows))
+
+    def credit(self, statements: Statements, words: StatedWords, wanted: np.ndarray) -> np.ndarray:
+        """What each token adds, as a word and as part of a term, to the classes wanted in its row.
+
+        Args:
+            statements: The texts.
+            words: What the model's rows of words were made with.
+            wanted: A weight for each text and class.
+        """
+        unlabelled, weights, mentions = self.unlabelled, self.weights_, self.unlabelled.mentions
+        by_word = self.ridge_.words * (weights.of("ridge") * self._ridge_scales)
+        by_word += unlabelled.spread_.words * (
+            weights.of("spread") / unlabelled.spread_scale_.deviation
+        )
+        rows, columns = ragged.owners(statements.bounds), words.token_columns(statements)
+        total = credit(columns, rows, words.transform(statements), by_word.T, wanted)
+
+        terms = mentions.terms
+        by_term = mentions.term_weights(weights.of("affirmed"), weights.of("shared words"))
+        stated = mentions.stated(terms.find(statements)).multiply(wanted[:, mentions.owners])
+        by_stem = stated.multiply((by_term + weights.terms_) / terms.sizes).tocsr() @ terms.stems
+        # A denied word is evidence only for a term that is itself a denial.
+        of_denials = np.append(terms.reversed @ terms.stems > 0, False)
+        columns = terms.index.transform(statements.stems)
+        meant = (columns != ABSENT) & ((statements.certainties > DENIED) | of_denials[columns])
+        if meant.any():
+            total[meant] += by_stem[rows[meant], columns[meant]]
+        return total
 
 
-def cover_size(classes: int) -> int:
-    """How many labels it takes before uncertainty means anything."""
-    return min(max(COVER, 2 * classes), MAX_COVER)
+class ClassFitter:
+    """Fits models on some of a pool's records. All that needs no label is done once, here."""
 
+    def __init__(self, pool: Pool, examples: Examples) -> None:
+        codebook, (vectors, directions) = examples.codebook, examples.encoded(len(pool.texts))
+        mentions = Mentions(codebook, pool.english)
+        self.rows = Rows(pool.stated_matrix, vectors, mentions.terms.find(pool.statements))
+        self.reference = self.rows[reference_sample(pool.texts)]
+        self.unlabelled = Unlabelled(codebook, mentions, directions).fit(self.reference)
 
-def decide(scores: np.ndarray, multi_label: bool) -> np.ndarray:
-    """The flags of the predicted classes."""
-    return scores > 0.5 if multi_label else scores.argmax(1)[:, None] == np.arange(scores.shape[1])
+    def fit(self, records: np.ndarray, gold: np.ndarray) -> ClassModel:
+        """The model of these records' class flags."""
+        kept = evenly_spaced(len(records), MAX_LABELS)
+        return ClassModel(self.unlabelled).fit(self.rows[records[kept]], gold[kept], self.reference)
 
+    def logits(self, model: ClassModel, records: np.ndarray) -> np.ndarray:
+        """A logit for each record and class. A large pool is never copied whole."""
+        chunks = np.array_split(records, len(records) // _CHUNK_ROWS + 1)
+        return np.vstack([model.logits(self.rows[chunk]) for chunk in chunks])
 
-def estimate(
-    chooser: Chooser,
-    records: list[int],
-    gold: np.ndarray,
-    unbiased: np.ndarray,
-    directions: np.ndarray | None,
-    multi_label: bool,
-) -> dict[str, Any] | None:
-    """The share of `unbiased` records whose labels a fit without them gets exactly right.
-
-    It comes with its Wilson interval, and with what it has gained since half of the labels.
-    """
-    from scipy.stats import binomtest
-
-    records, gold, unbiased = records[-MAX_LABELS:], gold[-MAX_LABELS:], unbiased[-MAX_LABELS:]
-    if unbiased.sum() < MIN_SCORED:
-        return None
-    held_out = chooser.fit(records, gold, directions).held_out
-    right = (decide(held_out, multi_label) == gold).all(1)[unbiased]
-    known, halves = np.array(records), []
-    for seed in range(3):
-        side, scores = np.random.default_rng(seed).permutation(len(gold)) % 2 == 0, held_out.copy()
-        for half in (side, ~side):
-            fit = chooser.fit(known[~half].tolist(), gold[~half], directions)
-            scores[half] = chooser.scores(fit, known[half])
-        halves.append((decide(scores, multi_label) == gold).all(1)[unbiased])
-    gains = right - np.mean(halves, 0)
-    low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
-    margin = 2 * max(gains.std(), 0.1) / len(gains) ** 0.5
-    return {
-        "accuracy": float(right.mean()),
-        "ci_low": float(low),
-        "ci_high": float(high),
-        "records": len(right),
-        "gain_from_doubling": float(gains.mean()),
-        # Whether doubling the labels gained over two points, or None if that is not clear.
-        "more_labels_pay": None if abs(gains.mean() - 0.02) < margin else bool(gains.mean() > 0.02),
-    }
+    def cross_fit(self, records: np.ndarray, gold: np.ndarray, folds: np.ndarray) -> HeldOut:
+        """What a fit on the other folds alone says of each record."""
+        found = HeldOut(np.zeros(gold.shape), np.zeros(gold.shape), np.zeros(gold.shape, bool))
+        for fold in np.unique(folds):
+            held = folds == fold
+            model = self.fit(records[~held], gold[~held])
+            found.logits[held] = self.logits(model, records[held])
+            prediction = model.calibrator_.predict(found.logits[held])
+            found.probabilities[held] = prediction.probabilities
+            found.labels[held] = prediction.labels
+        return found

@@ -1,184 +1,201 @@
 """The live model, as a project uses it: refitted on a fixed pool of texts after every decision."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from collections.abc import Callable, Collection
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from fewlabel.core.labels import indicator
-from fewlabel.core.metrics import Task
-from fewlabel.ingest.dataset.documents import Document
 from fewlabel.models.calibration import Calibrator
-from fewlabel.models.live import classifying
-from fewlabel.models.live.screening import Ranking, Screener
-from fewlabel.text.features.hashed import HashedTfidf
-from fewlabel.text.features.ngrams import spread
-from fewlabel.text.preprocess.tokens import tokenise
+from fewlabel.models.live import choosing, relevance
+from fewlabel.models.live.classifying import ClassFitter, ClassModel, HeldOut
+from fewlabel.models.live.estimate import MIN_SCORED, estimate
+from fewlabel.models.live.examples import Examples, Pool
+from fewlabel.models.live.keywords import suggest_keywords
+from fewlabel.models.live.screening import SCREENED_CHARACTERS, Criteria, Ranking, Screener
+from fewlabel.text.features.statements import Statements
 
+__all__ = ["MIN_SCORED", "SCREENED_CHARACTERS", "Choice", "Examples", "Learner", "Pool"]
+
+T = TypeVar("T")
 Choice = tuple[int, Literal["ranked", "cover", "uncertain", "random"]]
 EVIDENCE_WORDS = 6
-# Screening encodes this much of a record's title and abstract.
-SCREENED_CHARACTERS = 480
-
-
-@dataclass
-class Examples:
-    """All that is known of one question. Records are named by their places in the pool."""
-
-    # Each class's description. A screening question's criteria describe its positive class.
-    classes: Mapping[str, str]
-    positive: str | None
-    multi_label: bool
-    seed: int
-    # The records' labels, in the order in which they were read.
-    labelled: Mapping[int, tuple[str, ...]]
-    keywords: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # The parent of each class that has one. A record may be labelled with a parent alone.
-    parents: Mapping[str, str] = field(default_factory=dict)
-    # The encoder's vectors of the pool and of the classes' descriptions, once they are ready.
-    vectors: np.ndarray | None = None
-    directions: np.ndarray | None = None
-
-    @property
-    def gold(self) -> np.ndarray:
-        """A row of class flags for each labelled record."""
-        return indicator(list(self.labelled.values()), list(self.classes))
-
-
-class Pool:
-    """A project's texts, with the features that all its questions share."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = texts
-
-    @cached_property
-    def words(self) -> HashedTfidf:
-        """The texts' words and word pairs."""
-        return HashedTfidf(self.texts)
+# A labelled record is scored by a fit on the other folds. Its fold is set by when it was read.
+FOLDS = 5
 
 
 class Learner:
-    """One question's model. It keeps work between refits, and is for one thread at a time."""
+    """One question's model. It keeps work between refits, and is for one thread at a time.
+
+    A question with a positive class is screened: its records are ranked. Any other is classified.
+    Every method takes the question's `examples` as they stand, and names records by their places
+    in the pool. Classes come in the order of `examples.classes`.
+    """
 
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
-        self._screener: Screener | None = None
+        self._vectors: np.ndarray | None = None
+        self._kept: dict[str, tuple[Any, Any]] = {}
+
+    def _keep(self, name: str, key: Any, compute: Callable[[], T]) -> T:
+        """What `compute` gives, which is called again only when `key` has changed."""
+        if name not in self._kept or self._kept[name][0] != key:
+            self._kept.pop(name, None)  # free it first
+            self._kept[name] = key, compute()
+        kept: T = self._kept[name][1]
+        return kept
+
+    def _setting(self, examples: Examples) -> tuple[Any, ...]:
+        """All that a fit depends on, apart from the labels. New vectors outdate all kept work."""
+        if examples.vectors is not self._vectors:
+            self._vectors, self._kept = examples.vectors, {}
+        directions = None if examples.directions is None else examples.directions.tobytes()
+        return examples.codebook, examples.positive, examples.seed, directions
+
+    def _fitted(self, name: str, examples: Examples, compute: Callable[[], T]) -> T:
+        return self._keep(name, (self._setting(examples), list(examples.labelled.items())), compute)
+
+    def _screener(self, examples: Examples) -> Screener:
+        self._setting(examples)
+        pool, vectors = self.pool, examples.encoded(len(self.pool.texts))[0]
+        return self._keep("screener", None, lambda: Screener(pool.words, pool.texts, vectors))
 
     def _ranking(self, examples: Examples) -> Ranking | None:
-        positive = examples.positive or ""
-        if self._screener is None or self._screener.vectors is not examples.vectors:
-            self._screener = None  # free its kernel first
-            self._screener = Screener(self.pool.words, self.pool.texts, examples.vectors)
-        row = list(examples.classes).index(positive)
-        direction = None if examples.directions is None else examples.directions[row]
-        relevant = {record: positive in labels for record, labels in examples.labelled.items()}
-        return self._screener.rank(relevant, examples.classes[positive], direction, examples.seed)
+        screener = self._screener(examples)
+        return self._fitted("ranking", examples, lambda: relevance.rank(screener, examples))
 
-    def _fit(self, examples: Examples) -> tuple[classifying.Chooser, classifying.Fit]:
-        chooser = classifying.Chooser(self.pool.words, examples.vectors)
-        return chooser, chooser.fit(list(examples.labelled), examples.gold, examples.directions)
+    def _cross_ranked(self, examples: Examples) -> tuple[HeldOut, Calibrator]:
+        screener, folds = self._screener(examples), np.arange(len(examples.labelled)) % FOLDS
+        return self._fitted(
+            "cross-ranked", examples, lambda: relevance.cross_fit(screener, examples, folds)
+        )
+
+    def _fitter(self, examples: Examples) -> ClassFitter:
+        setting = self._setting(examples)
+        return self._keep("fitter", setting, lambda: ClassFitter(self.pool, examples))
+
+    def _model(self, examples: Examples) -> ClassModel:
+        fitter = self._fitter(examples)
+        return self._fitted("model", examples, lambda: fitter.fit(examples.records, examples.gold))
+
+    def _cross_fitted(self, examples: Examples) -> HeldOut:
+        fitter, folds = self._fitter(examples), np.arange(len(examples.labelled)) % FOLDS
+        return self._fitted(
+            "cross-fitted",
+            examples,
+            lambda: fitter.cross_fit(examples.records, examples.gold, folds),
+        )
+
+    def prepare(self, examples: Examples) -> None:
+        """Do the slow work that needs no label, so that the first decision does not wait for it."""
+        if examples.positive is None:
+            self._fitter(examples)
+        else:
+            self._screener(examples)
 
     def choose(self, examples: Examples, candidates: np.ndarray, count: int) -> list[Choice]:
         """The `count` candidates to label next, best first, and why each was chosen.
 
         The candidates come in a random order, which is kept where the model knows no better.
         """
+        if not (count := min(count, len(candidates))):
+            return []
         if examples.positive is not None:
             if (ranking := self._ranking(examples)) is None:
                 return [(record, "random") for record in candidates[:count].tolist()]
             best = np.argsort(-ranking.scores[candidates], kind="stable")[:count]
             return [(record, "ranked") for record in candidates[best].tolist()]
-        (chooser, fit), done = self._fit(examples), len(examples.labelled)
         # Another sample each time, so that all of a large pool gets its turn.
-        shuffled = np.random.default_rng([examples.seed, done]).permutation(candidates)
-        wanted = min(count, classifying.MAX_CANDIDATES // 10)
-        chosen: list[Choice]
-        if (
-            done < classifying.cover_size(len(examples.classes))
-            or len(set(examples.labelled.values())) < 2
-        ):
-            chosen = [(record, "cover") for record in chooser.cover(shuffled, fit.records, wanted)]
-        else:
-            uncertain = chooser.uncertain(fit, shuffled, wanted, examples.multi_label)
-            chosen = [(record, "uncertain") for record in uncertain]
-        taken = {record for record, _ in chosen}
-        rest = [record for record in shuffled[: count + wanted].tolist() if record not in taken]
-        chosen += [(record, "cover") for record in rest]
-        return chosen[:count]
+        random = np.random.default_rng([examples.seed, len(examples.labelled)])
+        shuffled, rows = random.permutation(candidates), self._fitter(examples).rows
+        places = choosing.choose(
+            self._model(examples),
+            rows[shuffled[: choosing.MAX_CANDIDATES]],
+            rows[examples.records[-choosing.MAX_KNOWN :]],
+            examples.gold,
+            min(count, choosing.MAX_CANDIDATES // 10),
+        )
+        chosen: list[Choice] = [(int(shuffled[place]), reason) for place, reason in places]
+        rest = np.delete(shuffled, [place for place, _ in places])[: count - len(chosen)]
+        return chosen + [(record, "cover") for record in rest.tolist()]
 
     def scores(self, examples: Examples, records: np.ndarray) -> np.ndarray | None:
-        """A score for each record and class, or None while the model has nothing to go on."""
+        """A score for each record and class, or None while the model has nothing to go on.
+
+        When classifying, these are the probabilities. When screening they give the same order as
+        the probabilities, and take less time.
+        """
         if examples.positive is not None:
-            if (ranking := self._ranking(examples)) is None:
-                return None
-            signs = np.where([name == examples.positive for name in examples.classes], 1, -1)
-            return ranking.scores[records, None] * signs
-        if not examples.labelled and examples.directions is None:
+            ranking = self._ranking(examples)
+            return None if ranking is None else relevance.ranked_logits(ranking, examples, records)
+        fitter = self._fitter(examples)
+        if not (examples.labelled or fitter.unlabelled.directions.any() or fitter.rows.found.nnz):
             return None
-        chooser, fit = self._fit(examples)
-        chunks = np.array_split(records, len(records) // classifying.MAX_CANDIDATES + 1)
-        return np.concatenate([chooser.scores(fit, chunk) for chunk in chunks])
+        return self.probabilities(examples, records)
 
     def probabilities(self, examples: Examples, records: np.ndarray) -> np.ndarray:
-        """For each record and class, the probability that a person would give it that label."""
-        scores = self.scores(examples, records)
-        if scores is None:
-            scores = np.zeros((len(records), len(examples.classes)))
-        return self._calibrator(examples).probabilities(scores - 0.5 * examples.multi_label)
+        """For each record and class, the probability that a person would give it that label.
 
-    def held_out_probabilities(self, examples: Examples) -> np.ndarray:
-        """A row for each labelled record, in their order, from a fit without that record."""
-        found = self.probabilities(examples, np.array(list(examples.labelled), np.int64))
-        if examples.labelled:
-            scores = self.held_out(examples)[1] - 0.5 * examples.multi_label
-            found[-len(scores) :] = self._calibrator(examples).probabilities(scores)
-        return found
-
-    def _calibrator(self, examples: Examples) -> Calibrator:
-        task = Task(list(examples.classes), examples.multi_label, None, "micro_f1")
-        scores = self.held_out(examples)[1] - 0.5 * examples.multi_label
-        return Calibrator(slope=4.0).fit(task, scores, examples.gold[-classifying.MAX_LABELS :])
+        A parent's is that of the parent alone. With nothing to go on, all records get the same.
+        """
+        if examples.positive is not None:
+            logits = relevance.ranked_logits(self._ranking(examples), examples, records)
+            return self._cross_ranked(examples)[1].probabilities(logits)
+        model = self._model(examples)
+        return model.calibrator_.probabilities(self._fitter(examples).logits(model, records))
 
     def decide(self, examples: Examples, scores: np.ndarray) -> np.ndarray:
-        """The flags of the classes that these scores predict."""
-        return classifying.decide(scores, examples.multi_label)
+        """The flags of the classes that these probabilities predict, by each class's cut-off."""
+        if examples.positive is not None:
+            return scores.argmax(1)[:, None] == np.arange(scores.shape[1])
+        return self._model(examples).calibrator_.decide(scores)
 
     def evidence(self, examples: Examples, record: int) -> list[str]:
-        """The words that speak most for the positive class, or else for the likeliest one."""
-        words = self.pool.words
+        """The words that speak most for the positive class, or else for the predicted ones."""
+        corpus = self.pool.corpus([record])
         if examples.positive is not None:
-            if (ranking := self._ranking(examples)) is None:
-                return []
-            weights = ranking.word_weights
+            screener = self._screener(examples)
+            criteria = Criteria.of(examples, screener.vectors)
+            credit = screener.ranker(self._ranking(examples), criteria).credit(corpus, "document")
         else:
-            chooser, fit = self._fit(examples)
-            likeliest = chooser.scores(fit, np.array([record]))[0].argmax()
-            weights = words.matrix[fit.records].T @ fit.duals[:, likeliest]
-        corpus = tokenise([Document(self.pool.texts[record], [0])])
-        products = np.append(words.matrix[[record]].toarray()[0] * weights, 0)
-        credit = spread([products[columns] for columns in words.token_columns(corpus)])
+            probabilities = self.probabilities(examples, np.array([record]))
+            wanted = self.decide(examples, probabilities)
+            wanted = wanted if wanted.any() else probabilities == probabilities.max()
+            credit = self._model(examples).credit(
+                Statements.of(corpus), self.pool.stated_words, wanted.astype(np.float32)
+            )
         credit[corpus.words.stop[corpus.forms]] = 0
         best = [token for token in np.argsort(-credit, kind="stable") if credit[token] > 0]
         return list(dict.fromkeys(corpus.quote(0, t, t + 1).lower() for t in best))[:EVIDENCE_WORDS]
 
-    def held_out(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
-        """The latest labelled records, and each one's scores from a fit without it.
+    def held_out_probabilities(self, examples: Examples) -> np.ndarray:
+        """A row for each labelled record, in their order, from a fit without that record."""
+        if examples.positive is not None:
+            return self._cross_ranked(examples)[0].probabilities
+        return self._cross_fitted(examples).probabilities
 
-        The scores are near 1 for a record's classes, and near 0 for the others.
-        """
-        fit = self._fit(examples)[1]
-        return fit.records, fit.held_out
+    def held_out(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+        """The labelled records, and their `held_out_probabilities`."""
+        return examples.records, self.held_out_probabilities(examples)
 
     def estimate(self, examples: Examples, sample: Collection[int]) -> dict[str, Any] | None:
-        """The accuracy so far on the labelled records of a sample that no model chose."""
+        """The accuracy so far on the labelled records of a sample that no model chose.
+
+        With several labels a record, one counts as right if all its labels are. It is None until
+        `MIN_SCORED` of the sample have a label.
+        """
         scored = np.array([record in sample for record in examples.labelled], bool)
-        return classifying.estimate(
-            classifying.Chooser(self.pool.words, examples.vectors),
-            list(examples.labelled),
-            examples.gold,
-            scored,
-            examples.directions,
-            examples.multi_label,
+        if scored.sum() < MIN_SCORED:
+            return None
+        fitter, held_out = self._fitter(examples), self._cross_fitted(examples).labels
+        key = self._setting(examples), list(examples.labelled.items()), scored.tobytes()
+        return dict(
+            self._keep("estimate", key, lambda: estimate(fitter, examples, held_out, scored))
         )
+
+    def suggest_keywords(self, examples: Examples) -> dict[str, list[str]]:
+        """For each class, up to five words or pairs that find examples which its terms miss.
+
+        A class's terms are its name and its keywords. The best suggestion comes first.
+        """
+        corpus = self.pool.corpus(list(examples.labelled))
+        return suggest_keywords(corpus, examples.gold, examples.codebook)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fewlabel.core.metrics import Task
 from fewlabel.core.stored import Stored
-from fewlabel.models.stack.shares import imbalance
+from fewlabel.models.class_sizes import imbalance
 
 # Standard deviations of the priors: on a member's weight around its prior share, on the sum of
 # the weights, on the weights of other meta-features, on a class's offset, and on the weights of

@@ -11,7 +11,7 @@ import numpy as np
 from fewlabel.core.corpus import Level, concatenate
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.models.classifier import Credit
-from fewlabel.models.stack import frozen
+from fewlabel.models.linear import frozen
 from fewlabel.models.stack.features import FeatureCache, Words
 from fewlabel.models.stack.members import Member, MemberData
 from fewlabel.text.encoders.descriptions import describe_classes

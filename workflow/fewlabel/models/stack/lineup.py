@@ -10,7 +10,7 @@ import numpy as np
 from fewlabel.core.corpus import Level
 from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.training import MAX_SAMPLE
-from fewlabel.models.stack import frozen
+from fewlabel.models.linear import frozen
 from fewlabel.models.stack.encoded import EncodedInputs, FrozenMember, TunedMember
 from fewlabel.models.stack.features import Concepts, FeatureCache, Subwords, Words
 from fewlabel.models.stack.members import (

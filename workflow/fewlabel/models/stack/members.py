@@ -10,10 +10,10 @@ from scipy import sparse
 from fewlabel.core.corpus import Level
 from fewlabel.core.estimator import Estimator
 from fewlabel.core.metrics import Task
+from fewlabel.models.class_sizes import class_shares, with_shares
 from fewlabel.models.classifier import Credit
 from fewlabel.models.linear.svm import Hyperplanes, fit_svms, margins
 from fewlabel.models.stack.features import FeatureCache, Features, Topics
-from fewlabel.models.stack.shares import class_shares, with_shares
 
 # Fits hyperplanes on the given rows.
 Solver = Callable[[np.ndarray], Hyperplanes]

@@ -14,6 +14,7 @@ from fewlabel.core.metrics import Task
 from fewlabel.core.progress import progress
 from fewlabel.models.calibration import Calibrator
 from fewlabel.models.classifier import Classifier, Credit
+from fewlabel.models.live.family import Live
 from fewlabel.models.stack.blend import PRIOR_TOTAL, Blend, MetaFeatures, PairNetwork
 from fewlabel.models.stack.encoded import EncodedInputs
 from fewlabel.models.stack.features import FeatureCache
@@ -24,6 +25,7 @@ from fewlabel.models.stack.meta_features import (
     document_meta_features,
     sentence_meta_features,
 )
+from fewlabel.models.stack.partner import Partner, helps, with_lexicons
 from fewlabel.text.annotate.concepts import ConceptSource
 from fewlabel.text.encoders.effort import Effort
 from fewlabel.text.encoders.encoder import Encoder
@@ -44,6 +46,7 @@ Omissible = Literal[
     "prototypes",
     "spreading",
     "fine-tuned",
+    "live",
 ]
 # A member with less than this share of the blend's weight is dropped, to speed up prediction.
 MIN_SHARE = 0.02
@@ -70,6 +73,10 @@ class Stack(Classifier, tag="family/stack"):
     """How much the encoder is fine-tuned. By default, the config's `effort`."""
     descriptions: dict[str, str] = field(default_factory=dict)
     """What each class is about, for the encoder. By default, the dataset's."""
+    keywords: dict[str, list[str]] = field(default_factory=dict)
+    """Words and phrases that speak for a class where affirmed. By default, the dataset's."""
+    parents: dict[str, str] = field(default_factory=dict)
+    """The parent of each class that has one. By default, the dataset's."""
     without: tuple[Omissible, ...] = ()
     """Members to leave out. `sentences` means sentence members when documents are scored."""
 
@@ -85,6 +92,39 @@ class Stack(Classifier, tag="family/stack"):
         return self.fit(context, level)
 
     def learn(self, context: FitContext) -> None:
+        self.partner_, live = None, self._live(context)
+        if live is None:
+            self._learn_members(context)
+            return
+        gold = context.training.labelled.targets[self.level_]
+        self.partner_ = Partner(live.fit(context, self.level_))
+        if len(gold) >= MIN_ROWS_FOR_WORDS or (live.space_ and not self.task_.multi_label):
+            held_out = self._learn_members(context)
+            self.partner_.weigh(self.calibrator_, held_out, gold)
+            logits = self.partner_.mix(live.held_out.logits, held_out)
+        else:
+            logits = live.held_out.logits
+        if self.task_.positive is None:
+            self.calibrator_ = live.calibrator_
+            self._score(self.calibrator_.predict(logits), gold)
+        else:
+            self.calibrate(Calibrator(offsets=False), logits, gold)
+        self.choices_["live"] = round(1 - float(self.partner_.shares_.mean()), 2)
+
+    def _live(self, context: FitContext) -> Live | None:
+        """The live model, unfitted, if the task is one that it helps with."""
+        keywords = with_lexicons(self.task_.classes, self.keywords, self.concepts, context)
+        live = Live(
+            encoder=self.encoder,
+            descriptions=self.descriptions,
+            keywords=keywords,
+            parents=self.parents,
+            screening=False,
+        )
+        return live if "live" not in self.without and helps(live, context) else None
+
+    def _learn_members(self, context: FitContext) -> np.ndarray:
+        """Fit, blend and calibrate the members, and give the held-out scores of their blend."""
         training, inputs = context.training, context.fitted(StackInputs())
         labelled, corpus = training.labelled, training.labelled.corpus
         self.tasks_ = training.tasks
@@ -119,7 +159,7 @@ class Stack(Classifier, tag="family/stack"):
             )
         gold = labelled.targets[self.level_]
         folds = inputs.folds_[corpus.documents_of(self.level_)] % 3
-        self._cross_calibrate(meta, gold, folds, training.seed)
+        held_out = self._cross_calibrate(meta, gold, folds, training.seed)
         weights = self.blends_[self.level_].weights_
         self.choices_ = {"members": {}}
         if any(not KINDS[group.kind].encoded for group in groups):
@@ -128,6 +168,7 @@ class Stack(Classifier, tag="family/stack"):
             name = f"{member.name} of {member.level}s"
             total = self.choices_["members"].get(name, 0) + float(weight)
             self.choices_["members"][name] = round(total, 2)
+        return held_out
 
     def _groups(self, context: FitContext) -> Iterator[MemberGroup]:
         """The kinds of member to fit, on each level that is needed."""
@@ -194,8 +235,8 @@ class Stack(Classifier, tag="family/stack"):
 
     def _cross_calibrate(
         self, meta: MetaFeatures, gold: np.ndarray, folds: np.ndarray, seed: int
-    ) -> None:
-        """Calibrate and score on rows that the combiners, too, have not seen.
+    ) -> np.ndarray:
+        """Calibrate and score on rows that the combiners, too, have not seen; give those scores.
 
         The networks that this trains, one for each fold, are the ones that predict.
         """
@@ -215,6 +256,7 @@ class Stack(Classifier, tag="family/stack"):
         )
         rows = getattr(self, "_calibration_rows", None)
         self.calibrate(Calibrator(offsets=offsets), logits[:rows], gold[:rows])
+        return logits
 
     def _document_meta_features(self, corpus: Corpus, scored: Sequence[Scored]) -> MetaFeatures:
         return document_meta_features(corpus, scored, self.tasks_["document"].multi_label)
@@ -227,6 +269,14 @@ class Stack(Classifier, tag="family/stack"):
         return sentence_meta_features(corpus, members, documents)
 
     def scores(self, corpus: Corpus) -> np.ndarray:
+        if self.partner_ is None:
+            return self._members_scores(corpus)
+        live = self.partner_.live.scores(corpus)
+        if not self.partner_.shares_.any():
+            return live
+        return self.partner_.mix(live, self._members_scores(corpus))
+
+    def _members_scores(self, corpus: Corpus) -> np.ndarray:
         cache = FeatureCache(corpus)
         scored = [(member.level, member.scores(cache)) for member in self.members_["document"]]
         logits = self.blends_["document"].logits(self._document_meta_features(corpus, scored))
@@ -237,6 +287,17 @@ class Stack(Classifier, tag="family/stack"):
         return _combine(self.task_, self.blends_["sentence"], self.networks_, meta)
 
     def explain(self, corpus: Corpus, wanted: np.ndarray) -> Credit:
+        if self.partner_ is None:
+            return self._members_credit(corpus, wanted)
+        shares = self.partner_.shares_.astype(np.float32)
+        live = self.partner_.live.explain(corpus, (1 - shares) * wanted)
+        if not shares.any():
+            return live
+        credit = self._members_credit(corpus, shares * wanted)
+        credit.words += live.words
+        return credit
+
+    def _members_credit(self, corpus: Corpus, wanted: np.ndarray) -> Credit:
         cache, total = FeatureCache(corpus), Credit(np.zeros(len(corpus.tokens), np.float32))
         weights = self.blends_[self.level_].weights_
         for member, weight in zip(self.members_[self.level_], weights, strict=False):

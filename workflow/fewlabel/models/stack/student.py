@@ -29,6 +29,10 @@ class Student(Classifier, tag="family/student"):
     """How much that is fine-tuned. By default, the config's `effort`."""
     descriptions: dict[str, str] = field(default_factory=dict)
     """What each class is about. By default, the dataset's."""
+    keywords: dict[str, list[str]] = field(default_factory=dict)
+    """Words and phrases that speak for a class where affirmed. By default, the dataset's."""
+    parents: dict[str, str] = field(default_factory=dict)
+    """The parent of each class that has one. By default, the dataset's."""
 
     def __post_init__(self) -> None:
         self.concepts = Stack(concepts=self.concepts).concepts

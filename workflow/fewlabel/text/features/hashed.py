@@ -9,6 +9,7 @@ from scipy import sparse
 
 from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus
+from fewlabel.core.stored import Stored
 from fewlabel.ingest.dataset.documents import Document
 from fewlabel.text.features.occurrences import ABSENT, normalise
 from fewlabel.text.preprocess.tokens import tokenise
@@ -47,8 +48,8 @@ def _counts(texts: Sequence[str]) -> sparse.csr_array:
     return counts
 
 
-class HashedTfidf:
-    """`matrix` has a row of unit length for each text. What only one text has gets no column."""
+class HashedTfidf(Stored, tag="hashed-tfidf"):
+    """Columns for the words and pairs of some texts. What only one text has gets no column."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         chunks = [_counts(texts[first : first + _CHUNK]) for first in range(0, len(texts), _CHUNK)]
@@ -56,14 +57,21 @@ class HashedTfidf:
         for chunk in chunks:
             np.add.at(frequency, chunk.indices, np.int32(1))
         self.buckets = np.flatnonzero(frequency > 1)
-        self._idf = (np.log((1 + len(texts)) / (1 + frequency[self.buckets])) + 1).astype(
-            np.float32
-        )
-        self._column_of = np.full(BUCKETS + 1, ABSENT, np.int32)
-        self._column_of[self.buckets] = np.arange(len(self.buckets))
-        self.matrix = sparse.vstack(
+        self.idf = (np.log((1 + len(texts)) / (1 + frequency[self.buckets])) + 1).astype(np.float32)
+        self._matrix = sparse.vstack(
             [self._weighted(chunks.pop(0)) for _ in range(len(chunks))], "csr"
         )
+
+    @property
+    def matrix(self) -> sparse.csr_array:
+        """A row of unit length for each of those texts. It is not saved."""
+        return self._matrix
+
+    @cached_property
+    def _column_of(self) -> np.ndarray:
+        columns = np.full(BUCKETS + 1, ABSENT, np.int32)
+        columns[self.buckets] = np.arange(len(self.buckets))
+        return columns
 
     def transform(self, texts: Sequence[str]) -> sparse.csr_array:
         """Rows for further texts."""
@@ -85,7 +93,7 @@ class HashedTfidf:
     def _weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
         columns = self._column_of[counts.indices]
         kept = columns != ABSENT
-        values = (1 + np.log(counts.data[kept])) * self._idf[columns[kept]]
+        values = (1 + np.log(counts.data[kept])) * self.idf[columns[kept]]
         pointers = ragged.compress(counts.indptr, kept).astype(np.int32)
         shape = counts.shape[0], len(self.buckets)
         return normalise(sparse.csr_array((values, columns[kept], pointers), shape))

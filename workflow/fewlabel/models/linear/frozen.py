@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from fewlabel.models.calibration import sigmoid
-from fewlabel.models.stack.shares import class_shares, with_shares
+from fewlabel.models.class_sizes import class_shares, with_shares
 from fewlabel.text.vectors.words import unit_rows
 
 RIDGE_PENALTIES, MIN_RIDGE_ROWS = (0.2, 0.6, 2.0), 12
@@ -109,7 +109,7 @@ def kernel_ridge(problem: Problem) -> Solution:
 
 def prototypes(problem: Problem) -> Solution:
     """The cosine with each class's mean vector, in which its description counts as examples."""
-    strong, weak = (_prototypes(problem, weight) for weight in DESCRIPTION_WEIGHTS)
+    strong, weak = (weighted_prototypes(problem, weight) for weight in DESCRIPTION_WEIGHTS)
     gains = _true_ranks(weak.held_out, problem.gold) - _true_ranks(strong.held_out, problem.gold)
     clear = len(gains) > 1 and gains.mean() > CLEARLY_BETTER * gains.std() / len(gains) ** 0.5
     return weak if clear else strong
@@ -120,7 +120,8 @@ def _true_ranks(scores: np.ndarray, gold: np.ndarray) -> np.ndarray:
     return (gold / (1 + (-scores).argsort(1).argsort(1))).sum(1)
 
 
-def _prototypes(problem: Problem, description_weight: float) -> Solution:
+def weighted_prototypes(problem: Problem, description_weight: float) -> Solution:
+    """Prototypes in which a class's description counts for this many examples."""
     rows, gold = problem.labelled, problem.gold.astype(np.float32)
     sums = gold.T @ rows + description_weight * problem.descriptions
     products, itself = rows @ sums.T, gold * np.square(rows).sum(1, keepdims=True)
