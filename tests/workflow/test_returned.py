@@ -223,3 +223,23 @@ def test_a_run_trains_on_a_project_and_says_what_the_scores_rest_on():
     project.label(left[1]["id"], "lung")
     assert "snapshot" in run_fewlabel("run", "--out", "mine", *QUICK, "--dry-run")
     assert project.status()["labelled"] == 34
+
+
+@pytest.mark.parametrize("release", ["1ce77e8", "de8b544, which had no store"])
+def test_a_working_directory_of_an_earlier_release_keeps_every_label(release):
+    released = Path(__file__).parents[1] / "project/release-1ce77e8/run"
+    folder = shutil.copytree(released, Path("earlier"))
+    if release != "1ce77e8":
+        (folder / "labels.sqlite").unlink()
+    flags = ["--unlabelled", "pool.csv", "--out", "."]
+    output = run_fewlabel("run", "data.csv", *flags, *QUICK, cwd=folder)
+    assert "added 4 labels and changed 0" in output
+    trained = {row["id"]: row["gold"] for row in rows(folder / "results/heldout/data.parquet")}
+    assert {id_: gold for id_, gold in trained.items() if id_[0] != "d"} == {
+        "1": ["heart"],
+        "2": ["lung"],
+        "3": ["skin"],
+        "10": ["skin"],
+    }
+    status = Project(folder).status()
+    assert (status["records"], status["labelled"], status["conflicts"]) == (34, 28, [])
