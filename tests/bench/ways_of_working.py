@@ -67,10 +67,8 @@ class Team:
                 for id_ in counts.conflicts:
                     self.project.label(id_, self.right(id_), "cy", settle=True)
                 continue
-            # Once the first reviewer has read enough, only the second has work left.
-            waiting = {work.kind for work in counts.stopping.to_do} == {"second opinions"}
-            working = people[1:] if waiting and counts.stopping.ready else people
-            if not any([self.read(who) for who in working]) and not any(map(self.read, people)):  # noqa: C419
+            offered = [self.read(who) for who in people]
+            if not any(offered):
                 return False
         return True
 

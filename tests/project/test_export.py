@@ -103,3 +103,5 @@ def test_nothing_in_a_table_keeps_asreview_from_our_decisions(suffix, tmp_path):
     assert list(table["Year"]) == ["2019", "", "2021"]
     assert list(table["original_Year"]) == ["2019///", "n.d.", ""]
     assert list(table["original_Included"]) == ["0", "1", ""]
+    again = Project.create(tmp_path / "again", path, encoder=False)
+    assert list(again.next(9)["text"]) == ["Rain on slate roofs"]

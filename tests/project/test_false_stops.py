@@ -60,6 +60,7 @@ def test_conflicts_and_a_second_reviewers_share_are_open_work(review):
     assert list(project.next(20, "ben")["id"]) == read[:20]
     project.label(read[0], "exclude", "ben")
     assert to_do(project)[1].startswith("Have a second reviewer screen 139 records")
+    assert [len(project.next(160, who)) for who in ("ana", "ben")] == [1, 139]
     screen(project, truth, 139, "ben")
     assert to_do(project) == ["Resolve 1 conflict"]
     project.label(read[0], "include", "ana", settle=True)

@@ -45,6 +45,8 @@ def test_counts_histories_and_exports_are_the_releases_and_the_original_is_kept(
         *map(read_csv, (released / "export.csv", released / "again.csv")), strict=True
     ):
         del old["fewlabel_rank"]
+        # ASReview would take a column `included` for the decisions.
+        new = {"included": new.get("original_included")} | new
         assert old == {name: new[name] for name in old} | {
             "fewlabel_reason": old["fewlabel_reason"]
         }

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageFont
 
-from fewlabel import InputError
+from fewlabel import InputError, Project
 from fewlabel.project.review import layout
 from fewlabel.project.review.diagram import svg
 from support.reviews import diagram_numbers, save_ris
@@ -213,3 +213,12 @@ def test_the_tables_cite_the_included_by_study_and_the_excluded_with_reasons(ass
     assessed.export_citations(tmp_path / "out.xlsx", only="reports_excluded")
     reasons = pd.read_excel(tmp_path / "out.xlsx").set_index("id")["reason"]
     assert dict(reasons) == {"p12": "Wrong outcome", "p15": "No reason given"}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "ris"])
+def test_a_project_from_an_export_has_the_same_diagram(assessed, tmp_path, suffix):
+    assessed.add(save_ris(tmp_path / "c.ris", [9, 21]), database="PubMed", update=1)
+    assessed.add(save_ris(tmp_path / "old.ris", [30]), origin="previous")
+    assessed.export(tmp_path / f"all.{suffix}")
+    again = Project.create(tmp_path / "again", tmp_path / f"all.{suffix}", encoder=False)
+    assert numbers(again) == numbers(assessed)

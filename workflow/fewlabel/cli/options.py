@@ -137,8 +137,17 @@ def _add_project_commands(command: Callable[[str, str], ArgumentParser]) -> None
     )
     add = export.add_argument
     add("--only", metavar="NAME", help="only these records, one copy each, such as: included")
-    add("--question", metavar="NAME", help="the question that --only and --prisma are about")
+    add(
+        "--question", metavar="NAME", help="the question that --only, --prisma or --shares is about"
+    )
     add("--table", action="store_true", help="a table of citations, for a journal")
+    add("--coded", action="store_true", help="every record with a person's or the model's label")
+    add("--codebook", action="store_true", help="the classes, with definitions and examples")
+    add(
+        "--shares", action="store_true", help="each class's share: a table, or a .svg or .png chart"
+    )
+    add("--by", metavar="COLUMN", help="with --shares, give them for each value of this column")
+    add("--weight", metavar="COLUMN", help="with --shares, the column of survey weights")
     add("--prisma", action="store_true", help="the PRISMA diagram as .svg or .png, or as .csv")
     simulate = command("simulate", "Replay a fully labelled file, to see what fewlabel would save.")
     add = simulate.add_argument

@@ -18,7 +18,7 @@ from fewlabel.text.encoders.hub import encoder_settings
 _TARGETS = ("target_recall", "target_precision", "target_accuracy")
 # The keys of a dataset that apply when a project holds the records.
 _OF_A_PROJECT = ("unlabelled", "predict", "descriptions", "time", "date_order", "site", "subgroup")
-_WITH_ENCODER = ("stack-encoder", "student", "encoder-svm")
+_WITH_ENCODER = ("stack-encoder", "student", "encoder-svm", "live")
 ALL_MODELS = ["bow-svm", "tfidf-svm", "nbow-gm", "multilevel", "stack", "stack-encoder"]
 
 

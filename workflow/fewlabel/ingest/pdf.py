@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import psutil
 from rapidfuzz import fuzz, process
@@ -97,7 +96,8 @@ def read_pdf(path: Path, name: str | None = None) -> Pdf:
     """
     name = name or str(path)
     _check_file(path, name)
-    found = _run_worker(path)
+    bounds = (str(limits.MAX_PDF_PAGES), str(limits.MAX_TEXT_CHARACTERS))
+    found = json.loads(run_worker(_WORKER, path, name, *bounds))
     if "problem" in found:
         raise InputError(f"{name}: {_PROBLEMS[found['problem']]}")
     pages = tuple(map(_tidy, found["pages"]))
@@ -188,10 +188,13 @@ def _check_file(path: Path, name: str) -> None:
         raise InputError(f"{name}: the PDF is over {limits.MAX_PDF_BYTES >> 20} MB. {_SMALLER}")
 
 
-def _run_worker(path: Path) -> dict[str, Any]:
-    """What `pdf_worker.extract` gives. A file that crashes or stalls PDFium harms only that."""
-    bounds = (str(limits.MAX_PDF_PAGES), str(limits.MAX_TEXT_CHARACTERS))
-    command = [sys.executable, "-P", str(_WORKER), str(path.absolute()), *bounds]
+def run_worker(script: Path, path: Path, name: str, *arguments: str) -> bytes:
+    """What a script prints for a PDF. A file that crashes or stalls PDFium harms only that script.
+
+    Raises:
+        InputError: The script failed, or went past the time or memory of `core.limits`.
+    """
+    command = [sys.executable, "-P", str(script), str(path.absolute()), *arguments]
     deadline = time.monotonic() + limits.MAX_PDF_SECONDS
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as worker:
         try:
@@ -200,11 +203,13 @@ def _run_worker(path: Path) -> dict[str, Any]:
                     output, errors = worker.communicate(timeout=_POLL_SECONDS)
                     if b"ImportError" in errors or b"ModuleNotFoundError" in errors:
                         raise RuntimeError(errors.decode(errors="replace"))
-                    return {"problem": "damaged"} if worker.returncode else json.loads(output)
+                    if worker.returncode:
+                        raise InputError(f"{name}: {_PROBLEMS['damaged']}")
+                    return output
                 with suppress(psutil.Error):
                     if psutil.Process(worker.pid).memory_info().rss > limits.MAX_PDF_MEMORY:
-                        return {"problem": "memory"}
-            return {"problem": "time"}
+                        raise InputError(f"{name}: {_PROBLEMS['memory']}")
+            raise InputError(f"{name}: {_PROBLEMS['time']}")
         finally:
             worker.kill()
 

@@ -49,6 +49,8 @@ class Queue:
     # How many of the records that have been read were offered, and how many of those at random.
     offered: int = 0
     drawn: int = 0
+    # How many further records may be offered at once, if that is limited.
+    at_most: int | None = None
 
 
 def random_order(state: State, records: np.ndarray) -> np.ndarray:
@@ -126,12 +128,16 @@ def _put_open_work_forward(
     unranked = [n for records in screening.unranked().values() for n in records if is_open[n]]
     queue.unranked, queue.open = unranked, queue.open[~np.isin(queue.open, unranked)]
     pools = {draw.pool for draw in state.draws}
-    if not (unranked or queue.last or pools - {len(state.records)}):
+    is_shared = bool(queue.draw.labeller) and len(state.labellers) > 1
+    if not (unranked or queue.last or is_shared or pools - {len(state.records)}):
         return
     test, work = screening.test()
     if not test.ready:
         return
     queue.first += [Offer(record, "required") for record in unranked] + queue.last
+    # Each further record needs a second opinion too, and would put the finish off again.
+    if queue.draw.labeller and "second opinions" in work and "added" not in work:
+        queue.at_most = 0 if queue.first else 1
     queue.unranked, queue.last = [], []
     if len(added := work.get("added", [])) <= FEW_ADDED:
         is_added = np.isin(queue.open, added)
@@ -147,7 +153,10 @@ def offers(
     if queue.added and len(found) < count:
         ranked = learner.choose(examples, np.array(queue.added), count - len(found))
         found += [Offer(record, "required") for record, _ in ranked]
-    if (wanted := min(count - len(found), len(queue.open) + len(queue.unranked))) > 0:
+    wanted = min(count - len(found), len(queue.open) + len(queue.unranked))
+    if queue.at_most is not None:
+        wanted = min(wanted, queue.at_most + len(held))
+    if wanted > 0:
         mixed = _with_unranked if queue.question.screens else _with_random
         found += islice(mixed(queue, learner, examples, wanted), wanted)
     found += queue.last[: count - len(found)]

@@ -98,8 +98,8 @@ class OpenProject:
 
     def warm_up(self, start: bool = True) -> None:
         """Start the encoder, and count the records' words, so that the first offer is quick."""
-        with suppress(InputError), self.model(None, start) as (_, learner, _):
-            _ = learner.pool.words
+        with suppress(InputError), self.model(None, start) as (_, learner, examples):
+            learner.prepare(examples)
 
     def learner_for(
         self, state: State, question: Question, start: bool

@@ -210,6 +210,9 @@ class ColumnFinder:
     def _guess_label(self, taken: Collection[str | None], needed: bool) -> list[str]:
         bibliographic = is_bibliographic(self.source, self.names)
         names = [name for name in self.names if name not in taken and not name.endswith(".choices")]
+        # These columns of an export hold a model's labels, which are never people's decisions.
+        models = ("fewlabel_coded", "fewlabel_suggestion")
+        names = [name for name in names if not headings.fold(name).startswith(models)]
         candidates, by_name = label_candidates(
             self.source, names, cache(self._values), bibliographic
         )

@@ -5,6 +5,7 @@ Use it within `State.changing`.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,6 +25,7 @@ from fewlabel.project.files.labels import Speller
 from fewlabel.project.files.returned import ReturnedFile
 from fewlabel.project.files.sources import add_record, add_sightings, new_source
 from fewlabel.project.questions import Question
+from fewlabel.project.review.restoring import restore_review
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import DIRECT, INPUT, Chosen, Decision, Import, Link
 
@@ -62,6 +64,7 @@ class _Asked(BaseModel):
 class _Setup(BaseModel):
     columns: Columns = Columns()
     questions: list[_Asked] = []
+    sources: dict[str, dict[str, Any]] = {}
 
 
 def is_export(path: Path, options: Columns) -> bool:
@@ -75,14 +78,18 @@ def _read(path: Path, options: Columns) -> tuple[ParsedRows, _Setup]:
     """An export's rows, with their texts as its project had them."""
     file, setup = InputFile(path, options, strict=False), _Setup()
     table = read_table(file)
-    cells = (columns.our_cells(record.fields).get(columns.SETUP) for record in table.records)
+    first = list(islice(table.records, 1))
+    # A workbook's columns are not known beforehand.
+    names = {*table.names, *(name for record in first for name in record.cells)}
+    records = chain(first, table.records)
+    cells = (columns.our_cells(record.fields).get(columns.SETUP) for record in records)
     try:
         setup = _Setup.model_validate_json(next(filter(None, cells), "{}"))
     except ValidationError:
         file.note(f"{columns.SETUP!r} is damaged, so the classes were taken from the labels")
-    cited = [name for name in ("title", "abstract") if name in table.names]
+    cited = [name for name in ("title", "abstract") if name in names]
     read = setup.columns.model_dump(include={"text", "document", "group"})
-    read["text"] = [name for name in read["text"] if name in table.names] or cited
+    read["text"] = [name for name in read["text"] if name in names] or cited
     hints = {key: value for key, value in read.items() if value and not getattr(options, key)}
     parsed = read_labelled(InputFile(path, options.model_copy(update=hints), strict=False), False)
     parsed.notes += [note for note in file.notes if note not in parsed.notes]
@@ -107,6 +114,7 @@ def add_export(state: State, path: Path, options: Columns) -> list[str]:
     questions = _questions(state, setup.questions, parsed, cells)
     if questions:
         _replay(state, file, parsed, cells, records, questions)
+    restore_review(state, setup.sources, records, cells)
     first = next(iter(questions.values()), None)
     if mark is not None and first is not None:
         # Cells that were edited after the export are then merged as those of any returned sheet.

@@ -1,6 +1,6 @@
 """The sheets for review: exports of the records that a project would offer, audit or doubt."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from fewlabel.core.storage import tables
 from fewlabel.ingest.dataset.documents import to_document
+from fewlabel.ingest.duplicates.clusters import fullest
 from fewlabel.ingest.duplicates.identity import record_key
 from fewlabel.ingest.formats.table import Cell
 from fewlabel.ingest.rows import Row
@@ -22,7 +23,8 @@ from fewlabel.project.opened import OpenProject
 from fewlabel.project.predictions import Predicted, RunPredictions
 from fewlabel.project.questions import Question
 from fewlabel.project.records import has_no_text
-from fewlabel.project.store.entries import AT_RANDOM, Chosen
+from fewlabel.project.state import State
+from fewlabel.project.store.entries import AT_RANDOM, INPUT, Chosen
 
 # Doubtful labels are those that the model contradicts or, if they are fewer, this share.
 DOUBTFUL_SHARE = 0.05
@@ -73,45 +75,59 @@ class Sheets:
             self._sentences: dict[str | None, list[Row]] = {}
             for row in (row for row in self._rows if row.document is not None):
                 self._sentences.setdefault(row.document, []).append(row)
-        self._every = self._lines(self._offers(len(self._rows)))
-        self._originals = find_fields(line.fields for line in [*self._every, *self._leftovers()])
+        offered = self._lines(self._offers(len(self._rows)))
+        with project.reading() as state:
+            self._every = [*offered, *self._unoffered(state)]
+        self._originals = find_fields(line.fields for line in self._every)
 
     def _offers(self, count: int) -> list[Offer]:
         if not self._unlabelled:
             return []
         return self.project.offers(count, question=self.question.name, note=False)
 
+    def _shown(self, state: State, record: int) -> int:
+        """The fullest copy of a record, of those that the run had."""
+        copies = [
+            n for n in state.records.copies_of(record) if self._rows[n].text in self._unlabelled
+        ]
+        return (
+            copies[fullest([self._rows[n] for n in copies])]
+            if len(copies) > 1
+            else [*copies, record][0]
+        )
+
     def _lines(self, offers: Sequence[Offer]) -> list[Line]:
+        with self.project.reading() as state:
+            records = [self._shown(state, offer.record) for offer in offers]
         lines: dict[str | int, Line] = {}
-        for record, chosen in offers:
+        for record, offer in zip(records, offers, strict=True):
             row = self._rows[record]
-            line = Line(record, self._sentences.get(row.document) or [row], chosen)
+            line = Line(record, self._sentences.get(row.document) or [row], offer.chosen)
             if line.text in self._unlabelled:
                 lines.setdefault(record if row.document is None else row.document, line)
         return list(lines.values())
 
-    def _leftovers(self) -> list[Line]:
-        """The unlabelled rows that nobody is offered: duplicates, and conflicts."""
-        lines = []
-        with self.project.reading() as state:
-            for record, first in enumerate(state.records.first_copy):
-                outcome, row = state.outcome(self.question, record), self._rows[record]
-                history = state.history(self.question, record)
-                if row.text not in self._unlabelled or not state.is_asked(self.question, record):
-                    continue
-                if outcome.conflict and record == first:
-                    sides = dict.fromkeys(joined(side.labels) for side in outcome.sides)
-                    lines.append(Line(record, [row], "search", f"conflict: {' or '.join(sides)}"))
-                elif outcome.decision and all(entry.record != record for entry in history):
-                    twin = state.records.ids[outcome.decision.record]
-                    if outcome.decision.origin == "input":
-                        flag = f"duplicate of {twin}, labelled {joined(outcome.labels or ())}"
-                        lines.append(Line(record, [row], "search", flag))
-                elif record != first and not outcome.answered:
-                    lines.append(
-                        Line(record, [row], "search", f"duplicate of {state.records.ids[first]}")
-                    )
-        return lines
+    def _unoffered(self, state: State) -> Iterator[Line]:
+        """The unlabelled rows that nobody is offered, each with a flag that says why."""
+        for record, row in enumerate(self._rows):
+            is_asked = row.text in self._unlabelled and state.is_asked(self.question, record)
+            if is_asked and (flag := self._flag(state, record)):
+                yield Line(record, [row], "search", flag)
+
+    def _flag(self, state: State, record: int) -> str | None:
+        outcome, ids = state.outcome(self.question, record), state.records.ids
+        if outcome.decision and outcome.labels is not None:
+            # A run gives a row no label from its duplicate's cell in the input.
+            is_blank = all(entry.record != record for entry in state.history(self.question, record))
+            if is_blank and outcome.decision.origin == INPUT:
+                return f"duplicate of {ids[outcome.decision.record]}, labelled {joined(outcome.labels)}"
+        elif (shown := self._shown(state, record)) != record:
+            return f"duplicate of {ids[shown]}"
+        elif outcome.conflict:
+            return (
+                f"conflict: {' or '.join(dict.fromkeys(joined(s.labels) for s in outcome.sides))}"
+            )
+        return None
 
     def _predicted(self, line: Line) -> Predicted:
         unknown = Predicted([], [float("nan")] * len(self.run.classes), [])
@@ -156,7 +172,7 @@ class Sheets:
         When screening, their order is the one in which the project offers them. Otherwise those
         whose class is surest come first.
         """
-        lines = self._every + self._leftovers()
+        lines = self._every
         probabilities = self._probabilities(lines)
         scores = np.max(list(probabilities.values()), 0)
         if not self.question.screens:

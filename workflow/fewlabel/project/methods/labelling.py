@@ -12,6 +12,7 @@ from fewlabel.project import deciding
 from fewlabel.project.audit import draw_sample
 from fewlabel.project.counts import Counts, count
 from fewlabel.project.deciding import Entry
+from fewlabel.project.duplicates import fullest_copy
 from fewlabel.project.opened import OpenProject
 from fewlabel.project.statements import statement
 
@@ -33,8 +34,9 @@ class Labelling(OpenProject):
                 opinion, without the first one.
             question: The question to choose them for.
         """
-        records = [offer.record for offer in self.offers(count, by, question)]
+        offers = self.offers(count, by, question)
         with self.reading() as state:
+            records = [fullest_copy(state, offer.record) for offer in offers]
             rows = state.rows(records)
             for record, row in zip(records, rows, strict=True):
                 row.id = state.records.ids[record]

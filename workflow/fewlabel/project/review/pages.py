@@ -4,14 +4,11 @@ The app shows only these images, so that nothing in an attachment is ever run by
 """
 
 import re
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fewlabel.core.errors import InputError
-from fewlabel.core.limits import MAX_PDF_SECONDS
+from fewlabel.ingest.pdf import run_worker
 
 _WORKER = Path(__file__).with_name("page_worker.py")
 MAX_PHRASE, _CONTEXT = 200, 60
@@ -28,21 +25,12 @@ class Hit(NamedTuple):
 
 def count(path: Path, name: str) -> int:
     """The number of pages."""
-    return int(_run_worker(path, name))
+    return int(run_worker(_WORKER, path, name))
 
 
 def draw(path: Path, name: str, page: int, marked: str = "") -> bytes:
     """A page, from 1, as a PNG on which a phrase is highlighted."""
-    return _run_worker(path, name, str(page), _tidy(marked))
-
-
-def _run_worker(path: Path, name: str, *arguments: str) -> bytes:
-    command = [sys.executable, "-P", str(_WORKER), str(path.absolute()), *arguments]
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=MAX_PDF_SECONDS, check=True)
-    except subprocess.SubprocessError:
-        raise InputError(f"{name}: the PDF cannot be drawn. Download it again.") from None
-    return done.stdout
+    return run_worker(_WORKER, path, name, str(page), _tidy(marked))
 
 
 def search(texts: Sequence[str], phrase: str) -> list[Hit]:
