@@ -12,6 +12,7 @@ from fewlabel.core import ragged
 from fewlabel.core.stored import Stored
 from fewlabel.models.calibration import Calibrator
 from fewlabel.models.linear import frozen
+from fewlabel.models.live.best_word import BestWord
 from fewlabel.models.live.examples import Examples, Pool
 from fewlabel.models.live.mentions import Mentions
 from fewlabel.models.live.rows import Rows, reference_sample
@@ -28,7 +29,7 @@ DESCRIPTION_WEIGHT = 4.0
 # A fit learns from this many labels at most, evenly spaced, and its ridge regression from fewer.
 MAX_LABELS, MAX_RIDGE_LABELS = 5000, 1500
 # With several labels a row, the log-odds of a class for which nothing speaks.
-BASE_LOG_ODDS = -3.3
+BASE_LOG_ODDS = -3.0
 # The standard deviation of a class's offset. A parent alone is taken for a rare label, until
 # labels show otherwise: its offset starts lower, and is freer.
 OFFSET, PARENT_OFFSET, PARENT_PENALTY = 1.0, 3.0, 5.0
@@ -50,7 +51,7 @@ def evenly_spaced(count: int, most: int) -> np.ndarray:
 
 
 class ClassModel(Stored, tag="live/classes"):
-    """Kernel ridge regression and prototypes, weighed with the signals of `unlabelled`."""
+    """Ridge regression, prototypes and best words, weighed with the signals of `unlabelled`."""
 
     def __init__(self, unlabelled: Unlabelled) -> None:
         self.unlabelled = unlabelled
@@ -69,7 +70,15 @@ class ClassModel(Stored, tag="live/classes"):
         means = frozen.weighted_prototypes(problem, DESCRIPTION_WEIGHT)
         self.prototypes_ = means.weights.astype(np.float32)
         self.prototype_scale_ = Scale.of(reference.vectors @ self.prototypes_, multi_label)
-        held_out = self._evidence_from(rows, self._fit_ridge(rows, gold), means.held_out)
+        targets = gold - self.shares_
+        self.best_word_ = BestWord().fit(rows.words, targets, self.unlabelled.lifts_)
+        self.usual_best_word_ = self.best_word_.scores(reference.words).mean(0)
+        held_out = self._evidence_from(
+            rows,
+            self._fit_ridge(rows, targets),
+            means.held_out,
+            self.best_word_.held_out(rows.words, targets),
+        )
 
         typical, parents = self._evidence(reference), codebook.has_children
         base = BASE_LOG_ODDS if multi_label else -prior_logits(typical.signals, False).mean(0)
@@ -79,14 +88,14 @@ class ClassModel(Stored, tag="live/classes"):
         self.calibrator_ = Calibrator().fit_unlabelled(codebook.task, self.weights_.logits(typical))
         return self
 
-    def _fit_ridge(self, rows: Rows, gold: np.ndarray) -> np.ndarray:
+    def _fit_ridge(self, rows: Rows, targets: np.ndarray) -> np.ndarray:
         """Fit, and give each row's scores from a fit without it.
 
         The kernel has a constant term, whose part is left out of the scores, since the offsets
         know better how common each class is.
         """
         chosen = evenly_spaced(len(rows), MAX_RIDGE_LABELS)
-        some, targets = rows[chosen], gold[chosen] - self.shares_
+        some, targets = rows[chosen], targets[chosen]
         penalty = PENALTY * np.eye(len(some), dtype=np.float32)
         inverse = np.linalg.inv(some.kernel(some, WORD_SHARE) + 1 + penalty)
         duals = inverse @ targets
@@ -98,13 +107,17 @@ class ClassModel(Stored, tag="live/classes"):
         return scores
 
     def _evidence(self, rows: Rows) -> Evidence:
-        return self._evidence_from(rows, self.ridge_.scores(rows), rows.vectors @ self.prototypes_)
+        ridge, cosines = self.ridge_.scores(rows), rows.vectors @ self.prototypes_
+        return self._evidence_from(rows, ridge, cosines, self.best_word_.scores(rows.words))
 
-    def _evidence_from(self, rows: Rows, ridge: np.ndarray, cosines: np.ndarray) -> Evidence:
+    def _evidence_from(
+        self, rows: Rows, ridge: np.ndarray, cosines: np.ndarray, best_word: np.ndarray
+    ) -> Evidence:
         codebook, mentions = self.unlabelled.codebook, self.unlabelled.mentions
         signals = self.unlabelled.signals(rows)
         signals["ridge"] = ridge * self._ridge_scales
         signals["prototype"] = self.prototype_scale_(cosines)
+        signals["best word"] = best_word - self.usual_best_word_
         if codebook.task.multi_label:  # with one label, the softmax compares the classes
             likeness = (signals["prototype"] + signals["spread"]) / 2
             signals["lead"] = likeness - likeness.max(1, keepdims=True)
@@ -136,6 +149,9 @@ class ClassModel(Stored, tag="live/classes"):
         )
         rows, columns = ragged.owners(statements.bounds), words.token_columns(statements)
         total = credit(columns, rows, words.transform(statements), by_word.T, wanted)
+        total += self.best_word_.credit(
+            columns, statements.bounds, wanted * weights.of("best word")
+        )
 
         terms = mentions.terms
         by_term = mentions.term_weights(weights.of("affirmed"), weights.of("shared words"))

@@ -8,6 +8,7 @@ import numpy as np
 from fewlabel.core.stored import Stored
 from fewlabel.models.calibration import sigmoid
 from fewlabel.models.class_sizes import with_shares
+from fewlabel.models.live.best_word import guess_lifts
 from fewlabel.models.live.codebook import Codebook
 from fewlabel.models.live.mentions import Mentions
 from fewlabel.models.live.rows import Rows
@@ -20,6 +21,9 @@ ROUNDS, PENALTY, WORD_SHARE, DESCRIPTION_WEIGHT = 2, 3.0, 0.2, 0.5
 SHARPNESS = {False: 3.0, True: 1.5}
 # With several labels a row, it takes a row to have this many, and a class this share at most.
 LABELS_A_ROW, MAX_SHARE = 1.5, 0.3
+# To guess at telling words, a text is taken to have a class if it stands out by about this many
+# standard deviations. The second number says how sharply.
+LIKELY, LIKELY_SHARPNESS = 2.0, 1.5
 # Fewer texts show too little of the classes' shapes to spread over.
 MIN_TEXTS = 100
 # Scores that vary less than this carry no signal, and are not scaled up to unit variance.
@@ -47,6 +51,10 @@ class Scale(Stored, tag="live/scale"):
         return centred / self.deviation
 
 
+def _standardised(scores: np.ndarray, multi_label: bool) -> np.ndarray:
+    return Scale.of(scores, multi_label)(scores)
+
+
 class Unlabelled(Stored, tag="live/unlabelled"):
     """The signals that no label goes into. They are fitted once, and serve every refit."""
 
@@ -59,9 +67,14 @@ class Unlabelled(Stored, tag="live/unlabelled"):
         multi_label = self.codebook.task.multi_label
         self.mentions.fit(reference.found, encoded=bool(self.directions.any()))
         self.description_scale_ = Scale.of(reference.vectors @ self.directions.T, multi_label)
-        duals = np.zeros((len(reference), len(self.directions)), np.float32)
+        described = self._described(reference)
+        mentioned = prior_logits(self.mentions.signals(reference.found), multi_label)
+        likely = _standardised(described + mentioned / 2, multi_label)
+        likely = _standardised(sigmoid(LIKELY_SHARPNESS * (likely - LIKELY)), multi_label)
+        self.lifts_ = guess_lifts(reference.words, likely)
+        duals = np.zeros(described.shape, np.float32)
         if len(reference) >= MIN_TEXTS:
-            duals = self._spread(reference)
+            duals = self._spread(reference, described, mentioned)
         self.spread_ = reference.planes(duals, WORD_SHARE)
         self.spread_scale_ = Scale.of(self.spread_.scores(reference), multi_label)
         return self
@@ -76,7 +89,7 @@ class Unlabelled(Stored, tag="live/unlabelled"):
     def _described(self, rows: Rows) -> np.ndarray:
         return self.description_scale_(rows.vectors @ self.directions.T)
 
-    def _spread(self, reference: Rows) -> np.ndarray:
+    def _spread(self, reference: Rows, described: np.ndarray, mentioned: np.ndarray) -> np.ndarray:
         """The duals of a ridge regression on soft labels from mentions and descriptions.
 
         That is how it learns "the heart is enlarged" from the reports that also say
@@ -87,15 +100,14 @@ class Unlabelled(Stored, tag="live/unlabelled"):
         multi_label = self.codebook.task.multi_label
         kernel = reference.kernel(reference, WORD_SHARE)
         inverse = inv(kernel + PENALTY * np.eye(len(kernel), dtype=np.float32), check_finite=False)
-        mentioned = prior_logits(self.mentions.signals(reference.found), multi_label)
-        scores = described = self._described(reference)
+        scores = described
         for _ in range(ROUNDS):
             soft = self._soft_labels(SHARPNESS[multi_label] * scores + mentioned)
             targets = (soft - soft.mean(0)).astype(np.float32)
             duals = inverse @ targets
             held_out = targets - duals / inverse.diagonal()[:, None]
-            scores = Scale.of(held_out, multi_label)(held_out) + DESCRIPTION_WEIGHT * described
-            scores = Scale.of(scores, multi_label)(scores)
+            scores = _standardised(held_out, multi_label) + DESCRIPTION_WEIGHT * described
+            scores = _standardised(scores, multi_label)
         return duals
 
     def _soft_labels(self, logits: np.ndarray) -> np.ndarray:

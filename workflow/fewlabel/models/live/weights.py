@@ -29,13 +29,14 @@ PRIORS = {
     "denied": Prior(-1.0, -1.0, 1.0, 0.5),
     "part of the name": Prior(1.5, 3.0, 1.0, 1.0),
     "shared words": Prior(1.0, 1.0, 1.0, 0.7),
-    "usual term": Prior(0.0, -2.0, 1.0, 0.0),
+    "usual term": Prior(0.0, -3.0, 1.0, 0.0),
     # From `unlabelled`.
     "description": Prior(0.15, 0.2, 0.3, 0.15),
     "spread": Prior(0.8, 0.5, 0.4, 0.15),
     # From `classifying`.
-    "ridge": Prior(5.0, 4.0, 1.5, 0.5),
+    "ridge": Prior(5.0, 3.5, 1.5, 0.5),
     "prototype": Prior(0.4, 0.3, 0.3, 0.1),
+    "best word": Prior(1.5, 3.5, 2.0, 0.7),
     "lead": Prior(0.0, 0.4, 0.3, 0.0),
     "relatives": Prior(0.5, 0.5, 1.0, 0.3),
 }
