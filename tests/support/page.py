@@ -83,3 +83,8 @@ def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
     return id_
+
+
+def saved(page):
+    """Wait until all of the page's decisions are on disk."""
+    page.wait_for_selector("#saved:text-is('Saved.')")

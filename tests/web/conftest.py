@@ -31,19 +31,20 @@ def app(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=8_000)
     with sync_playwright() as playwright:
         yield launch(playwright) or pytest.skip("needs Chromium")
 
 
 @pytest.fixture
 def visit(browser):
-    """Opens the owner's link, or another, in a browser profile of its own, and fails on script errors."""
+    """Opens a link in a browser profile of its own, and fails on any script error."""
     contexts, problems = [], []
 
     def open_page(server, link=None, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(20_000)
         page.on("pageerror", problems.append)
         page.on("console", lambda line: "Security Policy" in line.text and problems.append(line))
         page.on(

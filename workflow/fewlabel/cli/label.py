@@ -10,6 +10,7 @@ from fewlabel.cli.questions import task_options
 from fewlabel.pipeline.directory import ensure_store
 from fewlabel.project import team
 from fewlabel.project.home import kept_token
+from fewlabel.project.review.searches import DETAILS
 from fewlabel.project.store.schema import FILE
 from fewlabel.web.server import listen, serve
 from fewlabel.web.site import Site
@@ -32,6 +33,7 @@ def main(options: Namespace) -> int:
 def open_project(options: Namespace) -> Project:
     """The project in `--out`, with the files and the task that the flags give."""
     out, task, reading = options.out, task_options(options), column_options(options)
+    reading |= {name: given for name in DETAILS if (given := getattr(options, name)) is not None}
     if not (out / FILE).exists():
         ensure_store(out)
     if options.files and not (out / FILE).exists():

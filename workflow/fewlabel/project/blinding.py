@@ -46,7 +46,7 @@ class Sight:
         self._pilots: dict[int, set[int]] = {}
 
     def hides(self, question: Question, record: int) -> bool:
-        """Whether the others' decisions on a record, if there are any, are kept from this person."""
+        """Whether any decisions of others on a record are kept from this person."""
         if self.blinding != "until decided":
             return self.blinding == "full"
         outcome = self.state.outcome(question, record)

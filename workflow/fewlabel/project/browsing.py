@@ -1,125 +1,145 @@
-"""Looking at records: one for reading, or a page of those that a search and a filter leave."""
+"""The records that a search and a filter leave, as one person may see them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, urlsplit
 
-from fewlabel.ingest.writers.citations import citation
-from fewlabel.project.second_opinions import shares_records
+from fewlabel.ingest.columns.citations import citation
+from fewlabel.project.blinding import Sight
+from fewlabel.project.outcomes import Outcome, in_force
+from fewlabel.project.questions import Question
+from fewlabel.project.second_opinions import awaiting
 from fewlabel.project.state import State
+from fewlabel.project.workload import own_labels
 
-PAGE = 50
-# The sentences that are shown on either side of one.
-_CONTEXT = 30
-_SNIPPET = 240
-
-
-def standing(state: State, record: int, by: str) -> dict[str, Any]:
-    """A record's `status`, and the `labels` and `votes` that this labeller may see."""
-    outcome = state.outcome(state.question(required=False), record)
-    if shares_records(state) and outcome.awaits(by):
-        return {"status": "hidden", "labels": None, "votes": {}}
-    votes = {who: vote.labels for who, vote in outcome.votes.items()}
-    return {"status": outcome.status, "labels": outcome.labels, "votes": votes}
+SORTS = ("text", "authors", "year", "decision", "reviewer")
+# The sorts that, like a search, need `Index`.
+INDEXED = ("authors", "year")
+_CHUNK = 2000
 
 
-def for_reading(state: State, record: int) -> dict[str, Any]:
-    """A record's title, text, citation and link, and a sentence's document. No decision."""
-    (row,) = state.rows([record])
-    fields = row.fields or {}
-    cited = citation(fields)
-    title = cited.get("title", "") if row.text.startswith(cited.get("title", "")) else ""
-    near = range(max(record - _CONTEXT, 0), min(record + _CONTEXT + 1, len(state.records.ids)))
-    around = [
-        n for n in near if row.document is not None and state.records.documents[n] == row.document
-    ]
-    urls = [cell for name, cell in fields.items() if name.lower() in ("url", "ur", "link")]
-    links = [f"https://doi.org/{quote(cited['doi'])}"] if "doi" in cited else []
-    links += [url.strip() for url in urls if isinstance(url, str) and _is_web_address(url.strip())]
-    return {
-        "id": state.records.ids[record],
-        "title": title,
-        "text": row.text[len(title) :].strip(),
-        "before": " ".join(state.records.texts[n] for n in around if n < record),
-        "after": " ".join(state.records.texts[n] for n in around if n > record),
-        "citation": " · ".join(
-            cited[role] for role in ("authors", "journal", "year") if role in cited
-        ),
-        "source": state.sources[state.records.sources[record]].name,
-        "link": next(iter(links), None),
-    }
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        return urlsplit(url).scheme in ("http", "https") and url.lower().startswith("http")
-    except ValueError:
-        return False
-
-
-class Browser:
-    """Searches by substring, in any letter case."""
+class Index:
+    """What a search looks through, for each record: its id, text, authors, year and identifiers."""
 
     def __init__(self) -> None:
-        self._searched: list[str] = []
+        self.searched: list[str] = []
+        self.authors: list[str] = []
+        self.years: list[str] = []
+        self._digest = ""
 
-    def page(
-        self, state: State, by: str, query: str, show: str, page: int, among: Sequence[int] | None
-    ) -> dict[str, Any]:
-        """The records with all words of `query` in their text, id or notes.
+    def read_more(self, state: State) -> bool:
+        """Take in some records, and say whether any are left. Others can write between calls."""
+        records = state.records
+        if self._digest != records.digest:
+            self.searched, self.authors, self.years, self._digest = [], [], [], records.digest
+        numbers = range(len(self.searched), min(len(self.searched) + _CHUNK, len(records)))
+        for record, row in zip(numbers, state.rows(numbers), strict=True):
+            cited = citation(row.fields or {}, ("authors", "year", "journal", "doi", "pmid"))
+            self.searched.append(
+                "\n".join([records.ids[record], row.text, *cited.values()]).casefold()
+            )
+            self.authors.append(cited.get("authors", "").casefold())
+            self.years.append(cited.get("year", ""))
+        return len(self.searched) < len(records)
 
-        `show` is `all`, `noted`, a status, or `class:NAME`. `among` narrows and orders them.
-        """
-        if among is None:
-            among = [n for n, first in enumerate(state.records.first_copy) if n == first]
-        if query.strip():
-            among = self._matching(state, by, query, among)
-        if show != "all":
-            among = list(filter(self._filter(state, by, show), among))
-        pages = max(-(-len(among) // PAGE), 1)
-        page = min(max(page, 1), pages)
-        rows = [
-            {
-                "id": state.records.ids[n],
-                "text": state.records.texts[n][:_SNIPPET],
-                "cut": len(state.records.texts[n]) > _SNIPPET,
-            }
-            | standing(state, n, by)
-            for n in among[(page - 1) * PAGE : page * PAGE]
-        ]
-        return {"rows": rows, "total": len(among), "page": page, "pages": pages}
 
-    def _matching(self, state: State, by: str, query: str, among: Sequence[int]) -> list[int]:
-        if len(self._searched) < len(state.records.ids):
-            new = range(len(self._searched), len(state.records.ids))
-            self._searched += [
-                f"{state.records.ids[n]}\n{state.records.texts[n]}".casefold() for n in new
-            ]
-        notes = {
-            n: self._notes(state, n, by).casefold()
-            for n in state.outcomes(state.question(required=False))
+@dataclass
+class Listing:
+    """One question's records, each by its first copy, in one person's sight."""
+
+    sight: Sight
+    question: Question
+    index: Index
+
+    def __post_init__(self) -> None:
+        state, by = self.sight.state, self.sight.by
+        everyones = state.outcomes(self.question)
+        self.outcomes = self.sight.outcomes(self.question)
+        self._awaiting = set(awaiting(state, self.question, everyones, by))
+        self._taken = {record for record, outcome in everyones.items() if outcome.answered}
+        self._noted = {
+            state.records.first_copy[entry.record]
+            for entry in state.log
+            if (entry.note or entry.reason) and entry.question == self.question.number
         }
-        found = list(among)
-        for word in query.casefold().split():
-            found = [n for n in found if word in self._searched[n] or word in notes.get(n, "")]
+
+    def standing(self, record: int) -> str:
+        """A `Status`; or `awaiting` or `hidden` if only others have decided, out of sight."""
+        outcome = self.outcomes.get(record)
+        if outcome is not None or record not in self._taken:
+            return outcome.status if outcome else "unread"
+        return "awaiting" if record in self._awaiting else "hidden"
+
+    def notes(self, record: int) -> list[str]:
+        """The reasons and notes that stand."""
+        history = (
+            in_force(self.sight.history(self.question, record)) if record in self._noted else ()
+        )
+        return list(dict.fromkeys(text for d in history for text in (d.reason, d.note) if text))
+
+    def deciders(self, record: int) -> list[str]:
+        """Who has decided a record, or put it off."""
+        outcome = self.outcomes.get(record) or Outcome()
+        answers = [*outcome.votes.values(), *outcome.sides]
+        return list(dict.fromkeys([*(a.decision.author for a in answers), *outcome.skips]))
+
+    def kinds(self, record: int) -> set[str]:
+        """The filters that a record passes, apart from `all`."""
+        kinds = {self.standing(record), *["noted"] * bool(self.notes(record))}
+        if outcome := self.outcomes.get(record):
+            kinds |= {"mine"} if own_labels(outcome, self.sight.by) is not None else set()
+            for label in outcome.labels or ():
+                entry = self.question.classes.get(label)
+                while entry is not None:
+                    kinds.add(f"class:{entry.name}")
+                    entry = self.question.classes.get(entry.parent or "")
+        return kinds
+
+    def search(self, query: str) -> list[int]:
+        """The records that have all words of a query, in any of their copies or notes."""
+        state = self.sight.state
+        found: list[int] = state.asked(self.question).tolist()
+        if words := query.casefold().split():
+            while self.index.read_more(state):
+                pass
+        for word in (word.removeprefix("https://doi.org/") for word in words):
+            first_copy, searched = state.records.first_copy, enumerate(self.index.searched)
+            hits = {first_copy[record] for record, text in searched if word in text}
+            hits |= {n for n in self._noted if word in " ".join(self.notes(n)).casefold()}
+            found = [record for record in found if record in hits]
         return found
 
-    def _notes(self, state: State, record: int, by: str) -> str:
-        if standing(state, record, by)["status"] == "hidden":
-            return ""
-        return " ".join(
-            d.note + " " + d.reason for d in state.history(state.question(required=False), record)
-        ).strip()
+    def filtered(self, records: Sequence[int], show: str) -> tuple[list[int], Counter[str]]:
+        """The records that pass a filter, and how many pass each."""
+        touched = self.outcomes.keys() | self._taken | self._noted
+        kinds = {record: self.kinds(record) for record in records if record in touched}
+        counts = Counter(kind for own in kinds.values() for kind in own)
+        counts.update(all=len(records), unread=len(records) - len(kinds))
+        return [n for n in records if show == "all" or show in kinds.get(n, ("unread",))], counts
 
-    def _filter(self, state: State, by: str, show: str) -> Callable[[int], bool]:
-        def passes(record: int) -> bool:
-            if not state.history(state.question(required=False), record):
-                return show == "unread"
-            if show == "noted":
-                return bool(self._notes(state, record, by))
-            found = standing(state, record, by)
-            if show.startswith("class:"):
-                return show.removeprefix("class:") in (found["labels"] or ())
-            return bool(found["status"] == show)
+    def sorted(self, records: Sequence[int], sort: str, descending: bool) -> list[int]:
+        """In the order of one of `SORTS`. Records that lack it come last."""
+        state = self.sight.state
+        while sort in INDEXED and self.index.read_more(state):
+            pass
 
-        return passes
+        def of_any_copy(values: Sequence[str]) -> Callable[[int], str]:
+            return lambda record: max(values[copy] for copy in state.records.copies_of(record))
+
+        def decision(record: int) -> str:
+            outcome = self.outcomes.get(record)
+            return f"{outcome.status} {outcome.labels}" if outcome else ""
+
+        keys: dict[str, Callable[[int], Any]] = {
+            "text": lambda record: state.records.texts[record][:100].lstrip("[\"“' ").casefold(),
+            "authors": of_any_copy(self.index.authors),
+            "year": of_any_copy(self.index.years),
+            "decision": decision,
+            "reviewer": lambda n: (
+                ", ".join(self.deciders(n)).casefold() if n in self.outcomes else ""
+            ),
+        }
+        key = {record: keys[sort](record) for record in records}
+        known = sorted(filter(key.get, records), key=key.__getitem__, reverse=descending)
+        return known + [record for record in records if not key[record]]

@@ -3,8 +3,7 @@
 import json
 import os
 import re
-import shutil
-import time
+import tempfile
 import unicodedata
 import zlib
 from contextlib import closing, suppress
@@ -16,13 +15,13 @@ from fewlabel.core.errors import InputError
 from fewlabel.project import team
 from fewlabel.project.counts import count
 from fewlabel.project.migration import open_state
-from fewlabel.project.state import State
+from fewlabel.project.state import State, default_labeller
+from fewlabel.project.store.backups import restore_backup
 from fewlabel.project.store.schema import FILE
 
 MAX_TITLE = 120
 # A file of this name in a project's folder takes it off the list, and closes it to its reviewers.
 ARCHIVED = "archived"
-_SCRATCH_SECONDS = 86400
 
 
 def title_of(state: State) -> str:
@@ -93,9 +92,6 @@ class Home:
             raise InputError(
                 f"{folder}: cannot be written ({error.strerror}). Choose another with --home."
             ) from error
-        for left in self.scratch.iterdir():
-            if time.time() - left.stat().st_mtime > _SCRATCH_SECONDS:
-                shutil.rmtree(left, ignore_errors=True)
 
     def projects(self) -> list[Path]:
         """The projects' folders, the last changed first."""
@@ -113,6 +109,31 @@ class Home:
         stem = "-".join(re.findall(r"[a-z0-9]+", plain))[:40].strip("-") or "project"
         folders = (self.folder / (stem + f"-{n}" * (n > 1)) for n in numbers(1))
         return next(folder for folder in folders if not folder.exists())
+
+    @property
+    def owner(self) -> str:
+        """The name that the owner gave last, or else this machine's user's."""
+        with suppress(FileNotFoundError):
+            return (self.own / "owner").read_text("utf-8")
+        return default_labeller()
+
+    def remember_owner(self, name: str) -> None:
+        """Keep the owner's name for their next project."""
+        (self.own / "owner").write_text(name, "utf-8")
+
+    def restore(self, backup: Path) -> Path:
+        """Make a further project from a backup, and return its folder.
+
+        Its invitations are revoked, since the backup may be older than a revocation.
+        """
+        with tempfile.TemporaryDirectory(dir=self.scratch) as scratch:
+            restore_backup(backup, made := Path(scratch, backup.stem.strip(". ") or "project"))
+            with closing(open_state(made / FILE)) as state, state.changing():
+                title = f"{title_of(state)[: MAX_TITLE - 11]} (restored)"
+                state.store.set(title=title)
+                for reviewer in team.reviewers(state):
+                    team.revoke(state, reviewer.name)
+            return made.rename(self.free_folder(title))
 
     def summary(self, folder: Path, state: State | None = None) -> Summary:
         """A project's summary. It is kept in a file, so that a closed project need not be read."""

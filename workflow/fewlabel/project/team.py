@@ -48,12 +48,19 @@ def reviewers(state: State) -> list[Labeller]:
     return [entry for entry in state.labellers.values() if entry.role == "reviewer"]
 
 
+def people(state: State) -> list[str]:
+    """The owner, the reviewers, and anyone else who has decided."""
+    others = (entry.name for entry in state.labellers.values() if entry.kind == "person")
+    return list(dict.fromkeys([owner(state), *others]))
+
+
 def invite(state: State, name: str) -> str:
     """Make a person a reviewer, and return their link's token. An earlier link of theirs ends."""
     if not name.strip():
         raise InputError("Give the name of the person to invite.")
     if (name := state.person(name, enrol=True)) == owner(state):
         raise InputError(f"{name} is the owner's name. Give your colleague's name.")
+    set_owner(state, owner(state))
     change = "UPDATE labellers SET role = 'reviewer', token_hash = ?, revoked = 0 WHERE name = ?"
     state.store.query(change, [token_hash(token := new_token()), name])
     state.refresh()
@@ -69,7 +76,7 @@ def revoke(state: State, name: str) -> None:
 
 
 def reviewer_with(store: Path, token: str) -> str | None:
-    """Whose valid token this is. The project is not loaded, so a stranger's request costs little."""
+    """Whose valid token this is. The project is not loaded, so a stranger costs little."""
     select = "SELECT name FROM labellers WHERE token_hash = ? AND role = 'reviewer' AND NOT revoked"
     with closing(Store(store)) as opened:
         found = opened.query(select, [token_hash(token)]) if opened.version == VERSION else []

@@ -22,6 +22,7 @@ from fewlabel.web.guards import SameOrigin, SignIn
 from fewlabel.web.routing import Access, Route, areas
 from fewlabel.web.site import Site
 from fewlabel.web.visit import ForbiddenError, UnconfirmedError, Visit
+from fewlabel.web.wording import for_the_page
 
 _SWEEP_SECONDS = 60
 
@@ -129,10 +130,9 @@ async def _save_upload(visit: Visit, limit: int, held: ExitStack) -> Path:
     name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", name).strip()
     if not name.strip(".") or len(name.encode()) > 240:
         raise InputError("The file needs a name, of at most 240 bytes. Rename it.")
-    home = visit.site.home
-    parent = home.scratch if home and not visit.open_desk else visit.project.folder / "work"
-    parent.mkdir(exist_ok=True)
-    path = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="upload-", dir=parent)), name)
+    visit.scratch.mkdir(parents=True, exist_ok=True)
+    folder = tempfile.TemporaryDirectory(prefix="upload-", dir=visit.scratch)
+    path = Path(held.enter_context(folder), name)
     with path.open("wb") as file:
         async for chunk in _chunks(visit.request, limit):
             await run_in_threadpool(file.write, chunk)
@@ -141,7 +141,7 @@ async def _save_upload(visit: Visit, limit: int, held: ExitStack) -> Path:
 
 def _explain(visit: Visit, error: Exception) -> Response:
     status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
-    message = str(error)
+    message = for_the_page(str(error))
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         status, message = 503, "The disk is full. Free some space."
     elif status == 500:
@@ -150,8 +150,9 @@ def _explain(visit: Visit, error: Exception) -> Response:
             f"Something failed ({type(error).__name__}). Saved decisions are safe. "
             "Try again, or stop fewlabel and start it again."
         )
-    if visit.upload:
-        message = message.replace(str(visit.upload), visit.upload.name)
+    # An upload is known to its sender by its name alone.
+    folders = rf"{re.escape(str(visit.scratch))}.(upload-\w+|batch-\w+.[\w-]+.file)."
+    message = re.sub(folders, "", message)
     if "text/html" not in visit.request.headers.get("accept", ""):
         return PlainTextResponse(message, status)
     if status >= 500:

@@ -5,7 +5,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from fewlabel.project.criteria import criteria_of, excluding_class
+from fewlabel.project.reading import paragraphs
+from fewlabel.project.store.entries import INPUT
 from fewlabel.project.wording import counted, listed
+from fewlabel.web.wording import for_the_page
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
@@ -26,5 +30,10 @@ TEMPLATES.filters |= {
     "percent": _percent,
     "counted": counted,
     "listed": listed,
+    "author": lambda name: "the input file" if name == INPUT else name,
+    "criteria": criteria_of,
+    "excluding_class": excluding_class,
+    "paragraphs": paragraphs,
+    "for_the_page": for_the_page,
     "when": lambda seconds: time.strftime("%d %b %Y, %H:%M", time.localtime(seconds)).lstrip("0"),
 }

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlencode
 
 from markupsafe import Markup
@@ -29,7 +29,10 @@ from fewlabel.web.jobs import Jobs
 from fewlabel.web.routing import Access, Slot, areas
 from fewlabel.web.site import Site
 from fewlabel.web.templating import TEMPLATES
+from fewlabel.web.wording import for_the_page
 from fewlabel.web.workspace import Desk
+
+T = TypeVar("T")
 
 
 class ForbiddenError(InputError):
@@ -140,6 +143,19 @@ class Visit:
         assert self.upload is not None
         return self.upload
 
+    @property
+    def scratch(self) -> Path:
+        """The folder for uploads."""
+        if self.caller.folder:
+            return self.caller.folder / "work" / "uploads"
+        assert self.site.home is not None
+        return self.site.home.scratch
+
+    def kept(self, kind: Callable[[], T]) -> T:
+        """The one object of a class that lives while the project is open."""
+        found: T = self.desk.kept.setdefault(f"{kind.__module__}.{kind.__name__}", kind())
+        return found
+
     def confirm(self, question: str) -> None:
         """Go on only if the person has said yes to this. Call it before anything is changed."""
         if "confirmed" not in self.fields:
@@ -153,7 +169,7 @@ class Visit:
 
     def say(self, message: str = "", notes: Iterable[str] = ()) -> None:
         """Have this person's next page show what was done, and some warnings."""
-        said = [("good", message)] * bool(message) + [("note", note) for note in notes]
+        said = [("good", message)] * bool(message) + [("note", for_the_page(n)) for n in notes]
         if self.caller.place:
             self.site.messages[self.caller.place] += said
 

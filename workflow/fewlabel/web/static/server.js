@@ -48,4 +48,3 @@ export function upload(address, file, onProgress = () => {}) {
 }
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-export const ask = (path, body) => (body ? post(path, body) : get(path));

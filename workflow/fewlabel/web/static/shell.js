@@ -1,11 +1,13 @@
 // What every page has: forms that keep what was typed, places to drop files, and jobs' progress.
 import { $, create, go, say } from "./dom.js";
 import { acceptDrops } from "./drop.js";
-import { get, pause, post, send } from "./server.js";
+import { get, pause, post, root, send } from "./server.js";
 
 // Storage is for one port only, so a bookmark can safely find this person's pages through it.
 const { place } = document.documentElement.dataset;
 if (place) localStorage.setItem("fewlabel-place", place);
+
+const draftKey = (field) => `note${root}/${field.dataset.draft}`;
 
 function confirmed(question) {
   $("confirm-question").textContent = question;
@@ -19,7 +21,9 @@ function confirmed(question) {
 async function submit(form, submitter, body) {
   const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   try {
-    go((await send(address, body))?.go ?? location.href);
+    const answer = await send(address, body);
+    for (const field of form.querySelectorAll("[data-draft]")) localStorage.removeItem(draftKey(field));
+    go(answer?.go ?? location.href);
   } catch (error) {
     if (error.status !== 409) throw error;
     if (!(await confirmed(error.message))) return;
@@ -69,6 +73,21 @@ async function follow(panel) {
   }
 }
 
+// A typed note is still there when its page is opened again.
+for (const field of document.querySelectorAll("[data-draft]")) {
+  field.value = localStorage.getItem(draftKey(field)) ?? "";
+  field.oninput = () => localStorage.setItem(draftKey(field), field.value);
+}
+// So is a form's content, when another form on its page has reloaded that.
+for (const form of document.querySelectorAll("[data-keep]")) {
+  const fields = [...form.querySelectorAll("input:not([type=hidden]), textarea")];
+  const key = (field) => `${form.dataset.keep}/${field.name}/${field.type === "radio" ? field.value : ""}`;
+  const part = (field) => (["radio", "checkbox"].includes(field.type) ? "checked" : "value");
+  for (const field of fields) field[part(field)] = JSON.parse(sessionStorage.getItem(key(field))) ?? field[part(field)];
+  form.oninput = () => {
+    for (const field of fields) sessionStorage.setItem(key(field), JSON.stringify(field[part(field)]));
+  };
+}
 for (const panel of document.querySelectorAll("[data-job]")) follow(panel);
 for (const zone of document.querySelectorAll("[data-upload]")) acceptDrops(zone);
 for (const button of document.querySelectorAll("[data-copy]")) {

@@ -1,0 +1,69 @@
+"""The queue of conflicts. Its forms go to `/record`."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from fewlabel.project import actions, team
+from fewlabel.project.blinding import Sight
+from fewlabel.project.questions import Question
+from fewlabel.project.reading import for_reading
+from fewlabel.project.workload import own_labels
+from fewlabel.web.highlighting import Highlighter
+from fewlabel.web.routing import Access, Area
+from fewlabel.web.visit import Visit
+
+area = Area()
+
+
+def _conflicts(sight: Sight, question: Question) -> list[int]:
+    outcomes = sight.state.outcomes(question).items()
+    return [n for n, outcome in outcomes if outcome.conflict and not sight.hides(question, n)]
+
+
+@area.tab("/conflicts", Access.MEMBER, order=30)
+def tab(visit: Visit) -> str | None:
+    """With their number, for those who may see them."""
+    with visit.seeing() as sight:
+        if count := sum(len(_conflicts(sight, question)) for question in sight.state.questions):
+            return f"Conflicts ({count:,})"
+        in_team = len(team.people(sight.state)) > 1
+        return "Conflicts" if in_team and sight.blinding != "full" else None
+
+
+@area.get("/conflicts", Access.MEMBER)
+def queue(visit: Visit) -> Response:
+    """The conflict on the record `id`, or the first, with the answers side by side."""
+    question = visit.question
+    with visit.seeing() as sight:
+        state, records = sight.state, sight.state.records
+        found = {q.number: _conflicts(sight, q) for q in state.questions}
+        if not visit.text("question"):
+            question = next((q for q in state.questions if found[q.number]), question)
+        conflicts = found.get(question.number, [])
+        shown: dict[str, Any] = {
+            "question": question,
+            "questions": [q for q in state.questions if found[q.number] or q == question],
+            "last": actions.undoable(state, visit.by),
+        }
+        if not conflicts:
+            return visit.render("conflicts/none.html", blind=sight.blinding == "full", **shown)
+        named = records.number_of.get(visit.text("id"))
+        record = None if named is None else records.first_copy[named]
+        # The panels of other areas read the record and the question from the address.
+        if record not in conflicts or visit.text("question") != question.name:
+            first = record if record in conflicts else conflicts[0]
+            return visit.go("/conflicts", question=question.name, id=records.ids[first])
+        place, outcome = conflicts.index(record), state.outcome(question, record)
+        shown |= {
+            "record": for_reading(state, record),
+            "mark": Highlighter(state, question),
+            "outcome": outcome,
+            "own": own_labels(outcome, visit.by),
+            "place": place,
+            "total": len(conflicts),
+            "previous": records.ids[conflicts[place - 1]],
+            "following": records.ids[conflicts[(place + 1) % len(conflicts)]],
+            "seen": len(state.log),
+        }
+    return visit.render("conflicts/queue.html", **shown)
