@@ -14,18 +14,22 @@ from support.commands import ENVIRONMENT
 
 # Just over the time that the page gives a record before it takes a key.
 READING_MS = 270
+FEWLABEL = (sys.executable, "-m", "fewlabel")
 
 
 class Server:
-    def __init__(self, folder, *arguments, program=(sys.executable, "-m", "fewlabel"), env=None):
-        self.command = [*program, "label", "--out", str(folder), "--no-browser"]
+    """`fewlabel label`, or with `app=True` `fewlabel app`, in a process of its own."""
+
+    def __init__(self, folder, *arguments, program=FEWLABEL, env=None, app=False):
+        command = ["app", "--home"] if app else ["label", "--out"]
+        self.command = [*program, *command, str(folder), "--no-browser"]
         self.env, self.port = ENVIRONMENT | (env or {}), 0
         self.start(*arguments)
 
     def start(self, *arguments):
         command = [*self.command, "--port", str(self.port), *map(str, arguments)]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=self.env)
-        printed = re.search(r"(http://.*:(\d+))/\?token=(.*)", self.process.stdout.readline())
+        printed = re.search(r"(http\S+?(?::(\d+))?)/\?token=(.*)", self.process.stdout.readline())
         self.link, self.address, self.port, self.token = printed.group(0, 1, 2, 3)
 
     def stop(self, how=signal.SIGINT):

@@ -11,7 +11,13 @@ from support.app import App, Client
 
 ROUTES = areas().routes
 IN_PROJECT = [route for route in ROUTES if route.access is not Access.HOME]
-TASKS = {"screening": {"criteria": "heart"}, "classifying": {"classes": ["include", "exclude"]}}
+# Whether this question is asked of a record depends on the first one's answer.
+LATER = {"later": {"classes": ["a", "b"], "only_if": {"first": "include"}}}
+TASKS = {
+    "screening": {"questions": {"first": {"criteria": "heart"}} | LATER},
+    "classifying": {"questions": {"first": {"classes": ["include", "exclude"]}} | LATER},
+}
+QUERIES = [{}, {"id": "heart0"}, {"id": "soil2"}, {"id": "heart0", "question": "later"}]
 
 
 def attempt(client, route, **query):
@@ -60,15 +66,15 @@ def test_what_a_blind_reviewer_sees_does_not_depend_on_the_others_decisions(tmp_
         app = App(tmp_path / label)
         project = app.create(papers, **TASKS[task])
         ben = app.invite(project, "Ben")
-        for id_ in ("heart0", "soil1", "heart3"):
+        for id_ in ("heart0", "soil1"):
             project.label(id_, label, "Ann", note, reason=f"{note} reason")
         project.skip("soil2" if label == "include" else "soil4", "Ann", note)
-        project.label("heart3", "include", "Ben")
+        project.label("heart6", "include", "Ben")
         pages = {}
         for route in IN_PROJECT:
             if (route.method, route.access) != ("GET", Access.MEMBER):
                 continue
-            for query in ({}, {"id": "heart0"}, {"id": "heart3"}, {"id": "soil2"}, *route.examples):
+            for query in (*QUERIES, *route.examples):
                 response = attempt(ben, route, **query)
                 assert response.status_code < 500, (route.path, query)
                 text = response.text.replace(ben.root[:14], "").replace(str(project.folder), "")

@@ -56,8 +56,8 @@ def test_a_retry_decides_once_and_another_projects_decision_waits(app, project):
 def test_a_member_decides_under_their_own_name_alone(app, project):
     ben, ann = app.invite(project, "Ben"), app.owner(project)
     Tab(ann, project, "Ann", "anns").send("vote", "heart0", "include")
-    Tab(ben, project, "Ann").send("vote", "soil1", "exclude", 403)
-    Tab(ann, project, "Ben").send("vote", "soil1", "exclude", 403)
+    Tab(ben, project, "Ann").send("vote", "soil1", "exclude", 400)
+    Tab(ann, project, "Ben").send("vote", "soil1", "exclude", 400)
     tab = Tab(ben, project, "ben")
     tab.send("undo", "heart0", status=400, undoes="anns.1")
     tab.send("vote", "heart0", "exclude")

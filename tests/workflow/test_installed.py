@@ -110,12 +110,15 @@ def test_the_same_command_finishes_a_killed_run_from_the_wheels_workflow(project
 
 
 def test_the_wheel_serves_the_page(project, tmp_path):
-    arguments = [project.folder / "pool.csv", "--criteria", "any", "--encoder", "none"]
-    with Server(tmp_path, *arguments, program=project.command[:1]) as server:
+    static = ROOT / "workflow/fewlabel/web/static"
+    with Server(tmp_path, program=project.command[:1], app=True) as server:
         browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-        assert b"label.js" in browser.open(server.link).read()
-        for file in (ROOT / "workflow/fewlabel/web/static").iterdir():
-            assert browser.open(f"{server.address}/static/{file.name}").read() == file.read_bytes()
+        browser.addheaders = [("Origin", server.address)]
+        home = browser.open(server.link).url
+        assert b"screen.js" in browser.open(f"{home}practice", b"").read()
+        for file in static.rglob("*.*"):
+            served = browser.open(f"{home}static/{file.relative_to(static).as_posix()}")
+            assert served.read() == file.read_bytes()
 
 
 def test_four_positives_get_a_ranking_and_a_warning(project):

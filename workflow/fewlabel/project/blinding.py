@@ -10,6 +10,7 @@ from fewlabel.project.questions import Question
 from fewlabel.project.second_opinions import pilot_records, shares_records
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import Decision
+from fewlabel.project.workload import withheld
 
 # What reviewers see: only their own decisions; the others' on a record once their own opinion of
 # it is no longer wanted; or everything.
@@ -58,6 +59,15 @@ class Sight:
             self._pilots[question.number] = set(pilot_records(self.state, question))
         in_pilot = self.state.records.first_copy[record] in self._pilots[question.number]
         return in_pilot or (outcome.has_one_vote and shares_records(self.state))
+
+    def withheld(self, question: Question) -> set[int]:
+        """The records for which this person may not know if a question's condition is met."""
+        return set() if self.blinding == "off" else withheld(self.state, question, self.by)
+
+    def is_asked(self, question: Question, record: int) -> bool:
+        """Whether a record meets a question's condition, as far as this person may know."""
+        first = self.state.records.first_copy[record]
+        return self.state.is_asked(question, record) and first not in self.withheld(question)
 
     def history(self, question: Question, record: int) -> list[Decision]:
         """The decisions on a record that this person may see."""

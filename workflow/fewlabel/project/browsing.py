@@ -99,7 +99,8 @@ class Listing:
     def search(self, query: str) -> list[int]:
         """The records that have all words of a query, in any of their copies or notes."""
         state = self.sight.state
-        found: list[int] = state.asked(self.question).tolist()
+        held_back = self.sight.withheld(self.question)
+        found = [n for n in state.asked(self.question).tolist() if n not in held_back]
         if words := query.casefold().split():
             while self.index.read_more(state):
                 pass

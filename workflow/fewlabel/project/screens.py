@@ -13,6 +13,7 @@ from fewlabel.project.questions import Question
 from fewlabel.project.second_opinions import pilot_records, shares_records
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import AT_RANDOM, Draw
+from fewlabel.project.workload import withheld
 
 # A person who has asked for no record for this long has left, and theirs go to others.
 HOLD_SECONDS = 300
@@ -61,9 +62,10 @@ def offers_for(
     """The next records for a person who has `held` ones already."""
     with project.reading() as state:
         others = hands.spoken_for(state, lead, by)
-    offers = project.offers(count, by, lead.name, held | others)
+        left_out = held | {n for n in withheld(state, lead, by) if state.is_asked(lead, n)}
+    offers = project.offers(count, by, lead.name, left_out | others)
     if others and not offers:
-        offers = project.offers(count, by, lead.name, held)
+        offers = project.offers(count, by, lead.name, left_out)
     hands.take(lead, by, held | {offer.record for offer in offers[:_IN_HAND]})
     with project.reading() as state:
         alongside = [q for q in asked_together(state, lead)[1:] if _keeps_up(state, q, lead)]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import count
 
+import numpy as np
+
 from fewlabel.project import choosing
 from fewlabel.project.outcomes import Outcome
 from fewlabel.project.questions import Labels, Question
@@ -39,14 +41,33 @@ def own_labels(outcome: Outcome, by: str) -> Labels | None:
     return outcome.votes[by].labels if by in outcome.votes else None
 
 
+def withheld(state: State, question: Question, by: str) -> set[int]:
+    """The records that this person must first decide on a question which this one depends on.
+
+    That this question is asked of them would give away what a colleague has answered there.
+    """
+    return {
+        record
+        for other in state.questions
+        if other.number in question.only_if
+        for record in (
+            *awaiting(state, other, state.outcomes(other), by),
+            *withheld(state, other, by),
+        )
+    }
+
+
 def workload(state: State, question: Question, by: str) -> Workload:
     """One person's counts."""
     outcomes = state.outcomes(question)
     own = [own_labels(outcome, by) for outcome in outcomes.values()]
-    waiting = set(awaiting(state, question, outcomes, by))
+    held_back = withheld(state, question, by)
+    waiting = set(awaiting(state, question, outcomes, by)) - held_back
+    answered = {record for record, outcome in outcomes.items() if outcome.answered}
+    asked = state.asked(question)
 
     def is_left(record: int) -> bool:
-        return record in waiting or not state.outcome(question, record).answered
+        return record in waiting or not (record in answered or record in held_back)
 
     return Workload(
         by,
@@ -54,7 +75,7 @@ def workload(state: State, question: Question, by: str) -> Workload:
         included=sum(question.positive in (labels or ()) for labels in own),
         maybes=sum(by in outcome.skips and is_left(n) for n, outcome in outcomes.items()),
         awaiting=len(waiting),
-        undecided=len(state.asked(question)) - sum(o.answered for o in outcomes.values()),
+        undecided=int((~np.isin(asked, [*answered, *held_back])).sum()),
         pilot_left=sum(map(is_left, pilot_records(state, question))),
     )
 

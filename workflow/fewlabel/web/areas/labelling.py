@@ -21,6 +21,7 @@ from fewlabel.project.deciding import Entry
 from fewlabel.project.questions import Question
 from fewlabel.project.reading import for_reading
 from fewlabel.project.review.stages import is_full_text
+from fewlabel.project.second_opinions import shares_records
 from fewlabel.project.state import State
 from fewlabel.project.statements import stopping_advice
 from fewlabel.project.store.database import StoreError
@@ -28,7 +29,7 @@ from fewlabel.project.store.entries import AT_RANDOM
 from fewlabel.project.workload import own_labels, workload
 from fewlabel.web.highlighting import Highlighter
 from fewlabel.web.routing import Access, Area
-from fewlabel.web.visit import ForbiddenError, Visit
+from fewlabel.web.visit import Visit
 
 area = Area()
 # Enough for a person to go on while a refit is under way.
@@ -196,13 +197,19 @@ def _shown(visit: Visit, sight: Sight, lead: Question, offer: Offer) -> dict[str
             question.number
             for question in together
             if all(
-                names.intersection(state.outcome(_numbered(state, other), record).labels or ())
+                _meets(sight, _numbered(state, other), record, names)
                 for other, names in question.only_if.items()
                 if other not in on_screen
             )
         ],
         "likely": {},
     }
+
+
+def _meets(sight: Sight, question: Question, record: int, names: frozenset[str]) -> bool:
+    outcome = sight.state.outcome(question, record)
+    is_secret = outcome.awaits(sight.by) and shares_records(sight.state)
+    return bool(names.intersection(outcome.labels or ())) and not is_secret
 
 
 @area.post("/api/offers", Access.MEMBER)
@@ -240,7 +247,7 @@ def _finished(visit: Visit, state: State, lead: Question) -> str:
     return visit.fragment(
         "labelling/finished.html",
         question=lead,
-        asked=len(state.asked(lead)),
+        is_unbegun=bool(lead.only_if) and not workload(state, lead, visit.by).decided,
         others=[(question, count) for question, count in left if count],
     )
 
@@ -256,7 +263,7 @@ def decide(visit: Visit) -> dict[str, Any]:
         invited = (reviewer.name for reviewer in team.reviewers(state))
         # The owner's name may have changed while a decision waited in the browser.
         if by != visit.by and (not visit.is_owner or by in invited):
-            raise ForbiddenError(f"This link is {visit.by}'s, and cannot decide for {by}.")
+            raise InputError(f"This link is {visit.by}'s, and cannot decide for {by}.")
         lead = _numbered(state, sent.question)
         if sent.action == "undo":
             done = actions.take_back(state, by, sent.undoes, sent.request).description

@@ -169,7 +169,7 @@ def one_record(visit: Visit) -> Response:
             "mark": Highlighter(state, question),
             "copies": [for_reading(state, n, exact=True) for n in state.records.copies_of(record)],
             "standing": _standing(sight, question, record),
-            "questions": [q for q in state.questions if q == question or state.is_asked(q, record)],
+            "questions": [q for q in state.questions if q == question or sight.is_asked(q, record)],
             "seen": len(state.log),
             "last": actions.undoable(state, visit.by),
         }
@@ -178,13 +178,13 @@ def one_record(visit: Visit) -> Response:
 
 def _standing(sight: Sight, question: Question, record: int) -> dict[str, Any]:
     outcome, real = sight.outcome(question, record), sight.state.outcome(question, record)
-    history = sight.history(question, record)
+    history, is_asked = sight.history(question, record), sight.is_asked(question, record)
     return {
         "outcome": outcome,
         "own": own_labels(outcome, sight.by),
-        "is_hidden": real.answered and not outcome.answered,
+        "is_hidden": real.answered and not outcome.answered and is_asked,
         "awaits": real.awaits(sight.by),
-        "is_asked": sight.state.is_asked(question, record),
+        "is_asked": is_asked,
         # Whether a vote could leave a disagreement, which only a final decision would end.
         "has_others": any(side.decision.labeller not in ("", sight.by) for side in outcome.sides)
         or outcome.conflict,

@@ -91,7 +91,7 @@ def _predictions(visit: Visit) -> dict[str, Path]:
 @area.panel("progress", Access.SIGHTED, order=70)
 def card(visit: Visit) -> str | None:
     """The button, the run, and its model."""
-    question, trained = visit.question, _report(visit).exists()
+    question, trained = visit.question, _report(visit).exists() and _report(visit).stat().st_mtime
     if not trained and not visit.is_owner:
         return None
     run = visit.project.run_predictions(question) if trained else None
@@ -102,7 +102,7 @@ def card(visit: Visit) -> str | None:
             for entry in later
             if entry.question == question.number and entry.action in (*ANSWERS, "undo")
         }
-        edits = [c for c in state.changes if trained and c.time > _report(visit).stat().st_mtime]
+        edits = [c for c in state.changes if run and (c.moment > run.moment or c.time > trained)]
     models = sorted(path for path in visit.project.folder.glob("results/models/*") if path.is_dir())
     quoted = subprocess.list2cmdline if psutil.WINDOWS else shlex.join
     commands = [
@@ -112,7 +112,7 @@ def card(visit: Visit) -> str | None:
     return visit.fragment(
         "progress/training.html",
         job=visit.jobs[JOB],
-        trained=trained and _report(visit).stat().st_mtime,
+        trained=trained,
         fits=run is not None,
         changed=len(changed),
         edits=[change.description for change in edits],

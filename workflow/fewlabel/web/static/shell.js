@@ -5,7 +5,8 @@ import { get, pause, post, root, send } from "./server.js";
 
 // Storage is for one port only, so a bookmark can safely find this person's pages through it.
 const { place } = document.documentElement.dataset;
-if (place) localStorage.setItem("fewlabel-place", place);
+const name = document.querySelector(".who bdi")?.textContent ?? "the owner";
+if (place) localStorage.setItem("fewlabel-person", JSON.stringify({ place, name }));
 
 const draftKey = (field) => `note${root}/${field.dataset.draft}`;
 
@@ -53,15 +54,15 @@ addEventListener("submit", async (event) => {
 
 /** Keep a running job's panel up to date, and load the page again when the job has ended. */
 async function follow(panel) {
-  const name = panel.dataset.job;
+  const query = { name: panel.dataset.job };
   const [bar, step, cancel] = ["progress", "[role=status]", "button"].map((part) => panel.querySelector(part));
   cancel.onclick = () => {
     Object.assign(cancel, { disabled: true, textContent: "Stopping…" });
-    post("/api/job/cancel", {}, { name });
+    post("/api/job/cancel", {}, query);
   };
   for (;;) {
     try {
-      const job = await get("/api/job", { name });
+      const job = await get("/api/job", query);
       if (job.state !== "running") return location.reload();
       if (job.total) Object.assign(bar, { max: job.total, value: job.done });
       else bar.removeAttribute("value");

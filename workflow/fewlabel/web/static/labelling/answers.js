@@ -6,9 +6,9 @@ import { Picker } from "./picker.js";
 export class Answers {
   #record = null;
 
-  /** `isReady` says whether a key may count yet. `onComplete(reason)` comes with the last answer. */
-  constructor(questions, { isReady, onComplete, onChange, onOtherReason }) {
-    Object.assign(this, { isReady, onComplete, onChange });
+  /** `onComplete(reason)` comes with the last answer. */
+  constructor(questions, { onComplete, onChange, onOtherReason }) {
+    Object.assign(this, { onComplete, onChange });
     this.pickers = questions.map((question) => {
       const picker = new Picker(question, questions.length > 1, {
         onDone: (reason) => this.#advance(picker, reason),
@@ -97,7 +97,6 @@ export class Answers {
   }
 
   #advance(picker, reason) {
-    if (!this.isReady()) return this.reset(this.#record);
     const asked = this.#asked;
     const next = asked[asked.indexOf(picker) + 1] ?? asked.find(({ value }) => !value);
     if (!next) return this.onComplete(reason);

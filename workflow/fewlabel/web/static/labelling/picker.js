@@ -61,7 +61,7 @@ export class Picker {
     );
     const other = this.#button("r", { id: "add-reason", onclick: onOtherReason }, buttons.length ? "Another reason" : "Type a reason");
     const open = matchMedia("(min-width: 56rem)").matches;
-    return create("details", { className: "reasons", open }, create("summary", {}, "Exclude with a reason"), ...buttons, other);
+    return create("details", { className: "reasons", open }, create("summary", {}, "Exclude with a reason"), create("div", {}, ...buttons, other));
   }
 
   #ending() {
@@ -114,7 +114,7 @@ export class Picker {
 
   draw() {
     say(this.hint, "");
-    for (const button of this.choices.querySelectorAll("button")) {
+    for (const button of this.choices.querySelectorAll("button[value]")) {
       button.ariaPressed = String(Boolean(this.value?.includes(Number(button.value))));
     }
     const chip = ({ number, name }) => {

@@ -21,6 +21,7 @@ const refusals = new Stored(`refused/${person}`);
 // This tab's decisions, which can be undone while the server is away.
 const made = [];
 const troubles = {};
+const maybeButton = $("skip");
 let [task, answers, queue, current, shownAt] = [null, null, [], null, 0];
 let [refitting, isStale, decidedMeanwhile, savedCount] = [false, false, new Set(), 0];
 let resume = drafts.entries.at(-1)?.[0] ?? "";
@@ -83,11 +84,12 @@ function setTask(given) {
   task = given;
   $("guide").innerHTML = task.guide;
   answers = new Answers(task.questions, {
-    isReady,
     onComplete: (reason) => decide("vote", reason),
     onChange: keepDraft,
     onOtherReason: () => write("reason"),
   });
+  // When screening, Maybe stands between Include and Exclude.
+  if (lead.screens) document.querySelector(".verdicts .include").after(maybeButton);
   answers.reset(current, ticks);
   if (document.activeElement === document.body) answers.focus();
 }
@@ -237,6 +239,7 @@ $("add-note").onclick = () => write("note");
 $("note").oninput = keepDraft;
 $("reason").oninput = keepDraft;
 addEventListener("keydown", onKey);
+$("pickers").addEventListener("click", (event) => isReady() || event.stopPropagation(), true);
 // After a click on a class, Enter must mean Done, and not that class again.
 $("pickers").addEventListener("click", ({ detail, target }) => detail && target.closest(".choices, .chosen") && answers.focus());
 addEventListener("beforeunload", (event) => outbox.unsent.length && event.preventDefault());
