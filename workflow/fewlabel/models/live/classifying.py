@@ -17,7 +17,7 @@ from fewlabel.models.live.examples import Examples, Pool
 from fewlabel.models.live.mentions import Mentions
 from fewlabel.models.live.rows import Rows, reference_sample
 from fewlabel.models.live.unlabelled import Scale, Unlabelled
-from fewlabel.models.live.weights import Evidence, Weights, prior_logits
+from fewlabel.models.live.weights import Evidence, Weights
 from fewlabel.text.features.certainty import DENIED
 from fewlabel.text.features.occurrences import ABSENT, credit
 from fewlabel.text.features.statements import StatedWords, Statements
@@ -81,8 +81,7 @@ class ClassModel(Stored, tag="live/classes"):
         )
 
         typical, parents = self._evidence(reference), codebook.has_children
-        base = BASE_LOG_ODDS if multi_label else -prior_logits(typical.signals, False).mean(0)
-        offsets = base - PARENT_PENALTY * parents
+        offsets = BASE_LOG_ODDS * multi_label - PARENT_PENALTY * parents
         deviations = np.where(parents, PARENT_OFFSET, OFFSET)
         self.weights_ = Weights().fit(held_out, gold, multi_label, offsets, deviations)
         self.calibrator_ = Calibrator().fit_unlabelled(codebook.task, self.weights_.logits(typical))
@@ -145,7 +144,7 @@ class ClassModel(Stored, tag="live/classes"):
         unlabelled, weights, mentions = self.unlabelled, self.weights_, self.unlabelled.mentions
         by_word = self.ridge_.words * (weights.of("ridge") * self._ridge_scales)
         by_word += unlabelled.spread_.words * (
-            weights.of("spread") / unlabelled.spread_scale_.deviation
+            weights.of("spread") * unlabelled.trust_ / unlabelled.spread_scale_.deviation
         )
         rows, columns = ragged.owners(statements.bounds), words.token_columns(statements)
         total = credit(columns, rows, words.transform(statements), by_word.T, wanted)

@@ -10,6 +10,8 @@ from fewlabel.core.metrics import Task
 from fewlabel.core.stored import Stored
 from fewlabel.text.encoders.descriptions import describe_classes
 
+MAX_NAME_WORDS = 4
+
 
 @dataclass
 class Codebook(Stored, tag="live/codebook"):
@@ -39,12 +41,20 @@ class Codebook(Stored, tag="live/codebook"):
 
     @property
     def names(self) -> list[str]:
-        """Each class's own name in words, without its parent's; empty if it says nothing."""
+        """Each class's own name in words, without its parent's.
+
+        For a name that says nothing, such as "3", a short description stands in, or else "".
+        """
         short = [
             name.removeprefix(f"{above[0]} > ") if above else name
             for name, above in zip(self.task.classes, self.ancestors, strict=True)
         ]
-        return describe_classes(short, {})
+        return [
+            name or (description if len(description.split()) <= MAX_NAME_WORDS else "")
+            for name, description in zip(
+                describe_classes(short, {}), self.descriptions, strict=True
+            )
+        ]
 
     @property
     def has_children(self) -> np.ndarray:

@@ -19,8 +19,16 @@ __all__ = ["MIN_SCORED", "SCREENED_CHARACTERS", "Choice", "Examples", "Learner",
 T = TypeVar("T")
 Choice = tuple[int, Literal["ranked", "cover", "uncertain", "random"]]
 EVIDENCE_WORDS = 6
-# A labelled record is scored by a fit on the other folds. Its fold is set by when it was read.
+# A labelled record is scored by a fit on the other folds.
 FOLDS = 5
+
+
+def folds_by_order(count: int) -> np.ndarray:
+    """A fold for each of so many labels. Further labels move none to another fold.
+
+    Each five in a row are shuffled, so that no rhythm in the offers fills one fold.
+    """
+    return np.random.default_rng(0).random((count // FOLDS + 1, FOLDS)).argsort(1).ravel()[:count]
 
 
 class Learner:
@@ -64,7 +72,7 @@ class Learner:
         return self._fitted("ranking", examples, lambda: relevance.rank(screener, examples))
 
     def _cross_ranked(self, examples: Examples) -> tuple[HeldOut, Calibrator]:
-        screener, folds = self._screener(examples), np.arange(len(examples.labelled)) % FOLDS
+        screener, folds = self._screener(examples), folds_by_order(len(examples.labelled))
         return self._fitted(
             "cross-ranked", examples, lambda: relevance.cross_fit(screener, examples, folds)
         )
@@ -78,7 +86,7 @@ class Learner:
         return self._fitted("model", examples, lambda: fitter.fit(examples.records, examples.gold))
 
     def _cross_fitted(self, examples: Examples) -> HeldOut:
-        fitter, folds = self._fitter(examples), np.arange(len(examples.labelled)) % FOLDS
+        fitter, folds = self._fitter(examples), folds_by_order(len(examples.labelled))
         return self._fitted(
             "cross-fitted",
             examples,

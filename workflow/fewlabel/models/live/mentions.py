@@ -20,8 +20,9 @@ NAME, KEYWORD, WORD = range(3)
 MAX_WORDS = 30
 # Names are taken for findings if this share of the texts that have one deny it, in this many texts.
 FINDINGS_DENIED, FINDINGS_TEXTS = 0.3, 5
-# What a name counts for beside a keyword, where it is only a topic and an encoder reads the text.
-TOPIC_NAME = 0.1
+# With one label a text, the name of a mere topic counts for this much of a keyword: "world" is in
+# "World Cup" too. It counts for less if an encoder reads the text.
+TOPIC_NAME = {False: 0.4, True: 0.06}
 # A name that this share of the texts use is halfway to being the class's usual term.
 USUAL_TERM = 0.01
 
@@ -57,8 +58,9 @@ class Mentions(Stored, tag="live/mentions"):
             encoded: Whether an encoder compares those texts with the classes' descriptions.
         """
         texts, is_word = found.shape[0], self.kinds == WORD
-        trusted = self.multi_label or not encoded or self.are_findings(found)
-        self.strengths_ = np.where(self.kinds == KEYWORD, 1, 1 if trusted else TOPIC_NAME)
+        self.findings_ = self.are_findings(found)
+        of_name = 1 if self.multi_label or self.findings_ else TOPIC_NAME[encoded]
+        self.strengths_ = np.where(self.kinds == KEYWORD, 1, of_name)
         stated = (found >= HEDGED).astype(np.float32)
         counts = stated.sum(0)
         # How often a word comes with its class's whole name: "effusion" does, "pulmonary" seldom.
@@ -68,7 +70,9 @@ class Mentions(Stored, tag="live/mentions"):
         rarities = is_word * (counts > 0) * np.maximum(np.log((1 + texts) / (1 + counts)), 0)
         lengths = np.sqrt(np.bincount(self.owners, rarities**2, self.classes))
         self.overlaps_ = self.strengths_ * rarities / np.maximum(lengths, 1e-6)[self.owners]
-        uses = (found > 0).sum(0) @ self._by_class((self.kinds == NAME) * self.strengths_)
+        # A class such as "no effusion" is what a text has unless it says otherwise.
+        uses = (found > 0).sum(0) @ self._by_class((self.kinds == NAME) & ~self.terms.reversed)
+        uses *= self.findings_ or self.multi_label
         self.usual_ = (uses / (uses + USUAL_TERM * texts + 1)).astype(np.float32)
         return self
 

@@ -24,6 +24,8 @@ LABELS_A_ROW, MAX_SHARE = 1.5, 0.3
 # To guess at telling words, a text is taken to have a class if it stands out by about this many
 # standard deviations. The second number says how sharply.
 LIKELY, LIKELY_SHARPNESS = 2.0, 1.5
+# An encoder takes "no effusion" to be about effusion, so for findings its say is cut to this.
+TRUST_FOR_FINDINGS = 0.4
 # Fewer texts show too little of the classes' shapes to spread over.
 MIN_TEXTS = 100
 # Scores that vary less than this carry no signal, and are not scaled up to unit variance.
@@ -66,6 +68,7 @@ class Unlabelled(Stored, tag="live/unlabelled"):
         """Learn from texts that stand for all."""
         multi_label = self.codebook.task.multi_label
         self.mentions.fit(reference.found, encoded=bool(self.directions.any()))
+        self.trust_ = TRUST_FOR_FINDINGS if self.mentions.findings_ else 1.0
         self.description_scale_ = Scale.of(reference.vectors @ self.directions.T, multi_label)
         described = self._described(reference)
         mentioned = prior_logits(self.mentions.signals(reference.found), multi_label)
@@ -82,8 +85,8 @@ class Unlabelled(Stored, tag="live/unlabelled"):
     def signals(self, rows: Rows) -> dict[str, np.ndarray]:
         """The evidence for each row and class, under the names of `weights.PRIORS`."""
         return self.mentions.signals(rows.found) | {
-            "description": self._described(rows),
-            "spread": self.spread_scale_(self.spread_.scores(rows)),
+            "description": self.trust_ * self._described(rows),
+            "spread": self.trust_ * self.spread_scale_(self.spread_.scores(rows)),
         }
 
     def _described(self, rows: Rows) -> np.ndarray:

@@ -24,12 +24,12 @@ class Prior(NamedTuple):
 
 PRIORS = {
     # From `mentions`.
-    "affirmed": Prior(3.0, 5.0, 1.5, 1.0),
-    "hedged": Prior(1.5, 3.0, 1.5, 0.7),
+    "affirmed": Prior(5.0, 5.0, 1.5, 1.0),
+    "hedged": Prior(3.0, 3.0, 1.5, 0.7),
     "denied": Prior(-1.0, -1.0, 1.0, 0.5),
     "part of the name": Prior(1.5, 3.0, 1.0, 1.0),
     "shared words": Prior(1.0, 1.0, 1.0, 0.7),
-    "usual term": Prior(0.0, -3.0, 1.0, 0.0),
+    "usual term": Prior(-2.0, -3.0, 1.0, 0.0),
     # From `unlabelled`.
     "description": Prior(0.15, 0.2, 0.3, 0.15),
     "spread": Prior(0.8, 0.5, 0.4, 0.15),

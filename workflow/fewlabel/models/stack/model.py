@@ -98,7 +98,7 @@ class Stack(Classifier, tag="family/stack"):
             return
         gold = context.training.labelled.targets[self.level_]
         self.partner_ = Partner(live.fit(context, self.level_))
-        if len(gold) >= MIN_ROWS_FOR_WORDS or (live.space_ and not self.task_.multi_label):
+        if len(gold) >= MIN_ROWS_FOR_WORDS or self.partner_.members_need_no_labels:
             held_out = self._learn_members(context)
             self.partner_.weigh(self.calibrator_, held_out, gold)
             logits = self.partner_.mix(live.held_out.logits, held_out)

@@ -59,7 +59,7 @@ def helps(live: Live, context: FitContext) -> bool:
     if task.multi_label or has_rare_classes(training.labelled.targets["document"]):
         return True
     corpus = concatenate([training.labelled.corpus, encoded_sample(training.unlabelled)])
-    mentions = Mentions(Codebook.of(task, {}, {}, {}), corpus.words.english)
+    mentions = Mentions(Codebook.of(task, live.descriptions, {}, {}), corpus.words.english)
     return mentions.are_findings(mentions.terms.find(Statements.of(corpus)))
 
 
@@ -70,6 +70,12 @@ class Partner(Stored, tag="stack/partner"):
         self.live = live
         # The members' share of the average, for each class.
         self.shares_ = np.zeros(len(live.task_.classes))
+
+    @property
+    def members_need_no_labels(self) -> bool:
+        """Whether they can start from descriptions: with an encoder, for one topic a row."""
+        findings = self.live.model_.unlabelled.mentions.findings_
+        return self.live.space_ is not None and not (self.live.task_.multi_label or findings)
 
     def weigh(self, calibrator: Calibrator, members: np.ndarray, gold: np.ndarray) -> None:
         """Find the members' shares: less for a class of which they have seen few examples.
