@@ -27,8 +27,8 @@ DRAWS = {0: 1, 50: 3, 200: 3, 600: 1}
 CHOSEN = os.environ.get("TASKS", ",".join(suite_data.TASKS)).split(",")
 
 
-def _scores(train, scored, budget, draw, models):
-    """Each model's micro-F1 and calibration error. The models share their members."""
+def _predictions(train, scored, budget, draw, models):
+    """Each model's name, the task, the true flags and its prediction. Models share members."""
     task, kept = infer_task(train.labels, None, False, None), train[f"draw{draw}"] < budget
     rows = [
         Row("", row.text, row.labels if keep else None)
@@ -40,15 +40,20 @@ def _scores(train, scored, budget, draw, models):
         model = fit_model(name, classifier, context, {}, Cleaning())
         (corpus,) = model.corpora(scored.text)
         prediction = model.classifiers["document"].predict(corpus)
-        gold, weights = indicator(list(scored.labels), task.classes), np.ones((1, len(scored)), "f")
-        found = metrics.weighted_scores(task, gold, prediction, weights)
+        yield name, task, indicator(list(scored.labels), task.classes), prediction
+
+
+def _scores(*arguments):
+    """Each model's micro-F1 and calibration error."""
+    for name, task, gold, prediction in _predictions(*arguments):
+        found = metrics.weighted_scores(task, gold, prediction, np.ones((1, len(gold)), "f"))
         yield name, found["micro_f1"][0], found["calibration_error"][0]
 
 
 def _protocol(name, test, effort):
     train, held = suite_data.task(name)
     for budget, draws in DRAWS.items():
-        for draw in range(draws if budget or name != "hallmarks" else 0):
+        for draw in range(draws):
             names = ["stack"] * bool(budget) + ["stack-encoder"]
             names += ["student"] * (test and (budget, draw) == (200, 0))
             models = {model: build_model(model, {}, None, effort) for model in names}
@@ -82,6 +87,42 @@ def suite_dev():
     for what, score in _means(pd.DataFrame(rows, columns=_COLUMNS)):
         print(f"  {what}: {score}")
     return ()
+
+
+def first_labels():
+    """The default model's micro-F1 on the test rows with no label and with 50, and the 95% interval
+    of the gain, from a paired bootstrap over those rows. The three draws of labels are averaged."""
+    for name in CHOSEN:
+        (train, test), scores = suite_data.task(name), []
+        even = np.full(len(test), 1 / len(test))
+        weights = np.random.default_rng(0).multinomial(len(test), even, 1000).astype("f")
+        weights = np.vstack([np.ones(len(test), "f"), weights])
+        for budget, draw in [(0, 0), (50, 0), (50, 1), (50, 2)]:
+            models = {"default": build_model("stack-encoder", {}, None, "normal")}
+            ((_, task, gold, prediction),) = _predictions(train, test, budget, draw, models)
+            scores.append(
+                metrics.decision_scores(task, gold, prediction.labels, weights)["micro_f1"]
+            )
+        none, fifty = scores[0], np.mean(scores[1:], 0)
+        low, high = np.percentile((fifty - none)[1:], [2.5, 97.5])
+        yield name, f"{none[0]:.1f} to {fifty[0]:.1f} ({low:+.1f} to {high:+.1f})"
+
+
+def coding_studies():
+    """Micro-F1 / macro-F1 on the test rows of three coding studies, for the default model and the
+    live one. Means of three draws of 50 labels, and of two of 200."""
+    for name in suite_data.STUDIES:
+        train, test = suite_data.study(name)
+        for budget, draws in {0: 1, 50: 3, 200: 2}.items():
+            found = {"stack-encoder": [], "live": []}
+            for draw in range(draws):
+                models = {model: build_model(model, {}, None, "normal") for model in found}
+                for model, task, gold, given in _predictions(train, test, budget, draw, models):
+                    once = np.ones((1, len(gold)), "f")
+                    scores = metrics.decision_scores(task, gold, given.labels, once)
+                    found[model].append([scores["micro_f1"][0], scores["macro_f1"][0]])
+            default, live = ("{:.1f} / {:.1f}".format(*np.mean(rows, 0)) for rows in found.values())
+            yield f"{name}, {budget} labels", f"{default} (live {live})"
 
 
 def setfit():
@@ -145,4 +186,4 @@ def precision():
     yield from ((bits, f"{np.mean(scores):.2f}") for bits, scores in found.items())
 
 
-BENCHMARKS = [suite, suite_dev, setfit, encoding, precision]
+BENCHMARKS = [suite, suite_dev, first_labels, coding_studies, setfit, encoding, precision]

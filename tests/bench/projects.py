@@ -1,26 +1,33 @@
 """Labelling projects: what screening saves, what choosing labels saves, and how fast they are."""
 
-import tempfile
-from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 from bench import suite_data
 from bench.data import SCRATCH, worker
-from fewlabel import Project, TextClassifier
+from bench.few_labels import CHOSEN
+from bench.labelling import blank_project
+from fewlabel import TextClassifier
+from fewlabel.models.live import screening as ranker
+from fewlabel.models.live.learner import Learner
 from fewlabel.project import simulation
 
-
-@contextmanager
-def _project(rows, **task):
-    with tempfile.TemporaryDirectory() as folder:
-        rows.to_parquet(path := Path(folder, "records.parquet"), index=False)
-        with Project.create(folder, path, **task) as project:
-            project.prepare()
-            yield project
+# The ranking's constants, and changes of one at a time that `ranking` chooses among.
+CANDIDATES = {
+    "the defaults": {"COST": ranker.COST},
+    "words alone": {"VECTORS": 0.0, "NEIGHBOURS": 0.0},
+    "half the encoder": {"VECTORS": ranker.VECTORS / 2, "NEIGHBOURS": ranker.NEIGHBOURS / 2},
+    "twice the encoder": {"VECTORS": ranker.VECTORS * 2, "NEIGHBOURS": ranker.NEIGHBOURS * 2},
+    "no titles": {"TITLES": 0.0},
+    "a third of the cost": {"COST": ranker.COST / 3},
+    "thrice the cost": {"COST": ranker.COST * 3},
+    "a fifth of the class ratio": {"CLASS_RATIO": ranker.CLASS_RATIO / 5},
+}
 
 
 def _figures(runs):
@@ -30,11 +37,17 @@ def _figures(runs):
 
 def _with_duplicates(run, project, truth):
     """All rows count, as they do for ASReview: a duplicate is read right after its first copy."""
-    state, place = project._state, {id_: at for at, id_ in enumerate(run.ids)}
-    first = dict(zip(state.ids, (state.ids[n] for n in state.first_copy), strict=True))
-    place = {first[id_]: at for id_, at in place.items()}
-    order = sorted(state.ids, key=lambda id_: place[first[id_]])
+    with project.reading() as state:
+        ids = list(state.records.ids)
+        first = dict(zip(ids, (ids[n] for n in state.records.first_copy), strict=True))
+    place = {first[id_]: at for at, id_ in enumerate(run.ids)}
+    order = sorted(ids, key=lambda id_: place[first[id_]])
     return simulation.Screened(np.array(["include" in truth[id_] for id_ in order]), len(order))
+
+
+def _decisions(rows):
+    flags = enumerate(rows.included, 1)
+    return {str(n): ("include" if flag else "exclude",) for n, flag in flags}
 
 
 def screening():
@@ -43,12 +56,10 @@ def screening():
     runs, ours, theirs = [], [], []
     for name in suite_data.REVIEWS:
         rows = suite_data.review(name)
-        truth = {
-            str(n): ("include" if flag else "exclude",) for n, flag in enumerate(rows.included, 1)
-        }
+        truth = _decisions(rows)
         starts = [simulation.starting_pair(truth, seed) for seed in range(3)]
         for known in starts:
-            with _project(rows[["title", "abstract"]], criteria="") as project:
+            with blank_project(rows[["title", "abstract"]], criteria="") as project:
                 runs.append(simulation.screen(project, truth, known))
                 ours.append(_with_duplicates(runs[-1], project, truth))
         job = rows.to_dict("list") | {"starts": [[int(id_) - 1 for id_ in ids] for ids in starts]}
@@ -64,21 +75,79 @@ def screening():
     )
 
 
+def _ranked(learner, examples, included, known):
+    """A review in the order of the ranking, with a record that has no text in every tenth place."""
+    blank = [n for n, text in enumerate(learner.pool.texts) if not text and n not in known]
+    order, unread = list(known), np.setdiff1d(np.arange(len(included)), [*known, *blank])
+    while included[order].sum() < included.sum():
+        examples.labelled = {n: ("include" if included[n] else "exclude",) for n in order}
+        batch = learner.choose(examples, unread, simulation.BATCH - bool(blank))
+        order += [record for record, _ in batch] + blank[:1]
+        unread, blank = np.setdiff1d(unread, order), blank[1:]
+    return simulation.Screened(included[[*order, *unread, *blank]], len(included))
+
+
+def ranking():
+    """Each review with the constants that have the least loss on the other nine. The protocol is
+    that of `screening`, on the live model alone, so that duplicates are ranked like any record."""
+    runs = {candidate: {} for candidate in CANDIDATES}
+    for name in suite_data.REVIEWS:
+        rows = suite_data.review(name)
+        included, truth = rows.included.to_numpy(bool), _decisions(rows)
+        starts = [[int(id_) - 1 for id_ in simulation.starting_pair(truth, n)] for n in range(3)]
+        with blank_project(rows[["title", "abstract"]], criteria="") as project:
+            with project.model(None) as (_, kept, examples):
+                pool = kept.pool
+            for candidate, constants in CANDIDATES.items():
+                with mock.patch.multiple(ranker, **constants):
+                    learner = Learner(pool)
+                    runs[candidate][name] = [
+                        _ranked(learner, examples, included, s) for s in starts
+                    ]
+
+    def loss_without(left_out, candidate):
+        others = (three for name, three in runs[candidate].items() if name != left_out)
+        return np.mean([run.loss for three in others for run in three])
+
+    chosen = {name: min(runs, key=partial(loss_without, name)) for name in suite_data.REVIEWS}
+    yield "each left out", _figures([run for n, best in chosen.items() for run in runs[best][n]])
+    for candidate, by_review in runs.items():
+        times = list(chosen.values()).count(candidate)
+        figures = _figures([run for three in by_review.values() for run in three])
+        yield candidate, f"{figures} (chosen for {times})"
+
+
+def _chosen(train, seed):
+    """Which training rows are among the first 100 that a project offers, ten at a time."""
+    truth = {str(n): labels for n, labels in enumerate(train.labels, 1)}
+    classes = sorted({label for labels in truth.values() for label in labels})
+    task = {"classes": classes, "multi_label": max(map(len, truth.values())) > 1}
+    with blank_project(train[["text"]], seed=seed, **task) as project:
+        chosen = [id_ for ids in islice(simulation.replay(project, truth), 10) for id_ in ids]
+    return np.isin(list(truth), chosen)
+
+
+def rare_findings():
+    """How often the four rarest findings are among 100 labels that a project chose, ten at a time
+    and its random draws included, against 100 random labels. Means of five seeds."""
+    train = suite_data.study("findings")[0]
+    rarest = set(train.labels.explode().value_counts().index[-4:])
+    positives = np.array([len(rarest & set(labels)) for labels in train.labels])
+    chosen = np.mean([positives[_chosen(train, seed)].sum() for seed in range(5)])
+    yield "100 chosen", f"{chosen:.1f}"
+    yield "100 random, as expected", f"{100 * positives.mean():.1f}"
+    yield "times as many", f"{chosen / (100 * positives.mean()):.1f}"
+
+
 def choosing():
     """`TextClassifier` without fine-tuning on the suite's test rows, with 100 labels that a project
     chose ten at a time, against random ones. Means of two seeds."""
     found = []
-    for name in suite_data.TASKS:
+    for name in CHOSEN:
         train, test = suite_data.task(name)
-        truth = {str(n): labels for n, labels in enumerate(train.labels, 1)}
-        classes = sorted({label for labels in truth.values() for label in labels})
-        task = {"classes": classes, "multi_label": max(map(len, truth.values())) > 1}
+        classes = sorted({label for labels in train.labels for label in labels})
         for seed in range(2):
-            with _project(train[["text"]], seed=seed, **task) as project:
-                chosen = [
-                    id_ for ids in islice(simulation.replay(project, truth), 10) for id_ in ids
-                ]
-            kept = [np.isin(list(truth), chosen), *(train[f"draw{seed}"] < n for n in (100, 150))]
+            kept = [_chosen(train, seed), *(train[f"draw{seed}"] < n for n in (100, 150))]
             model = TextClassifier(descriptions=dict.fromkeys(classes, ""), effort="quick")
             labels = (
                 [row if keep else None for row, keep in zip(train.labels, flags, strict=True)]
@@ -91,6 +160,7 @@ def choosing():
                 ]
             )
         print(" ", name, np.mean(found[-2:], 0).round(1), flush=True)
+    yield "tasks", ", ".join(CHOSEN)
     for what, score in zip(
         ("100 chosen", "100 random", "150 random"), np.mean(found, 0), strict=True
     ):
@@ -129,4 +199,4 @@ def refitting():
     yield "peak memory at 100,000", f"{found[1]['megabytes']} MB"
 
 
-BENCHMARKS = [screening, choosing, refitting]
+BENCHMARKS = [screening, ranking, choosing, rare_findings, refitting]

@@ -1,11 +1,12 @@
-"""The few-label suite: twelve tasks and ten screened reviews.
+"""The few-label suite: twelve tasks, three coding studies and ten screened reviews.
 
 Prepared samples are read from `FEWLABEL_SUITE`, or from `suite/` beside the mirror. Without them,
-samples of the same sizes are drawn from the publishers' files.
+tasks and reviews of the same sizes are drawn from the publishers' files.
 """
 
 import csv
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from fewlabel.pipeline.loading import load_config
 COHEN = "ACEInhibitors ADHD AtypicalAntipsychotics CalciumChannelBlockers Estrogens NSAIDS"
 REVIEWS = {name: f"cohen-{name}" for name in [*COHEN.split(), "OralHypoglycemics", "Triptans"]}
 REVIEWS |= {"Bannach-Brown_2019": "bannach-brown", "Kitchenham_2010": "kitchenham"}
+STUDIES = ["findings", "feedback", "patients"]
 SIZES = {"train": 2000, "test": 1000}
 
 
@@ -142,6 +144,14 @@ def task(name):
     rows = _prepared("tasks", name)
     rows = sample_task(name) if rows is None else rows
     rows["labels"] = rows.label.str.split(";").map(tuple)
+    return rows[rows.split == "train"], rows[rows.split == "test"]
+
+
+def study(name):
+    """A coding study's training rows and test rows, which are laid out as a task's are."""
+    if (rows := _prepared("codes", name)) is None:
+        sys.exit(f"The coding study {name} is missing. Put codes/{name}.parquet in FEWLABEL_SUITE.")
+    rows["labels"] = [tuple(filter(None, label.split(";"))) for label in rows.label]
     return rows[rows.split == "train"], rows[rows.split == "test"]
 
 
