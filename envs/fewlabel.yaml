@@ -13,6 +13,8 @@ dependencies:
   - nltk=3.10.3
   - numba=0.68.0
   - numpy=2.4.6
+  - onnx=1.24.0
+  - onnxruntime=1.32.0
   - openpyxl=3.1.5
   - pandas=3.0.6
   - platformdirs=4.13.0

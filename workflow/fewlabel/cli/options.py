@@ -37,6 +37,7 @@ _QUESTIONS: dict[str, Any] = {
 _WITH_OWN_FLAGS = {
     "app": "Open your projects in the browser: start one, label, and work as a team.",
     "ask": "Ask a language model for its answers, as suggestions to a project.",
+    "serve": "Answer requests for a saved model's predictions over HTTP.",
 }
 _OF_TEXTS = ("text", "id", "document", "encoding", "delimiter", "quoting", "sheet")
 
