@@ -182,7 +182,7 @@ class Suggestions(Coding, Labelling, Files):
                 for record in sorted(opinions.suggestions.keys() - opinions.examples)
             ]
         names = ["id", "model", "prompt", "labels", "problem", "reply", "criteria"]
-        return pd.DataFrame(rows, columns=names)
+        return pd.DataFrame(rows, columns=names, dtype=object).astype({"prompt": int})
 
     def report_card(self, question: str | None = None) -> "pd.DataFrame":
         """How each model and prompt does on the random labels, beside fewlabel and people.

@@ -100,6 +100,12 @@ def from_file(
     return given, column
 
 
+def column_names(source: InputFile) -> list[str]:
+    """The columns of a file that might hold answers."""
+    records = hold(source, read_table(source).records)
+    return list(dict.fromkeys(name for record in records for name in record.fields))
+
+
 def _matching(wanted: Iterable[str], names: Sequence[str]) -> list[str]:
     """The columns that are called so, however their headings were typed."""
     by_fold = {headings.fold(name): name for name in reversed(names)}

@@ -55,7 +55,8 @@ class Joiner:
         rows, vectors = np.flatnonzero(answered), self.examples.vectors
         if not len(rows):
             return own
-        words = self.learner.pool.words.matrix
+        pool = self.learner.pool
+        words = pool.stated_matrix if self.examples.positive is None else pool.words.matrix
         neighbours = Neighbours(words[rows], None if vectors is None else vectors[rows])
         sources, labels = self._sources(self.used, answered), self.labels.among(answered)
         if (joined := join(probabilities[rows], sources, labels, neighbours)) is None:

@@ -9,7 +9,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
 from fewlabel.project.suggestions.replies import VERDICTS
-from fewlabel.project.suggestions.stored import Opinions, Prompt, all_opinions
+from fewlabel.project.suggestions.stored import Prompt, all_opinions
 
 Message = dict[str, str]
 EXAMPLES, MAX_EXAMPLES, EXAMPLE_CHARACTERS = 6, 50, 1000
@@ -175,7 +175,7 @@ def prompt_for(
     task = {"classes": sorted(question.classes), "criteria": criteria_of(question)}
     earlier = [
         one.prompt
-        for one in sorted(all_opinions(state, question), key=_last_used)
+        for one in sorted(all_opinions(state, question), key=lambda one: one.last_number)
         if task.items() <= one.prompt.details.items()
     ]
     own = [prompt for prompt in earlier if prompt.labeller == model]
@@ -200,7 +200,3 @@ def prompt_for(
         "messages": _messages(state, question, text, chosen),
     }
     return Prompt(question.number, model, text, tuple(chosen), details)
-
-
-def _last_used(opinions: Opinions) -> int:
-    return max((suggestion.number for suggestion in opinions.suggestions.values()), default=0)

@@ -1,6 +1,7 @@
 """Answers as people see them: in an export, in a table, and beside a record."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import Any
 
 import pyarrow as pa
@@ -37,6 +38,17 @@ def awaiting_blind(state: State, question: Question) -> set[int]:
     drawn.update(n for s in state.samples if s.question == question.number for n in s.members)
     first_copy = state.records.first_copy
     return {first_copy[n] for n in drawn if state.outcome(question, n).labels is None}
+
+
+def latest_rows(state: State, opinions: Opinions, count: int) -> Iterator[dict[str, Any]]:
+    """The last answers that may be shown, each with its record's `id`, `text` and `outcome`."""
+    hidden, said = awaiting_blind(state, opinions.question), opinions.suggestions
+    for record in nlargest(count, said.keys() - hidden, lambda record: said[record].number):
+        yield describe(opinions, record) | {
+            "id": state.records.ids[record],
+            "text": state.records.model_texts[record],
+            "outcome": state.outcome(opinions.question, record),
+        }
 
 
 def export_columns(state: State, records: Sequence[int]) -> Iterator[tuple[str, pa.Array]]:

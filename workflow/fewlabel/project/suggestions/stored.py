@@ -76,6 +76,11 @@ class Opinions:
         return self.prompt.labeller
 
     @cached_property
+    def last_number(self) -> int:
+        """The latest suggestion's, by which prompts are ordered in time of use."""
+        return max((suggestion.number for suggestion in self.suggestions.values()), default=0)
+
+    @cached_property
     def labels(self) -> dict[int, Labels]:
         """The usable answers. An example has none, since the model was shown its label."""
         found = {}
