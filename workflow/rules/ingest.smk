@@ -32,6 +32,7 @@ rule ingest:
         pool=layout.data("pool.parquet"),
         candidates=layout.data("candidates.parquet"),
         ties=layout.data("ties.parquet"),
+        answers=layout.data("answers.parquet"),
         summary=layout.data("summary.json"),
     log:
         layout.log("ingest/{dataset}"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from fewlabel.core.storage import objects
 from fewlabel.evaluate.selection import read_fits, select
 from fewlabel.evaluate.validation.dataset import inner_predictions
+from fewlabel.models.answers.taught import with_answers
 from fewlabel.models.saved.model import fit_model
 from fewlabel.pipeline.job import paths, running
 from fewlabel.pipeline.workspace import open_workspace
@@ -21,6 +22,7 @@ with running(snakemake):
     name = select(fits, models, job["level"], job["save"])
     context = open_workspace(snakemake.input, snakemake.input.stages).context
     columns = json.loads(Path(snakemake.input.summary).read_text())["columns"]
-    model = fit_model(name, models[name], context, columns, objects.restore(job["cleaning"]))
+    classifier = with_answers(models[name], context.training)
+    model = fit_model(name, classifier, context, columns, objects.restore(job["cleaning"]))
     objects.save(model, Path(snakemake.output.model))
     objects.save(inner_predictions(model), Path(snakemake.output.inner))

@@ -43,6 +43,8 @@ FAMILIES = {
     "student": "fewlabel.models.stack.student:Student",
     "live": "fewlabel.models.live.family:Live",
 }
+# What a run makes of a family when there are a language model's answers. No config names it.
+_TAUGHT = {"taught": "fewlabel.models.answers.taught:Taught"}
 # What only the models of earlier formats hold.
 _SUPERSEDED = {"encoder": "fewlabel.text.encoders.format1:SentenceEncoder"}
 
@@ -56,6 +58,6 @@ def resolve(entry: str) -> type:
 
 def import_all() -> None:
     """Import every registered class, and with them all that a stored object can hold."""
-    for table in (READERS, VECTORS, CONCEPTS, FAMILIES, _SUPERSEDED):
+    for table in (READERS, VECTORS, CONCEPTS, FAMILIES, _TAUGHT, _SUPERSEDED):
         for entry in table.values():
             resolve(entry)

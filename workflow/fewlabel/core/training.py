@@ -1,7 +1,7 @@
 """A training set: all that a fit may see."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -64,6 +64,8 @@ class TrainingSet:
     load_shared_text: Callable[[], Corpus] | None = None
     # The text of the test documents, for the one reading of Baker et al. that asks for it.
     load_test_text: Callable[[], Corpus] | None = None
+    # For each language model, its labels for unlabelled texts, by the digest of the text.
+    answers: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
 
     @cached_property
     def unlabelled(self) -> Corpus:

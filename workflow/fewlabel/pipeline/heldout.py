@@ -15,6 +15,7 @@ from fewlabel.core.metrics import Prediction
 from fewlabel.core.storage import tables
 from fewlabel.evaluate.heldout import INNER
 from fewlabel.evaluate.selection import dev_size
+from fewlabel.models.answers.taught import with_answers
 from fewlabel.models.classifier import Classifier
 from fewlabel.models.evidence import find_evidence
 from fewlabel.pipeline.workspace import Workspace
@@ -56,7 +57,7 @@ def write_heldout(
         for level in levels:
             start, earlier = time.process_time(), dict(context.seconds)
             context.asked = {stage.key for stage in model.all_needs()}
-            fitted = model.clone().fit(context, level)
+            fitted = with_answers(model, context.training).clone().fit(context, level)
             shared = sum(earlier.get(key, 0) for key in context.asked)
             fit = {
                 "model": name,

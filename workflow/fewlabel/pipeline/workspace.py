@@ -11,6 +11,7 @@ import numpy as np
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.fitting import FitContext, LayerStage, Stage
 from fewlabel.core.storage import objects
+from fewlabel.ingest.dataset.answers import read_answers
 from fewlabel.text.encoders import cache
 from fewlabel.text.preprocess.corpus_file import read_corpus
 from fewlabel.text.split.sets import read_set
@@ -44,6 +45,8 @@ def open_workspace(inputs: Any, stages: Iterable[str] = ()) -> Workspace:
         context.seconds[stored["key"]] = context.seconds.get(stored["key"], 0) + stored["seconds"]
     preload_shards(inputs.get("vectors", ()))
     fold = read_set(Path(inputs.set), corpus, Path(inputs.pool))
+    if answers := inputs.get("answers"):
+        fold.training.answers = read_answers(Path(answers))
     context.training_set = fold.training
     return Workspace(context, corpus, fold.test_documents)
 

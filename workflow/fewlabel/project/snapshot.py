@@ -3,19 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from fewlabel.ingest.dataset.answers import ModelAnswers
 from fewlabel.ingest.dataset.snapshot import Snapshot
+from fewlabel.ingest.duplicates.identity import text_digest
 from fewlabel.ingest.rows import Columns, Row, Sampling
 from fewlabel.project.counts import count
+from fewlabel.project.duplicates import fullest_copy
 from fewlabel.project.outcomes import Outcome, in_force
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
 from fewlabel.project.statements import how_chosen
 from fewlabel.project.store.entries import AT_RANDOM, INPUT
+from fewlabel.project.suggestions import grading
+from fewlabel.project.suggestions.stored import Opinions, all_opinions, in_use
 from fewlabel.project.wording import counted
 
 
 def of_project(state: State, question: Question) -> Snapshot:
-    """Each record that the question is asked of, once, under the project's id."""
+    """Each record that the question is asked of, once: its fullest copy, under the project's id."""
     outcomes, records = state.outcomes(question), state.asked(question).tolist()
     every, sampling = state.rows(), _sampling(outcomes)
     labels = {record: outcome.labels for record, outcome in outcomes.items()}
@@ -23,12 +28,12 @@ def of_project(state: State, question: Question) -> Snapshot:
     unfinished = {state.records.documents[n] for n in records if labels.get(n) is None} - {None}
     rows = [
         replace(
-            every[n],
-            id=state.records.ids[n],
+            every[shown],
+            id=state.records.ids[shown],
             labels=None if every[n].document in unfinished else labels.get(n),
             sampling=sampling.get(n),
         )
-        for n in records
+        for n, shown in ((n, fullest_copy(state, n)) for n in records)
     ]
     known: dict[str, object] = {
         "positive": question.positive,
@@ -111,6 +116,8 @@ def _input_label(state: State, question: Question, record: int) -> Labels | None
 def _snapshot(state: State, question: Question, rows: list[Row], columns: Columns) -> Snapshot:
     counts = count(state, question)
     snapshot = Snapshot(rows, columns, moment=len(state.log))
+    snapshot.answers = [_answers(state, one) for one in in_use(all_opinions(state, question))]
+    snapshot.how_answered = grading.methods(state, question)
     if any(row.sampling for row in rows):
         snapshot.how_chosen = how_chosen(counts.chosen)
     conflicts = (state.outcome(question, state.record(id_)) for id_ in counts.conflicts)
@@ -119,6 +126,20 @@ def _snapshot(state: State, question: Question, rows: list[Row], columns: Column
             f"{counted(number, 'record has', 'records have')} an open conflict, and so no label."
         )
     return snapshot
+
+
+def _answers(state: State, opinions: Opinions) -> ModelAnswers:
+    """By their texts, since a run's unlabelled rows need not be records of the snapshot."""
+
+    def digests(record: int) -> list[str]:
+        return [text_digest(state.records.texts[n]) for n in state.records.copies_of(record)]
+
+    return ModelAnswers(
+        opinions.model,
+        opinions.prompt.text,
+        {digest: labels for n, labels in opinions.labels.items() for digest in digests(n)},
+        [digest for record in sorted(opinions.examples) for digest in digests(record)],
+    )
 
 
 def _sampling(outcomes: Mapping[int, Outcome]) -> dict[int, Sampling]:

@@ -42,6 +42,7 @@ def write_card(model: Model, folder: Path, evidence: Evidence | None = None) -> 
     text = card.render(
         model=model,
         task=model.classifiers["document"].task_,
+        taught=model.classifiers["document"].choices_.get("answers"),
         data=evidence,
         tables=found,
         headline=headline(metrics) if metrics else None,

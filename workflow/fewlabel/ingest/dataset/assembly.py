@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.dataset import checks, pool
+from fewlabel.ingest.dataset.answers import ModelAnswers
 from fewlabel.ingest.dataset.documents import gather_rows
 from fewlabel.ingest.dataset.groups import (
     MIN_GROUPS,
@@ -20,7 +21,7 @@ from fewlabel.ingest.dataset.groups import (
 )
 from fewlabel.ingest.dataset.snapshot import Snapshot
 from fewlabel.ingest.dataset.strata import Strata, read_strata
-from fewlabel.ingest.duplicates.identity import record_key
+from fewlabel.ingest.duplicates.identity import record_key, text_digest
 from fewlabel.ingest.formats.registry import refuse_unused
 from fewlabel.ingest.reader import FileReader, ProjectReader, Reader
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
@@ -60,18 +61,30 @@ class Dataset:
     exporters: Sequence[str] = ()
     # A sentence on how the labels were chosen, unless all came with the input.
     how_chosen: str | None = None
+    # Language models' answers, sentences on them, and the groups whose labels their prompts showed.
+    answers: Sequence[ModelAnswers] = ()
+    how_answered: str = ""
+    shown: set[int] = field(default_factory=set)
+
+    def unpicked(self) -> list[bool]:
+        """The labelled documents that nobody picked out or, if those are too few, all."""
+        fair = [rows[0].sampling in (None, "random") for rows in self.labelled]
+        return fair if self.can_score_on(fair) else [True] * len(fair)
 
     def scored(self) -> list[bool]:
-        """Which labelled documents the scores rest on: if enough, those that nobody picked out."""
-        fair = [rows[0].sampling in (None, "random") for rows in self.labelled]
+        """Which labelled documents the scores rest on: the `unpicked` that no prompt has shown."""
+        pairs = zip(self.unpicked(), self.groups.together, strict=True)
+        return [unpicked and group not in self.shown for unpicked, group in pairs]
+
+    def can_score_on(self, documents: Sequence[bool]) -> bool:
+        """Whether enough of these labelled documents are tested, with different labels."""
         is_split = self.labelled[0][0].split is not None
         tested = [
             rows
-            for rows in compress(self.labelled, fair)
+            for rows in compress(self.labelled, documents)
             if rows[0].split == "test" or not is_split
         ]
-        varied = len({row.labels for rows in tested for row in rows}) > 1
-        return fair if len(tested) >= MIN_SCORED and varied else [True] * len(fair)
+        return len(tested) >= MIN_SCORED and len({r.labels for rows in tested for r in rows}) > 1
 
     @property
     def purged(self) -> bool:
@@ -139,7 +152,11 @@ def read_dataset(
         row.split = row.split if given_split else None
 
     moved = {record_key([row]) for row in parsed.rows[len(parsed.rows) - parsed.added :]}
+    examples = {digest for given in parsed.answers for digest in given.examples}
+    # Found before the texts are cleaned.
+    shown = {id(row) for row in parsed.rows if examples and text_digest(row.text) in examples}
     dataset = prepare(parsed, settings, Path(source), folds, seed)
+    _add_answers(dataset, parsed, shown)
     dataset.file, dataset.unlabelled = paths[0], files.unlabelled
     dataset.reviewed, dataset.how_chosen = moved, parsed.how_chosen
     if dataset.how_chosen:
@@ -151,9 +168,38 @@ def read_dataset(
     return dataset
 
 
+def _add_answers(dataset: Dataset, snapshot: Snapshot, shown: set[int]) -> None:
+    """Give a dataset its answers, so that no scored label has been in the prompt of any.
+
+    `shown` has the `id` of each row that was an example.
+    """
+    dataset.answers, dataset.how_answered = snapshot.answers, snapshot.how_answered
+    if dataset.answers and dataset.labelled[0][0].document is not None:
+        dataset.notes.append("A language model's answers are not used with labels on sentences.")
+        dataset.answers = ()
+        return
+    grouped = zip(dataset.labelled, dataset.groups.together, strict=True)
+    dataset.shown = {group for rows, group in grouped if id(rows[0]) in shown}
+    if not (left_out := sum(dataset.unpicked()) - sum(dataset.scored())):
+        return
+    if dataset.can_score_on(dataset.scored()):
+        note = (
+            "Labelled documents that were examples in a prompt, or in the group of one, were not "
+            f"scored: {left_out:,}."
+        )
+    else:
+        note = (
+            "Answers from a prompt with examples were not used, since too few other labels would "
+            "have been left to score on."
+        )
+        dataset.answers, dataset.shown = [one for one in dataset.answers if not one.examples], set()
+    dataset.notes.append(note)
+    dataset.how_answered += f" {note}"
+
+
 def basis_of_scores(dataset: Dataset) -> str:
     """A sentence on which labels the scores rest on, where some were picked out."""
-    scored = list(compress(dataset.labelled, dataset.scored()))
+    scored = list(compress(dataset.labelled, dataset.unpicked()))
     ways = {rows[0].sampling for rows in scored}
     if ways - {None, "random"}:
         return (

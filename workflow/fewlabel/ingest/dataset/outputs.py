@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from fewlabel.core.storage import tables
 from fewlabel.ingest.dataset import checks, pool
+from fewlabel.ingest.dataset.answers import write_answers
 from fewlabel.ingest.dataset.assembly import Dataset, basis_of_scores
 from fewlabel.ingest.dataset.candidates import Candidates
 from fewlabel.ingest.dataset.documents import (
@@ -67,6 +68,7 @@ class IngestFiles:
     pool: Path
     candidates: Path
     ties: Path
+    answers: Path
     summary: Path
 
 
@@ -102,7 +104,7 @@ def write_dataset(
         out.labels,
         sentences=sentences,
         positive=dataset.columns.positive,
-        described=list(settings.descriptions),
+        described=list(settings.descriptions | settings.keywords),
         strata=list(strata.values),
         purged=dataset.purged,
     )
@@ -121,6 +123,8 @@ def write_dataset(
         "rows_by_label": Counter(label for row in labels for label in row["labels"]),
         "columns": dataset.columns.model_dump(),
         "how_chosen": dataset.how_chosen and f"{dataset.how_chosen} {basis_of_scores(dataset)}",
+        "how_answered": dataset.how_answered,
+        "prompts": {given.model: given.instructions for given in dataset.answers},
         **_write_unlabelled(dataset, settings, seed, out),
         "notes": dataset.notes,
     }
@@ -157,7 +161,9 @@ def _write_unlabelled(
     cleaned = [[replace(row, text=clean(row.text)) for row in rows] for rows in sample.documents]
     write_documents([to_document(rows) for rows in cleaned], out.pool)
     tables.write_rows(_ties(dataset, cleaned), TIES, out.ties)
+    texts = ((a[0].text, b[0].text) for a, b in zip(sample.documents, cleaned, strict=True))
     return {
+        "unlabelled_answered": write_answers(dataset.answers, texts, out.answers),
         "unlabelled_offered": sample.offered,
         "unlabelled_used": len(sample.documents),
         "unlabelled_words": sample.words,

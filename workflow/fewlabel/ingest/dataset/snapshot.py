@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from fewlabel.core.storage import tables
+from fewlabel.ingest.dataset.answers import ModelAnswers
 from fewlabel.ingest.rows import Columns, ParsedRows, Row
 
 # `labels` is null for a record without a decision, or with an unresolved conflict.
@@ -15,7 +16,7 @@ SCHEMA = pa.schema(
     | dict.fromkeys(["text", "fields"], pa.large_string())
     | dict.fromkeys(["labels", "keywords", "identifiers", "traits"], tables.STRINGS)
 )
-_HEADER = ("notes", "exporters", "added", "moment", "how_chosen")
+_HEADER = ("notes", "exporters", "added", "moment", "how_chosen", "how_answered")
 
 
 @dataclass
@@ -27,6 +28,9 @@ class Snapshot(ParsedRows):
     moment: int = 0
     # A sentence on how the labels were chosen, unless all came with the input.
     how_chosen: str | None = field(default=None)
+    # Language models' answers, and sentences on where those came from and how they were checked.
+    answers: list[ModelAnswers] = field(default_factory=list)
+    how_answered: str = ""
 
     def write(self, path: Path) -> None:
         """Store it."""
@@ -35,6 +39,7 @@ class Snapshot(ParsedRows):
             for row in self.rows
         ]
         header = {name: getattr(self, name) for name in _HEADER}
+        header["answers"] = [vars(given) for given in self.answers]
         tables.write_rows(rows, SCHEMA, path, columns=self.columns.model_dump(), **header)
 
     @classmethod
@@ -47,5 +52,6 @@ class Snapshot(ParsedRows):
                 cells |= {
                     name: tuple(cell) for name, cell in cells.items() if isinstance(cell, list)
                 }
+        header["answers"] = [ModelAnswers(**given) for given in header.get("answers", ())]
         columns = Columns(**header.pop("columns"))
         return cls([Row(**row) for row in stored], columns, **header)

@@ -174,6 +174,7 @@ class Fitting:
             if isinstance(stage, LayerStage)
         ]
         return self._set_files(dataset, name) | {
+            "answers": self.plan.layout.data("answers.parquet", dataset),
             "stages": self._stored(needs, scope),
             "layers": list(dict.fromkeys(layers)),
             "vectors": self._vectors(dataset, needs, "training"),
