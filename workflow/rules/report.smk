@@ -21,5 +21,6 @@ rule report:
         runtime=scaled(2, text=0.007),
     params:
         job=results.report_job,
+        parents={name: own.settings.parents for name, own in plan.datasets.items()},
     script:
         "../scripts/report.py"

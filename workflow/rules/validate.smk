@@ -30,7 +30,7 @@ rule validate:
 
 
 rule prevalence:
-    """Estimate each class's share of the unlabelled records."""
+    """Estimate each class's share of the unlabelled records, and of all a project's."""
     input:
         unpack(results.prevalence),
     output:
@@ -47,5 +47,6 @@ rule prevalence:
         runtime=scaled(2, text=0.2),
     params:
         job=results.prevalence_job,
+        review=results.review_job,
     script:
         "../scripts/prevalence.py"

@@ -12,4 +12,5 @@ if TYPE_CHECKING:
 with running(snakemake):
     job = snakemake.params.job
     inputs = {name: paths(files) for name, files in snakemake.input.items()}
-    write_report(inputs, job["datasets"], job["settings"], Path(snakemake.output.page))
+    settings = job["settings"] | {"parents": snakemake.params.parents}
+    write_report(inputs, job["datasets"], settings, Path(snakemake.output.page))

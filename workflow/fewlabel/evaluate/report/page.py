@@ -11,7 +11,9 @@ from fewlabel.core.storage import tables
 from fewlabel.core.storage.provenance import versions
 from fewlabel.evaluate.report import examples
 from fewlabel.evaluate.report.environment import environment
+from fewlabel.evaluate.report.levels import scores_by_level
 from fewlabel.evaluate.report.scores import Scores, where
+from fewlabel.evaluate.report.share_chart import MAX_BARS, share_chart
 from fewlabel.evaluate.schemas import JOINED_TABLES
 from fewlabel.evaluate.scoring import Rows
 from fewlabel.evaluate.selected import read_heldout
@@ -25,7 +27,10 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 def write_report(
     inputs: Inputs, datasets: Mapping[str, dict[str, Any]], settings: Mapping[str, Any], out: Path
 ) -> None:
-    """`datasets` holds each one's protocol, and `settings` the config keys that the page uses."""
+    """`datasets` holds each one's protocol, and `settings` the config keys that the page uses.
+
+    Its `parents` are by dataset.
+    """
     found: dict[str, Rows] = {name: [] for name in JOINED_TABLES}
     found |= {path.stem: tables.read(path).to_pylist() for path in inputs["tables"]}
     encoders = [json.loads(path.read_text()) for path in inputs.get("encoders", ())]
@@ -39,7 +44,8 @@ def write_report(
                 if files and kind not in ("tables", "encoders")
             },
             protocol["select_by"],
-            settings["quote_text"],
+            settings["parents"][name],
+            settings,
         )
         for index, (name, protocol) in enumerate(datasets.items())
     ]
@@ -61,7 +67,11 @@ def write_report(
 
 
 def _dataset(
-    found: Mapping[str, Rows], files: Mapping[str, Path], select_by: str | None, quote: bool
+    found: Mapping[str, Rows],
+    files: Mapping[str, Path],
+    select_by: str | None,
+    parents: Mapping[str, str],
+    settings: Mapping[str, Any],
 ) -> dict[str, Any]:
     levels = [
         Scores(
@@ -78,17 +88,20 @@ def _dataset(
     held = read_heldout(
         files["heldout"], files["labels"], files["tokens"], first.selected, first.level
     )
+    scored, quote = held.scored_rows(), settings["quote_text"]
+    counting = tables.read_header(files["prevalence"]) if "prevalence" in files else {}
     section = {
         "summary": json.loads(files["summary"].read_text()),
         "levels": levels,
         "task": held.task,
-        "confusion": examples.confusion(held),
-        "precision_recall": examples.precision_recall(held),
-        "recall_by_reading": examples.recall_by_reading(held),
-        "calibration": examples.calibration(held),
+        "confusion": examples.confusion(scored),
+        "precision_recall": examples.precision_recall(scored),
+        "recall_by_reading": examples.recall_by_reading(scored),
+        "calibration": examples.calibration(scored),
+        "by_level": scores_by_level(scored, parents, settings["bootstrap"]),
         "prevalence": found["prevalence"],
-        "prevalence_statement": "prevalence" in files
-        and tables.read_header(files["prevalence"])["statement"],
+        "prevalence_statement": counting.get("statement"),
+        "shares": counting.get("shares") and _shares(counting["shares"]),
         "words": examples.telling_words(held) if quote else [],
         "errors": examples.worst_errors(held) if quote else [],
     }
@@ -98,3 +111,13 @@ def _dataset(
         path = files.get(f"{name}_parquet")
         section[name] = tables.read(path)[:REVIEW_ROWS].to_pylist() if path else []
     return section
+
+
+def _shares(shares: dict[str, Any]) -> dict[str, Any]:
+    """A project's, in percent, with their chart."""
+    rows = shares["rows"]
+    figures = ("value", "ci_low", "ci_high")
+    return shares | {
+        "chart": len(rows) <= MAX_BARS and share_chart(rows).decode(),
+        "rows": [row | {name: 100 * row[name] for name in figures} for row in rows],
+    }

@@ -31,6 +31,7 @@ _STYLE: dict[Any, Any] = {
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
 }
+NO_METADATA = {"Date": None, "Creator": None, "Type": None, "Format": None}
 _CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
 _MAX_NAME = 40
 _ROWS_A_BAND = 40
@@ -56,26 +57,33 @@ class Plot:
         """Draw a line in the next colour, and return that colour."""
         colour, dash = next(self._styles)
         (line,) = self.axes.plot(x, y, **{"color": colour, "linestyle": dash, **style})  # type: ignore[arg-type]
-        name = _CONTROL.sub(" ", name)
-        self._named.append((line, name[:_MAX_NAME] + "…" * (len(name) > _MAX_NAME)))
+        self._named.append((line, short_name(name)))
         return str(style.get("color", colour))
+
+
+def short_name(name: str) -> str:
+    """A user's name for something, as a legend or an axis can hold it."""
+    return _CONTROL.sub(" ", name[:_MAX_NAME]) + "…" * (len(name) > _MAX_NAME)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The look of all plots."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 @contextmanager
 def drawing(x: str, y: str) -> Iterator[Plot]:
     """A plot with these axis titles, and a legend of its lines."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with styled():
         plot = Plot()
         plot.axes.set(xlabel=x, ylabel=y)
         yield plot
         plot.axes.legend(*zip(*plot._named, strict=True), loc="upper left", bbox_to_anchor=(1, 1))
         out = io.StringIO()
-        plot.figure.savefig(
-            out,
-            format="svg",
-            metadata={"Date": None, "Creator": None, "Type": None, "Format": None},
-        )
+        plot.figure.savefig(out, format="svg", metadata=NO_METADATA)
         plot.svg = out.getvalue()
 
 

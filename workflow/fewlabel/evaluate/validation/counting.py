@@ -32,10 +32,10 @@ class Counting:
     by_class: bool
     seed: int
 
-    def table(self, predicted: Mapping[str, int], stages: Iterable[Stage]) -> tuple[Rows, str]:
+    def table(self, naive: Mapping[str, float], stages: Iterable[Stage]) -> tuple[Rows, str]:
         """The rows, and a sentence on what they rest on or on why there are none.
 
-        `predicted` is how many of the records the final model gives each class. An encoder
+        `naive` is the share of the records that the final model gives each class. An encoder
         among `stages` makes the intervals narrower.
         """
         if not len(self.records):
@@ -65,7 +65,7 @@ class Counting:
         basis = f"The prevalences rest on {drawn.sum():,} labelled documents"
         assumed = ", and hold only if those are a random sample of all."
         basis += assumed if (drawn & from_input).any() else " that were drawn at random."
-        return self._rows(drawn, sampling == "chosen later", sample, predicted, encoder), basis
+        return self._rows(drawn, sampling == "chosen later", sample, naive, encoder), basis
 
     def _differs(self, chosen: np.ndarray, sample: Corpus, places: np.ndarray) -> bool:
         labelled = zip(self.labelled.texts, self.labels.of_documents("named"), strict=True)
@@ -78,7 +78,7 @@ class Counting:
         drawn: np.ndarray,
         later: np.ndarray,
         sample: Corpus,
-        predicted: Mapping[str, int],
+        naive: Mapping[str, float],
         encoder: Encoder | None,
     ) -> Rows:
         task, groups = self.labels.task("document"), self.labels.of_documents("group").astype(int)
@@ -96,8 +96,8 @@ class Counting:
         unlabelled = self.records.offered
         labelled = prevalence.Labelled(gold, known, groups, drawn, later)
         found = prevalence.unlabelled_shares(labelled, unknown, unlabelled, not task.multi_label)
-        naive = [predicted.get(label, 0) / len(self.records) for label in task.classes]
-        return prevalence_rows(task.classes, found, naive, int(drawn.sum()), unlabelled)
+        predicted = [naive.get(label, 0) for label in task.classes]
+        return prevalence_rows(task.classes, found, predicted, int(drawn.sum()), unlabelled)
 
 
 def prevalence_rows(

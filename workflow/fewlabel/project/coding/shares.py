@@ -4,22 +4,27 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from fewlabel.core.errors import InputError
 from fewlabel.evaluate.shares.design import MIN_DRAWS, Design
 from fewlabel.evaluate.shares.estimate import MIN_GROUP_DRAWS, Population, Shares, estimate
+from fewlabel.ingest.writers.tables import replacing
 from fewlabel.project.coding.conditions import Answers, any_of, conditions_of, counts_towards
 from fewlabel.project.coding.draws import design_of
 from fewlabel.project.coding.respondents import Respondents
+from fewlabel.project.coding.table import write_rows
 from fewlabel.project.questions import Question
 from fewlabel.project.state import State
 
 # A record with this many times the mean weight, such as an answer that many people gave, would
 # swamp a sample. It is left out of it, if it also outweighs a quarter of what a draw stands for.
 HEAVY = 10
+FIGURES = ("value", "ci_low", "ci_high")
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,13 @@ class Survey:
             labelled, flags = self.answers[condition.question.number]
             ruled_out |= labelled & ~(flags @ condition.columns)[:, 0]
             complete = complete & labelled
-        self.ruled_out = ruled_out
 
         # The sample of an earlier question stands for records that may turn out to be asked this.
-        designs = [(design_of(state, q, options.random_input), q) for q in chain.values()]
-        design, drawn_for = max(designs, key=lambda entry: self.weights @ entry[0].represented)
+        designs = {n: design_of(state, q, options.random_input) for n, q in chain.items()}
+        unread = {n: len(state.asked(q)) - len(state.outcomes(q)) for n, q in chain.items()}
+        best = max(chain, key=lambda n: (self.weights @ designs[n].represented, unread[n]))
+        design, drawn_for = designs[best], chain[best]
+        self.drawn_for = drawn_for
         self._settled = conditions_of(state, drawn_for)
         least = max(HEAVY * weights.mean(), weights.sum() / (4 * max(design.drawn.sum(), 1)))
         self.heavy = (self.weights > least) & design.drawn.any()
@@ -115,18 +122,38 @@ class ShareTable:
         """For each group and class, or for each class among all records."""
         for group, shares in ({None: self.overall} if overall else self.wanted).items():
             columns = self.survey.question.classes, shares.value.tolist(), *shares.interval.tolist()
-            for label, value, low, high in zip(*columns, strict=True):
-                yield {"label": label, "group": group} | _interval(value, low, high)
+            for label, *figures in zip(*columns, strict=True):
+                yield {"label": label, "group": group} | dict(zip(FIGURES, figures, strict=True))
 
     def differences(self) -> Iterator[dict[str, Any]]:
         """For each pair of groups and each class."""
         for (group, shares), (other, others) in combinations(self.groups.items(), 2):
             columns = self.survey.question.classes, *shares.minus(others).tolist()
-            for label, value, low, high in zip(*columns, strict=True):
-                yield {"label": label, "group": group, "other": other} | _interval(value, low, high)
+            for label, *figures in zip(*columns, strict=True):
+                names = {"label": label, "group": group, "other": other}
+                yield names | dict(zip(FIGURES, figures, strict=True))
+
+    def chart(self, format_: str) -> bytes:
+        """As svg or png."""
+        from fewlabel.evaluate.report.share_chart import share_chart
+
+        return share_chart(list(self.rows()), format_, self.survey.options.by)
+
+    def write(self, path: Path, differences: bool = False) -> list[str]:
+        """Write the chart or a table, as the name's suffix says, and return notes on that."""
+        if (suffix := path.suffix.lower()) in (".svg", ".png"):
+            with replacing(path) as partial:
+                partial.write_bytes(self.chart(suffix[1:]))
+            return []
+        schema = dict.fromkeys(["label", "group", *["other"] * differences], pa.string())
+        schema |= dict.fromkeys(FIGURES, pa.float64())
+        rows = self.differences() if differences else self.rows()
+        return write_rows(map(_with_blanks, rows), pa.schema(schema), path)
 
     def labels_needed(self, width: float) -> int:
         """About how many more random labels make every interval at most this wide."""
+        if self.survey.options.population:
+            raise InputError("More labels do not make a survey larger. Leave out `population`.")
         if isinstance(width, bool) or not isinstance(width, int | float) or not 0 < width < 1:
             raise InputError(
                 f"A width cannot be {width!r}. Give a share such as 0.1, which is 10 points from "
@@ -140,5 +167,5 @@ class ShareTable:
         return math.ceil(min(fraction, 1) * unknown)
 
 
-def _interval(value: float, low: float, high: float) -> dict[str, float]:
-    return {"value": value, "ci_low": low, "ci_high": high}
+def _with_blanks(row: dict[str, Any]) -> dict[str, Any]:
+    return row | dict.fromkeys(FIGURES) if math.isnan(row["value"]) else row

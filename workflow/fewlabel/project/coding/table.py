@@ -1,9 +1,10 @@
 """Every record with its label: a person's where there is one, and else the model's."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow as pa
 from fewlabel.core.labels import label_lists
 from fewlabel.ingest.columns.headings import fold
 from fewlabel.ingest.records import records_frame
+from fewlabel.ingest.writers.tables import write_table
 from fewlabel.project.coding.predictions import Predictions
 from fewlabel.project.files.columns import PREFIX, joined, without_ours
 from fewlabel.project.files.tables import RecordTable, texts
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PERSON, MODEL = "person", "model"
+EXAMPLE_CHARACTERS = 400
 
 
 @dataclass(slots=True)
@@ -122,3 +125,16 @@ def write_coded(
     fields = [without_ours(row.fields or {"text": row.text}) for row in state.rows()[:size]]
     before = {} if [own.get("id") for own in fields] == ids else {"id": texts(ids)}
     return RecordTable(fields, before, after).write(path)
+
+
+def write_rows(rows: Iterable[dict[str, Any]], schema: pa.Schema, path: Path) -> list[str]:
+    """Write a small table, and return notes for the user."""
+    return write_table(pa.Table.from_pylist(list(rows), schema).to_batches(), schema, path)
+
+
+def shortened(text: str) -> str:
+    """A text as an example: on one line, and cut after a word."""
+    text = " ".join(text.split())
+    if len(text) <= EXAMPLE_CHARACTERS:
+        return text
+    return textwrap.wrap(text[: EXAMPLE_CHARACTERS + 1], EXAMPLE_CHARACTERS)[0] + "…"

@@ -1,7 +1,7 @@
 """Find classes, code every record, and estimate the shares of the classes."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +10,19 @@ import pyarrow as pa
 
 from fewlabel.core.errors import InputError
 from fewlabel.project.coding import statement
+from fewlabel.project.coding.codebook_table import CODEBOOK, codebook_rows
 from fewlabel.project.coding.conditions import conditions_of
+from fewlabel.project.coding.discovery import Discoverer, described, fitting_no_class
 from fewlabel.project.coding.predictions import Predictions, from_run, live_predictions
-from fewlabel.project.coding.shares import ShareOptions, ShareTable, Survey
-from fewlabel.project.coding.table import Code, coded_columns, coded_frame, codes_of, write_coded
+from fewlabel.project.coding.shares import FIGURES, ShareOptions, ShareTable, Survey
+from fewlabel.project.coding.table import (
+    Code,
+    coded_columns,
+    coded_frame,
+    codes_of,
+    write_coded,
+    write_rows,
+)
 from fewlabel.project.methods.files import File, Files
 from fewlabel.project.questions import Question
 from fewlabel.project.wording import counted
@@ -24,6 +33,92 @@ if TYPE_CHECKING:
 
 class Coding(Files):
     """`question=` means the first by default. docs/coding.md is the manual."""
+
+    def discover(
+        self,
+        count: int | None = None,
+        question: str | None = None,
+        within: str | None = None,
+        leftovers: bool = False,
+    ) -> "pd.DataFrame":
+        """Put like records into groups, from which to make classes. This labels nothing.
+
+        It needs no task. By default it looks at every record.
+
+        Args:
+            count: How many groups. By default, as many as the texts show, up to 30.
+            question: Look only at the records that this question applies to.
+            within: Look only at the records that are coded with this class, or one under it.
+            leftovers: Look only at the records that fit no class: those that a person or the
+                model gave none, that were put off, or of which the model is unsure.
+
+        Returns:
+            A row for each group, the largest first: `name`, `size`, `words`, the `keywords` among
+            those that other groups seldom use, three typical `examples`, and `ids`, which start
+            with the most typical.
+        """
+        import pandas as pd
+
+        if within is not None or leftovers:
+            self.prepare()
+        records = self.records_to_group(question, within, leftovers)
+        with self.reading() as state:
+            discoverer = Discoverer.of(state)
+        found = discoverer.find(records, count, lambda *_: None)
+        for note in found.notes:
+            warnings.warn(note, stacklevel=2)
+        with self.reading() as state:
+            rows = [described(state, group) for group in found.groups]
+        return pd.DataFrame(sorted(rows, key=lambda row: -row["size"]))
+
+    def records_to_group(
+        self, question: str | None, within: str | None, leftovers: bool
+    ) -> list[int]:
+        """The records that these arguments of `discover` mean. Internal to fewlabel."""
+        with self.reading() as state:
+            records: list[int] = state.records.distinct.tolist()
+            needs_codes = within is not None or leftovers
+            asked = state.question(question, required=needs_codes)
+        if not needs_codes and not asked.only_if:
+            return records
+        family = None if within is None else set(asked.with_descendants(asked.find(within).name))
+        codes = self.codes([asked])[asked.number]
+        with self.reading() as state:
+            records = [n for n in records if codes[n].source or state.is_asked(asked, n)]
+            if family is not None:
+                records = [n for n in records if family.intersection(codes[n].labels or ())]
+            return fitting_no_class(state, asked, codes, records) if leftovers else records
+
+    def codebook(self, question: str | None = None) -> "pd.DataFrame":
+        """A question's classes as a table.
+
+        Args:
+            question: The question whose classes are wanted.
+
+        Returns:
+            `question`, `class`, `parent`, `description`, `keywords`, the `suggested_keywords` that
+            the labels point to, how many records people `labelled` with the class, and three of
+            those as `example_1` to `example_3`.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self.codebook_rows(question), columns=CODEBOOK.names)
+
+    def codebook_rows(self, question: str | None) -> list[dict[str, Any]]:
+        """What `codebook` gives. Internal to fewlabel."""
+        with self.model(question) as (asked, learner, examples):
+            return list(codebook_rows(asked, learner, examples))
+
+    def export_codebook(self, file: File) -> list[str]:
+        """Write `codebook` for every question, and return notes for the user.
+
+        Args:
+            file: A name that ends in .xlsx, .csv, .jsonl or .parquet.
+        """
+        with self.reading() as state:
+            names = [question.name for question in state.questions or [state.question()]]
+        rows = [row for name in names for row in self.codebook_rows(name)]
+        return write_rows(rows, CODEBOOK, Path(file).expanduser())
 
     def coded(self, question: str | None = None) -> "pd.DataFrame":
         """Every record with its label: a person's where there is one, and else the model's.
@@ -104,6 +199,18 @@ class Coding(Files):
         table = self._prepared_shares(question, ShareOptions(by, **options))
         return _frame(table, table.differences(), "label", "group", "other")
 
+    def export_shares(self, file: File, question: str | None = None, **options: Any) -> list[str]:
+        """Write `shares` as a table or as a chart, and return its notes.
+
+        Args:
+            file: A name that ends in .svg or .png, or in .xlsx, .csv, .jsonl or .parquet.
+            question: The question whose classes are counted.
+            **options: The others of `shares`.
+        """
+        self.prepare()
+        table = self.share_table(question, ShareOptions(**options))
+        return table.notes + table.write(Path(file).expanduser())
+
     def labels_needed(self, width: float, question: str | None = None, **options: Any) -> int:
         """About how many more random labels would make every share's interval this narrow.
 
@@ -112,8 +219,6 @@ class Coding(Files):
             question: The question whose classes are counted.
             **options: `by`, `weight` and `random_input`, as for `shares`.
         """
-        if options.get("population"):
-            raise InputError("More labels do not make a survey larger. Leave out `population`.")
         self.prepare()
         return self.share_table(question, ShareOptions(**options)).labels_needed(width)
 
@@ -163,25 +268,16 @@ class Coding(Files):
                 codes[number] = codes_of(state, wanted[number], predictions.get(number), codes)
         return codes
 
-    def write_export(
-        self,
-        path: Path,
-        records: Sequence[int] | None = None,
-        by: str | None = None,
-        extra: Mapping[str, pa.Array] | None = None,
-    ) -> list[str]:
-        """A table also gets the codes of the classifying questions, unless it is one person's."""
+    def export_columns(self, records: Sequence[int], by: str | None) -> dict[str, pa.Array]:
+        """The codes of the classifying questions, unless the export is for one person to label."""
         with self.reading() as state:
-            questions = [question for question in state.questions if not question.screens]
+            questions = [q for q in state.questions if not q.screens and by is None]
             first = state.question(required=False)
-        columns = dict(extra or {})
-        if by is None and path.suffix.lower() != ".ris":
-            codes = self.codes(questions)
-            for question in questions:
-                own = codes[question.number]
-                own = own if records is None else [own[record] for record in records]
-                columns |= coded_columns(question, own, question.number != first.number)
-        return super().write_export(path, records, by, columns)
+        columns, codes = super().export_columns(records, by), self.codes(questions)
+        for question in questions:
+            own = [codes[question.number][record] for record in records]
+            columns |= coded_columns(question, own, question.number != first.number)
+        return columns
 
     def model_predictions(self, question: Question, cross_fit: bool = False) -> Predictions:
         """What the model says of every record. Call it with no lock held. Internal to fewlabel.
@@ -212,6 +308,6 @@ class Coding(Files):
 def _frame(table: ShareTable, rows: Iterable[dict[str, Any]], *names: str) -> "pd.DataFrame":
     import pandas as pd
 
-    frame = pd.DataFrame(list(rows), columns=[*names, "value", "ci_low", "ci_high"])
+    frame = pd.DataFrame(list(rows), columns=[*names, *FIGURES])
     frame.attrs = {"statement": table.statement, "notes": table.notes}
     return frame

@@ -1,0 +1,1 @@
+"""A coding study: finding classes, the coded table, and the shares."""
