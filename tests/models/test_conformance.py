@@ -85,7 +85,7 @@ def test_families_with_extras(name, request, tmp_path):
 
 def test_no_family_is_left_out():
     small = {own["family"] for own in SMALL["models"].values() if "family" in own}
-    named = {"svm", "stack", "multilevel", "fasttext", "encoder", "handcrafted", "student", "live"}
+    named = {"svm", "stack", "multilevel", "fasttext", "encoder", "handcrafted", "student"}
     assert small | named == set(registry.FAMILIES)
 
 

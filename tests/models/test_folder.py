@@ -123,3 +123,15 @@ def test_a_table_is_read_by_the_models_text_columns_or_refused(folder, kind):
     assert (model.predict_proba(table) == expected).all()
     with pytest.raises(fewlabel.InputError, match="no column 'abstract'"):
         model.predict(kind({"title": ["heartab"]}))
+
+
+@pytest.mark.parametrize("name", ["stack-encoder", "student"])
+def test_a_format_3_model_predicts_the_same_also_when_saved_again(name, tmp_path):
+    folder = STORED.with_name("format-3")
+    expected = json.loads((folder / "expected.json").read_text())
+    save_model(fewlabel.load(folder / name), tmp_path)
+    for model in map(fewlabel.load, (folder / name, tmp_path)):
+        found = model.predict_proba(expected["texts"])
+        assert found == pytest.approx(np.array(expected[name]["probabilities"]), abs=1e-4)
+        assert model.predict(expected["texts"]) == expected[name]["labels"]
+        assert model.classifiers["document"].clone().keywords == {}

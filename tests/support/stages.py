@@ -29,6 +29,7 @@ SMALL = {
     "models": {
         "multilevel": _EMBEDDING,
         "nbow-gm": {"epochs": 8},
+        "live": {"family": "live", "encoder": None},
         "composed": {"family": "composed"},
         "distance": {"family": "distance", **_EMBEDDING},
         "convnet": {
@@ -66,6 +67,7 @@ EXTRAS = {
     "encoder-svm": {},
     "stack-encoder": {},
     "student": {},
+    "live-encoder": {"family": "live"},
 }
 
 
@@ -77,7 +79,8 @@ def config_for(name, request):
         pytest.importorskip("fasttext")
     models = SMALL["models"] | EXTRAS
     if "encoder" in name or name == "student":
-        models[name] = {"encoder": {"folder": str(request.getfixturevalue("encoder_folder"))}}
+        folder = str(request.getfixturevalue("encoder_folder"))
+        models[name] = models[name] | {"encoder": {"folder": folder}}
     return SMALL | {"models": models}
 
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from fewlabel.core.labels import indicator, infer_task, label_lists
 from fewlabel.core.limits import MAX_LABELS
 from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Row
+from fewlabel.models.classifier import Classifier
 from fewlabel.models.evidence import find_evidence
 from fewlabel.models.saved.folder import save_model
 from fewlabel.models.saved.model import fit_model, strings_of
@@ -43,6 +44,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             language of the texts, and is downloaded on first use.
         effort: How much the encoder is fine-tuned: "quick" (not at all), "normal" or "thorough".
         seed: The seed of the inner folds and of the fit.
+        keywords: Words and phrases for each class, by label, that speak for it where a text does
+            not deny them. Such a class needs no labelled example either.
+        parents: The parent of each class that has one, by label. A parent is a class too, and a
+            text may be labelled with it alone.
+        multi_label: Whether a text can have any number of labels. Without this, it can if the
+            labels that `fit` is given show it.
 
     Attributes:
         classes_: The labels in sorted order, once `fit` has been called.
@@ -55,12 +62,18 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         encoder: str | os.PathLike[str] | None = None,
         effort: str = "normal",
         seed: int = 0,
+        keywords: Mapping[Any, Sequence[str]] | None = None,
+        parents: Mapping[Any, Any] | None = None,
+        multi_label: bool = False,
     ) -> None:
         self.model = model
         self.descriptions = descriptions
         self.encoder = encoder
         self.effort = effort
         self.seed = seed
+        self.keywords = keywords
+        self.parents = parents
+        self.multi_label = multi_label
 
     def fit(
         self,
@@ -85,9 +98,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         Raises:
             InputError: If a parameter is wrong, or there are fewer than two classes.
         """
-        described, targets = dict(self.descriptions or {}), read_targets(labels)
-        descriptions = {str(label): text for label, text in described.items()}
-        classifier = build_model(self.model, descriptions, self.encoder, self.effort)
+        classifier, targets, parents = self._build(), read_targets(labels), self.parents or {}
+        described = [
+            *(self.descriptions or ()),
+            *(self.keywords or ()),
+            *parents,
+            *parents.values(),
+        ]
         rows = _rows(texts, targets.labels, groups)
         rows += [
             Row("", text) for text in strings_of(() if unlabelled is None else unlabelled, _TEXT)
@@ -98,7 +115,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("A classifier needs labelled texts, or descriptions, of two classes.")
         if len(classes) > MAX_LABELS:
             raise InputError(f"There are over {MAX_LABELS:,} different labels. Check `labels`.")
-        task = infer_task(known, None, targets.form == "matrix", None)
+        task = infer_task(known, None, self.multi_label or targets.form == "matrix", None)
         task.classes = [str(label) for label in classes]
         context = FitContext(training_set(rows, task, self.seed), locate_files(classifier))
         name = self.model if isinstance(self.model, str) else CUSTOM
@@ -106,8 +123,26 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         for stage in context.stages.values():
             if isinstance(stage, Encoder) and stage.missing_:
                 warnings.warn(f"Fitted without an encoder. {stage.missing_}", stacklevel=2)
-        self.classes_, self.label_form_ = np.array(classes), targets.form
+        self.classes_ = np.array(classes)
+        self.label_form_ = (
+            "lists" if self.multi_label and targets.form == "single" else targets.form
+        )
         return self
+
+    def _build(self) -> Classifier:
+        """The unfitted model, with all that is known of the classes."""
+        descriptions = {str(label): text for label, text in (self.descriptions or {}).items()}
+        classifier = build_model(self.model, descriptions, self.encoder, self.effort)
+        known: dict[str, Any] = {"keywords": {}, "parents": {}}
+        for label, words in (self.keywords or {}).items():
+            if isinstance(words, str) or not all(isinstance(word, str) for word in words):
+                raise InputError(f"`keywords` has {words!r} for {label!r}. Give a list of strings.")
+            known["keywords"][str(label)] = list(words)
+        known["parents"] = {str(child): str(above) for child, above in (self.parents or {}).items()}
+        given = {name: value for name, value in known.items() if value}
+        for name in given.keys() - classifier.parameters().keys():
+            raise InputError(f"This model reads no `{name}`. Choose stack-encoder, stack or live.")
+        return classifier.clone(**given)
 
     def predict(self, texts: Iterable[str]) -> Any:
         """Predict the labels of `texts`, in the form in which `fit` was given its labels.

@@ -191,6 +191,8 @@ def _solve(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> np.ndarray
             slack = 0.5 / costs[i]
             gradient = signs[i] * margins[i] - 1 + slack * duals[i]
             change = max(-gradient / (gram[i, i] + 1 + slack), -duals[i])
+            if change == 0:
+                continue
             duals[i] += change
             largest = max(largest, abs(change) / costs[i])
             step = np.float32(change * signs[i])

@@ -1,4 +1,4 @@
-"""Whether English text affirms, hedges or denies each word, after ConText (Harkema et al. 2009).
+"""Whether English text affirms, hedges or denies each word, by the cues in its clause.
 
 `negation` is the cruder rule that the stack's members on words are trained, and saved, with.
 """
