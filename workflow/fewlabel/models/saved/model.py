@@ -89,13 +89,15 @@ class Model(Stored, tag="model"):
         prediction.labels[~corpus.has_words(level)] = False
         return prediction
 
-    def flags(self, corpus: Corpus, level: Level) -> np.ndarray:
+    def row_flags(self, corpus: Corpus, level: Level) -> np.ndarray:
         """For each row, why its prediction is a guess, or None."""
         flags = np.full(corpus.size(level), None, object)
         if self.familiarity:
             flags[self.familiarity.unknown(corpus, level)] = UNKNOWN_WORDS
         flags[~corpus.has_words(level)] = NO_TEXT
         return flags
+
+    flags = row_flags
 
     def source(self, path: Path, given: Columns) -> InputFile:
         """A file to read with the `given` options, and otherwise as the training file was."""

@@ -99,7 +99,7 @@ class Predictor:
             row.text = model.cleaning.transform(row.text)
         corpus = tokenise([to_document(rows) for rows in documents], model.english)
         prediction = model.classify(corpus, level, self.thresholds)
-        flags = model.flags(corpus, level)
+        flags = model.row_flags(corpus, level)
         if self._drift:
             self._drift.add(corpus)
         marks = [flags.tolist()]
