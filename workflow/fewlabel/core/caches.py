@@ -13,8 +13,7 @@ def ensure_writable_caches() -> None:
     if not hasattr(os, "getuid"):  # Windows always has a writable one
         return
     usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
-    existing = next((path for path in (usual, *usual.parents) if os.path.exists(path)), usual)  # noqa: PTH110
-    if usual.is_absolute() and existing.is_dir() and os.access(existing, os.W_OK):
+    if usual.is_absolute() and _can_write_in(usual):
         return
     for variable, name in (("FEWLABEL_CACHE", "fewlabel"), ("HF_HOME", "huggingface")):
         if os.path.isdir(usual / name):  # noqa: PTH112
@@ -27,3 +26,13 @@ def ensure_writable_caches() -> None:
     os.environ["XDG_CACHE_HOME"] = str(folder)
     for variable, name in (("NUMBA_CACHE_DIR", "numba"), ("MPLCONFIGDIR", "matplotlib")):
         os.environ.setdefault(variable, str(folder / name))
+
+
+def _can_write_in(folder: Path) -> bool:
+    """Only trying tells: by the permissions alone, root could write anywhere."""
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder):
+            return True
+    except OSError:
+        return False

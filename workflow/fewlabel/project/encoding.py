@@ -1,6 +1,6 @@
 """A project's vectors. Another process makes them, so that labelling never waits for the encoder.
 
-Usage: python -m fewlabel.project.encoding STORE FOLDER
+Usage: python -m fewlabel.project.encoding STORE FOLDER PARENT_PROCESS
 """
 
 import hashlib
@@ -9,11 +9,13 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from filelock import FileLock
 
 from fewlabel.core.errors import InputError
@@ -27,6 +29,7 @@ from fewlabel.text.encoders.space import VectorSpace
 from fewlabel.text.preprocess.language import is_english
 
 _CHUNK = 200
+_SECONDS_BETWEEN_LOOKS = 0.25
 
 
 class ProjectVectors:
@@ -73,11 +76,12 @@ class ProjectVectors:
                 __spec__.name,
                 str(self.state.store.path),
                 str(self.folder),
+                str(os.getpid()),
             ]
             quiet = subprocess.DEVNULL
             self._worker = subprocess.Popen(
                 command,
-                stdin=subprocess.PIPE,
+                stdin=quiet,
                 stdout=quiet,
                 stderr=quiet,
                 env=threads | dict(os.environ),
@@ -169,13 +173,21 @@ def _descriptions(question: Question) -> list[str]:
     return describe_classes(list(question.classes), question.descriptions)
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with(process_id: int) -> None:
+    """End this process when that one has ended, even if it was killed.
+
+    Waiting for its pipe to close would be simpler. But on Windows, reading a pipe in one thread
+    blocks the import of SciPy in another (NumPy's issue 24290).
+    """
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(process_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with, args=[int(sys.argv[3])], daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
     (project := State(Path(sys.argv[1]))).refresh()
