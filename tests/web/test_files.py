@@ -53,7 +53,7 @@ def test_a_later_file_says_which_source_it_is_and_can_be_told_otherwise(app, pap
         assert "It is taken for papers.csv again" in page
         field = re.search(r'select name="(source-[^"]+)"', page)[1]
         done = ann.post("/files/add", batch=BATCH, **{field: choice or "papers.csv"})
-        assert "source=" not in ann.follow(done).text
+        assert "as its source" not in ann.follow(done).text
         assert list(project.counts().prisma.identified.values()) == sources
 
 
@@ -98,7 +98,7 @@ def test_a_project_is_backed_up_restored_and_archived(app, papers, tmp_path):
 
 def test_a_damaged_project_leaves_the_others_on_the_list(app):
     home = app.owner()
-    assert "Reports costs" in home.follow(home.post("/practice")).text
+    assert "spending are reported" in home.follow(home.post("/practice")).text
     (broken := app.site.home.folder / "broken").mkdir()
     (broken / "labels.sqlite").write_text("no database" * 100)
     page = home.get("/").text

@@ -11,6 +11,7 @@ from fewlabel.pipeline.directory import ensure_store
 from fewlabel.project import team
 from fewlabel.project.home import kept_token
 from fewlabel.project.review.searches import DETAILS
+from fewlabel.project.state import default_labeller
 from fewlabel.project.store.schema import FILE
 from fewlabel.web.server import listen, serve
 from fewlabel.web.site import Site
@@ -20,10 +21,10 @@ from fewlabel.web.workspace import Desk
 def main(options: Namespace) -> int:
     """Start or resume a project, and serve its page."""
     with listen(options.port) as listener, open_project(options) as project:
-        if options.labeller:
-            with project.changing() as state:
-                team.set_owner(state, options.labeller)
-        site = Site(kept_token(project.folder / "work"), sole_project=project.folder)
+        with project.changing() as state:
+            earlier = state.settings.get("labellers", {}).get(default_labeller())
+            team.set_owner(state, labeller := state.person(options.labeller or earlier))
+        site = Site(kept_token(project.folder / "work"), None, project.folder, labeller)
         site.workspace.desks[project.folder] = Desk(project)
         threading.Thread(target=project.warm_up, daemon=True).start()
         serve(site, listener, not options.no_browser)

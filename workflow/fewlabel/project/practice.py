@@ -30,7 +30,7 @@ def create_practice(folder: Path, owner: str) -> None:
         set_criteria(
             state,
             question,
-            ["Studies of a treatment or a health service", "Reports costs, savings or spending"],
-            ["Reports only efficacy, safety or quality of life"],
+            ["Costs, savings or spending are reported"],
+            ["Only efficacy, safety or quality of life is reported"],
         )
         add_files(state, bundle.ROOT / "resources" / "example" / "search.ris", {})

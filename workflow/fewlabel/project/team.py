@@ -50,7 +50,8 @@ def reviewers(state: State) -> list[Labeller]:
 
 def people(state: State) -> list[str]:
     """The owner, the reviewers, and anyone else who has decided."""
-    others = (entry.name for entry in state.labellers.values() if entry.kind == "person")
+    deciders = {decision.labeller for decision in state.log}
+    others = (n for n, entry in state.labellers.items() if entry.role == "reviewer" or n in deciders)
     return list(dict.fromkeys([owner(state), *others]))
 
 

@@ -18,6 +18,8 @@ class Site:
     token: str
     home: Home | None = None
     sole_project: Path | None = None
+    # The owner's name there. It is the server's own, since two may serve one project.
+    labeller: str | None = None
     # Where a network reaches the server: "https://HOST[:PORT]". None keeps it to this machine.
     public_url: str | None = None
     workspace: Workspace = field(default_factory=Workspace)

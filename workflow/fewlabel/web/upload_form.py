@@ -11,6 +11,7 @@ from fewlabel.web.visit import Visit
 
 # As the label column: read none.
 _NO_LABELS = "-"
+_AS_TYPED = ("id", "document", "positive", "no_label", "sheet", "delimiter", "encoding", "quoting")
 
 
 def new_batch_name() -> str:
@@ -31,9 +32,7 @@ def _read(visit: Visit, upload: Upload, options: dict[str, Any]) -> None:
 
 def _typed_options(visit: Visit) -> dict[str, Any]:
     fields = visit.fields
-    options: dict[str, Any] = {
-        name: fields.get(name, "") for name in ("id", "document", "encoding", "delimiter", "sheet")
-    }
+    options: dict[str, Any] = {name: fields.get(name, "") for name in _AS_TYPED}
     options["text"], label = fields.getlist("text"), fields.get("label", "")
     options |= {"ignore_labels": True} if label == _NO_LABELS else {"label": label}
     return {name: value for name, value in options.items() if value}

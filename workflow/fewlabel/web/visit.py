@@ -87,6 +87,7 @@ class Visit:
             return self.caller.reviewer
         named = unquote(self.request.cookies.get(port_cookie(self.request, "labeller"), ""))
         with self.project.reading() as state:
+            named = named or self.site.labeller or ""
             return state.person(named) if named and self.site.sole_project else team.owner(state)
 
     @contextmanager

@@ -222,7 +222,8 @@ def offers(visit: Visit) -> dict[str, Any]:
         held, resumed = {records.first_copy[record] for record in known}, []
         if asking.resume in records.number_of:
             record = records.first_copy[records.number_of[asking.resume]]
-            if own_labels(state.outcome(lead, record), visit.by) is None and record not in held:
+            outcome = state.outcome(lead, record)
+            if (not outcome.answered or outcome.awaits(visit.by)) and record not in held:
                 resumed = [Offer(record, how_offered(state, lead, record, visit.by)[0])]
                 held.add(record)
         typed = [q for q in screens.asked_together(state, lead) if len(q.classes) > _MOST_KEYS]

@@ -219,7 +219,8 @@ def decide_one(visit: Visit) -> Response:
         action = action.removesuffix("_only")
         entry = Entry(id_, action, labels, visit.text("note"), reason, question.name or None, seen)
         deciding.decide(state, [entry], visit.by, None)
-        visit.say(f"Saved: {actions.recent(state, visit.by, 1)[0].description}.")
+        (done,) = actions.recent(state, visit.by, 1)
+    visit.say(f"Saved: {done.description}.")
     if "next" in form:
         return visit.go("/conflicts", question=visit.text("question"), id=form["next"])
     return visit.go("/record", id=id_, question=visit.text("question"))

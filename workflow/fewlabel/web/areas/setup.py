@@ -121,5 +121,6 @@ def save_options(visit: Visit) -> Response:
             if any(entry.labeller == before for entry in state.log):
                 raise InputError(f"You have decided as {before}, so that name must stay.")
             team.set_owner(state, name)
+            visit.site.labeller = None
     visit.say("Saved.")
     return visit.go("/start")

@@ -91,6 +91,10 @@ for (const form of document.querySelectorAll("[data-keep]")) {
 }
 for (const panel of document.querySelectorAll("[data-job]")) follow(panel);
 for (const zone of document.querySelectorAll("[data-upload]")) acceptDrops(zone);
+// A file that is dropped beside its place would otherwise replace the page.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.onclick = async () => {
     const source = $(button.dataset.copy);
