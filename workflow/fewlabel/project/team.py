@@ -51,7 +51,9 @@ def reviewers(state: State) -> list[Labeller]:
 def people(state: State) -> list[str]:
     """The owner, the reviewers, and anyone else who has decided."""
     deciders = {decision.labeller for decision in state.log}
-    others = (n for n, entry in state.labellers.items() if entry.role == "reviewer" or n in deciders)
+    others = (
+        n for n, entry in state.labellers.items() if entry.role == "reviewer" or n in deciders
+    )
     return list(dict.fromkeys([owner(state), *others]))
 
 
