@@ -1,6 +1,8 @@
 import csv
 import io
 import re
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -93,3 +95,16 @@ def test_records_that_are_shared_out_go_to_one_person_each(app, project):
     ann, ben = app.owner(project), app.invite(project, "Ben")
     ann.post("/team/options", twice="no", blinding="full")
     assert not set(offered(ann)[:2]) & set(offered(ben))
+
+
+def test_a_request_that_waits_for_a_busy_project_holds_up_no_other(app, project, papers):
+    other = app.create(papers, "other", criteria="heart")
+    app.owner(project).get("/files")
+    with (
+        ThreadPoolExecutor() as threads,
+        app.site.workspace.desks[project.folder].project.reading(),
+    ):
+        waiting = threads.submit(app.owner(project).get, "/")
+        time.sleep(0.3)
+        threads.submit(app.owner(other).get, "/").result(timeout=30)
+        assert not waiting.done()

@@ -1,6 +1,5 @@
 """What one person may see of the others' decisions."""
 
-from functools import cached_property
 from typing import Literal, get_args
 
 from fewlabel.core.errors import InputError
@@ -87,7 +86,7 @@ class Sight:
         seen = ((n, self.outcome(question, n)) for n in self.state.outcomes(question))
         return {record: outcome for record, outcome in seen if outcome.first}
 
-    @cached_property
+    @property
     def whole(self) -> bool:
         """Whether totals, exports and models, which rest on everyone's decisions, may be shown."""
         if self.blinding != "until decided":

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,6 +52,10 @@ class Visit:
     open_desk: Desk | None = None
     body: bytes = b""
     upload: Path | None = None
+    # Not `cached_property`: in Python 3.11 all visits share its lock, which would deadlock with
+    # the project's.
+    _by: str | None = field(default=None, init=False)
+    _sighted: bool | None = field(default=None, init=False)
 
     @property
     def caller(self) -> Caller:
@@ -80,9 +84,14 @@ class Visit:
         """Whether the request has the owner's token."""
         return self.caller.reviewer is None
 
-    @cached_property
+    @property
     def by(self) -> str:
         """The person's name. Under `fewlabel label`, the owner's link may go by another."""
+        if self._by is None:
+            self._by = self._name()
+        return self._by
+
+    def _name(self) -> str:
         if self.caller.reviewer is not None:
             return self.caller.reviewer
         named = unquote(self.request.cookies.get(port_cookie(self.request, "labeller"), ""))
@@ -100,13 +109,15 @@ class Visit:
         """`Project.changing`, in this person's name. If anything in it fails, nothing is saved."""
         return self.project.changing(description, self.by)
 
-    @cached_property
+    @property
     def sighted(self) -> bool:
         """Whether this person may see what rests on everyone's decisions."""
         if self.is_owner and not self.caller.place:
             return True  # a script
-        with self.seeing() as sight:
-            return sight.whole
+        if self._sighted is None:
+            with self.seeing() as sight:
+                self._sighted = sight.whole
+        return self._sighted
 
     def may(self, access: Access) -> bool:
         """Whether this person may use routes of a level."""
@@ -185,7 +196,7 @@ class Visit:
         shared = {"visit": self, "url": self.url}
         return Markup(TEMPLATES.get_template(template).render(shared | values))
 
-    def render(self, template: str, status: int = 200, **values: Any) -> Response:
+    def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
         """A page, or an image."""
         media_type = "image/svg+xml" if template.endswith(".svg") else "text/html"
         return Response(self.fragment(template, **values), status, media_type=media_type)
