@@ -91,7 +91,8 @@ def _derived(project: OpenProject, sha256: str) -> Path:
     return project.work / "pdf" / sha256
 
 
-def _stored(project: OpenProject, entry: Attachment) -> Path:
+def stored_file(project: OpenProject, entry: Attachment) -> Path:
+    """Where a file is kept, which must be there."""
     if not (path := path_of(project, entry.sha256)).is_file():
         raise InputError(f"{entry.name}: is gone from {path.parent}. Attach it again.")
     return path
@@ -103,7 +104,7 @@ def page_texts(project: OpenProject, entry: Attachment) -> list[str]:
         return []
     with suppress(OSError, ValueError):
         return list(json.loads((_derived(project, entry.sha256) / "text.json").read_bytes()))
-    pdf = read_pdf(_stored(project, entry), entry.name)
+    pdf = read_pdf(stored_file(project, entry), entry.name)
     _keep_text(project, entry.sha256, pdf)
     return list(pdf.pages)
 
@@ -124,7 +125,7 @@ def page_image(project: OpenProject, entry: Attachment, page: int, marked: str =
     kept = _derived(project, entry.sha256) / f"{page}.png"
     if not marked and kept.is_file():
         return kept.read_bytes()
-    image = pages.draw(_stored(project, entry), entry.name, page, marked)
+    image = pages.draw(stored_file(project, entry), entry.name, page, marked)
     if not marked:
         _keep(kept, image)
     return image

@@ -17,7 +17,7 @@ IDENTIFIED, SCREENED, SOUGHT, ASSESSED, INCLUDED, TOTAL = range(6)
 _STOPPED_BY = {
     "test": "the stopping test was passed",
     "audit": "a random sample showed the target recall",
-    "rule": "the reviewers' own rule was met",
+    "rule": "the reviewers stopped, by a rule of their own",
 }
 
 

@@ -10,7 +10,7 @@ from fewlabel.project.state import State
 # Those of a review, with what each holds.
 SELECTIONS = {
     "included": "Included at the last stage begun",
-    "new": "Of those, the ones that the latest update added",
+    "new": "Included, and new in the latest update",
     "sought": "Included on title and abstract",
     "excluded": "Excluded on title and abstract",
     "unresolved": "Conflicts and Maybes on title and abstract",
