@@ -127,7 +127,7 @@ def _png(drawing: Drawing) -> tuple[bytes, str]:
     from matplotlib.patches import FancyBboxPatch, Polygon, Rectangle
 
     # One of the drawing's pixels is one point here, so that sizes of type carry over.
-    figure = Figure((drawing.width / 72, drawing.height / 72), facecolor="white", layout="none")
+    figure = Figure((drawing.width / 72, drawing.height / 72), facecolor="white")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, drawing.width), ylim=(drawing.height, 0))
     axes.set_axis_off()
     texts = [text for frame in drawing.frames for text in frame.texts] + drawing.notes

@@ -114,6 +114,7 @@ def count_flow(
     everything[state.records.distinct] = True
     whole, new = flow_of(Arm(list(state.sources), everything)), stages.among(arms.new)
     latest = Arm([*arms.databases.sources, *arms.other_methods.sources], arms.new)
+    reviewers = [count_reviewers(stage.outcomes.values()) for stage in new.begun]
     rule = own_stopping_rule(state)
     stopped_by = _stopped_by(stopping, audit, rule) if whole.not_screened else None
     return Prisma(
@@ -126,8 +127,8 @@ def count_flow(
         this_version=flow_of(latest, arms.carried_over),
         update=_update(state, stages, arms, studies),
         corrections=count_corrections(state),
-        reviewers=count_reviewers(new.screening.outcomes.values()),
-        full_text_reviewers=new.full_text and count_reviewers(new.full_text.outcomes.values()),
+        reviewers=reviewers[0],
+        full_text_reviewers=reviewers[1] if new.full_text else None,
         ranked=any(
             o.first and o.first.chosen == "ranked" for o in stages.screening.outcomes.values()
         ),

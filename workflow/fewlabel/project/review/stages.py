@@ -126,7 +126,7 @@ class Stages:
         """Of the review that a question is either stage of."""
         first = first_stage(state, question)
         second = full_text_of(state, first)
-        return cls(Stage.of(state, first), second and Stage.of(state, second))
+        return cls(Stage.of(state, first), Stage.of(state, second) if second else None)
 
     @property
     def begun(self) -> list[Stage]:
