@@ -46,7 +46,7 @@ def assess(page, papers):
     def decide(n):
         if n in NOT_RETRIEVED:
             expect(page.get_by_text("This report has no PDF")).to_be_visible()
-            page.get_by_role("button", name="not retrieved").click()
+            page.keyboard.press("o")
         elif n in EXCLUDED:
             page.get_by_label("Search the PDF").fill("ENROLLED")
             page.keyboard.press("Enter")

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from time import time as now
 from typing import Any
@@ -152,9 +151,9 @@ class Attaching:
 
     def __init__(self, project: OpenProject, by: str | None) -> None:
         self.project, self.by = project, by
+        self._finders: dict[str, tuple[list[int], RecordFinder]] = {}
         with project.reading() as state:
-            self._question = review_question(state)
-            self._sought = set(Stage.of(state, self._question).included)
+            self._sought = set(Stage.of(state, review_question(state)).included)
 
     def run(self, files: Sequence[tuple[Path, str]], record: int | None = None) -> list[str]:
         """Take files in, for this record or for those that they match, and return notes.
@@ -221,23 +220,25 @@ class Attaching:
         return f"this is {entry.name} again." if entry.name != name else ""
 
     def _record_of(self, pdf: Pdf) -> int | None:
-        """An included record is preferred, and all the others are only read if none fits."""
-        for records, finder in self._sought_finders:
+        """The included records are tried first, and the others are only read if none fits.
+
+        Of the included, the fullest copies come first, and then all, since one may have the DOI.
+        """
+        for among in ("fullest", "included", "all"):
+            if among not in self._finders:
+                self._finders[among] = self._finder(among)
+            records, finder = self._finders[among]
             if (place := finder.find(pdf)) is not None:
                 return records[place]
-        records, finder = self._other_finder
-        return None if (place := finder.find(pdf)) is None else records[place]
+        return None
 
-    @cached_property
-    def _sought_finders(self) -> list[tuple[list[int], RecordFinder]]:
-        """Of one copy each, and of all, since the fullest may lack the DOI that another has."""
+    def _finder(self, among: str) -> tuple[list[int], RecordFinder]:
         with self.project.reading() as state:
-            shown = [fullest_copy(state, record) for record in sorted(self._sought)]
-            copies = [copy for record in shown for copy in state.records.copies_of(record)]
-            return [(records, RecordFinder(state.rows(records))) for records in (shown, copies)]
-
-    @cached_property
-    def _other_finder(self) -> tuple[list[int], RecordFinder]:
-        with self.project.reading() as state:
-            rows = state.rows()
-        return list(range(len(rows))), RecordFinder(rows)
+            if among == "all":
+                records, rows = list(range(len(state.records))), state.rows()
+            else:
+                records = [fullest_copy(state, record) for record in sorted(self._sought)]
+                if among == "included":
+                    records = [copy for n in records for copy in state.records.copies_of(n)]
+                rows = state.rows(records)
+        return records, RecordFinder(rows)

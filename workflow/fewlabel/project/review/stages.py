@@ -8,6 +8,7 @@ import numpy as np
 
 from fewlabel.core.errors import InputError
 from fewlabel.project import codebook
+from fewlabel.project.criteria import USUAL_REASONS, criteria_of, set_criteria
 from fewlabel.project.outcomes import Outcome
 from fewlabel.project.questions import Question
 from fewlabel.project.state import State
@@ -55,13 +56,12 @@ def start_full_text(state: State, first: Question, criteria: str | None = None) 
                 f"There is a question {FULL_TEXT!r} already, which does not follow "
                 f"{first.name!r}. Remove it first."
             )
-        codebook.set_question(
-            state,
-            FULL_TEXT,
-            criteria=first.descriptions[first.positive or ""],
-            only_if={first.name: first.positive},
-            reasons=first.reasons,
-        )
+        condition, reasons = {first.name: first.positive}, first.reasons or USUAL_REASONS
+        added = codebook.set_question(state, FULL_TEXT, "", only_if=condition, reasons=reasons)
+        set_criteria(state, added, *criteria_of(first))
+        for name in first.keywords.keys() & added.classes.keys():
+            codebook.edit_class(state, added, name, keywords=first.keywords[name])
+        state.refresh()
     second = state.question(FULL_TEXT)
     if NOT_RETRIEVED not in {*second.classes, *second.aliases}:
         codebook.add_class(state, second, NOT_RETRIEVED)

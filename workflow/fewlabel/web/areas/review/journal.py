@@ -30,9 +30,8 @@ def _file_name(visit: Visit, stem: str, suffixes: tuple[str, ...]) -> str:
 @area.get("/journal", Access.SIGHTED)
 def page(visit: Visit) -> Response:
     """All of it, with what is left to do before it is final."""
-    with visit.project.reading():
-        counts = visit.project.counts(_first_stage(visit))
-        statement = visit.project.statement(counts)
+    counts = visit.project.counts(_first_stage(visit))
+    statement = visit.project.statement(counts)
     return visit.render(
         "review/journal.html", flow=counts.prisma, question=counts.question, statement=statement
     )
