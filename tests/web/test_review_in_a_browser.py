@@ -9,8 +9,8 @@ from support.page import Live, shown
 from support.pdfs import make_pdf
 from support.reviews import diagram_numbers, paper, save_pdf, save_ris
 
-PUBMED, EMBASE, REGISTER = [0, 1, 2, 3, 4, 5], [3, 4, 6, 7, 9], [4, 9, 12]
-UPDATE = [0, 1, 2, 3, 13, 15]
+PUBMED, EMBASE, REGISTER = [0, 1, 3], [1, 3, 6, 9], [3, 9, 12]
+UPDATE = [0, 1, 3, 13, 15]
 PREPRINT = paper(0, ID="preprint0", DO="10.1101/0", JO="medRxiv", VL="", AB="An early version.")
 NOT_RETRIEVED, EXCLUDED, ONE_STUDY = {6}, {12}, {0, 3}
 REASON = "Wrong outcome"

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from fewlabel.ingest.duplicates.identity import record_key
 from fewlabel.ingest.formats.table import Record
+from fewlabel.project.criteria import criteria_of
 from fewlabel.project.files import columns
 from fewlabel.project.files.asreview import ForAsreview
 from fewlabel.project.files.columns import ASREVIEW, LABEL, NOTE, PREFIX, Mark, column_of, joined
@@ -194,6 +195,7 @@ def setup(state: State) -> dict[str, Any]:
             "descriptions": {name: text for name, text in question.descriptions.items() if text},
             "keywords": question.keywords,
             "reasons": question.reasons,
+            "against": criteria_of(question).exclude,
             "only_if": {names[number]: sorted(on) for number, on in question.only_if.items()},
         }
         for question in state.questions
