@@ -54,7 +54,9 @@ def classes_of(rows, answers):
 def _project(table, **options):
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder, "records.csv"), index=False)
-        with Project.create(Path(folder, "project"), path, **options) as project:
+        with Project.create(
+            Path(folder, "project"), path, quoting="standard", **options
+        ) as project:
             yield project
 
 
@@ -128,6 +130,36 @@ def answers_joined():
             f"{what}, against labels alone: mean, worst",
             f"{gains.mean():+.1f}, {gains.min():+.1f}",
         )
+
+
+def answers_simulated():
+    """Tasks that had no part in choosing the constants. Micro-F1 of `coded()` on 1,200 rows: labels
+    alone, then answers alone / joined, for answers that know the label in 25% and in 90% of the
+    rows and otherwise copy another row's."""
+    for name in ("banking", "agnews", "adverse", "findings", "feedback"):
+        load = suite_data.study if name in ("findings", "feedback") else suite_data.task
+        rows = load(name)[0].head(1200)
+        ids, truth = [f"r{n}" for n in range(len(rows))], [set(own) - {""} for own in rows.labels]
+        task = {"classes": sorted(set().union(*truth)), "multi_label": max(map(len, truth)) > 1}
+        for budget in (50, 400):
+            table = pd.DataFrame({"id": ids, "text": list(rows.text)})
+            with _project(table, **task) as project:
+                given = zip(ids[:budget], truth, strict=False)
+                project.decide([Entry(id_, "label", list(own)) for id_, own in given], "simulated")
+                figures = [_micro_f1(project.coded()["labels"], truth, budget)]
+                for skill in (0.25, 0.9):
+                    random = np.random.default_rng(0)
+                    knows, others = random.random(len(ids)) < skill, random.permutation(len(ids))
+                    answers = [truth[n] for n in np.where(knows, range(len(ids)), others)]
+                    with _with_answers(project, ids, answers) as copy:
+                        found = answers, copy.coded()["labels"]
+                    figures.append(" / ".join(_micro_f1(one, truth, budget) for one in found))
+            yield f"{name}, {budget} labels", ", ".join(figures)
+
+
+def _micro_f1(found, truth, first):
+    pairs = [(set(a), b) for a, b in zip(found, truth, strict=True)][first:]
+    return f"{200 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs):.1f}"
 
 
 def _saved_accuracies(name, draw):
@@ -238,4 +270,4 @@ def answers_ranking():
 
 BENCHMARKS = [answers_ranking]
 if FOLDER.is_dir():
-    BENCHMARKS += [answers_joined, answers_saved, answers_shares]
+    BENCHMARKS += [answers_joined, answers_simulated, answers_saved, answers_shares]

@@ -10,9 +10,10 @@ import pytest
 
 from fewlabel import Project, cli
 from fewlabel.core.errors import InputError
+from fewlabel.project.criteria import set_criteria
 from fewlabel.project.suggestions import endpoint
 from fewlabel.project.suggestions.asking import Asking
-from fewlabel.project.suggestions.prompts import criteria_of
+from fewlabel.project.suggestions.prompts import listed_criteria
 from fewlabel.project.suggestions.replies import ClassReader, decoded, find_quotation
 from support import synthetic
 from support.language_model import Server, completion, failure
@@ -164,7 +165,7 @@ def test_a_server_without_structured_output_is_asked_in_plain(project, complaint
 @pytest.mark.parametrize("way", ["button", "keyboard"])
 def test_stopping_keeps_the_replies_that_were_under_way(project, way):
     def answer(text, request):
-        if request is server.requests[min(5, len(server.requests) - 1)] and len(server.texts) > 5:
+        if server.requests.index(request) == 5:
             stop.set() if way == "button" else _thread.interrupt_main()
         time.sleep(0.03)
         return right(text)
@@ -272,9 +273,11 @@ def test_a_review_gets_a_verdict_on_each_criterion_with_checked_quotations(scree
     assert "Of its 2 quotations, the records held 1." in project.status()["statement"]
     assert project.status()["prisma"]["screened"] == 0
     assert find_quotation("relevant", "It is irrelevant") is None
-    project.set_task("Adults, e.g. Veterans. Any trial.")
+    with project.changing() as state:
+        set_criteria(state, state.question(), ["Adults, e.g. Veterans. Any trial."], ["Mice"])
     with project.reading() as state:
-        assert criteria_of(state.question()) == ["Adults, e.g. Veterans.", "Any trial."]
+        expected = ["Adults, e.g. Veterans.", "Any trial.", "Exclude: Mice"]
+        assert listed_criteria(state.question()) == expected
 
 
 def test_a_record_cannot_close_its_own_tag(tmp_path):

@@ -182,7 +182,7 @@ def test_the_report_card_rests_on_random_labels_that_were_no_examples(tmp_path):
     assert model.loc["sensitivity"].value.to_dict() == {"heart": 1, "lung": 1, "skin": 0}
     assert ((card.ci_low <= card.value + 1e-9) & (card.value <= card.ci_high + 1e-9)).all()
     sizes = card[card.measure == "accuracy"].set_index("kind").records.to_dict()
-    assert sizes == {"language model": 57, "fewlabel": 57, "people": 3}
+    assert sizes == {"language model": 57, "fewlabel": 57, "joined": 57, "people": 3}
     assert "On 57 records that came labelled, and were no examples, it gave" in statement
 
 

@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.labels import label_lists
 from fewlabel.core.progress import QUIET_SECONDS
 from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.source_settings import reading_settings
@@ -22,19 +21,21 @@ from fewlabel.project.methods.coding import Coding
 from fewlabel.project.methods.files import File, Files
 from fewlabel.project.methods.labelling import Labelling
 from fewlabel.project.questions import Question
-from fewlabel.project.review.stages import is_full_text
+from fewlabel.project.review.stages import first_stage, is_full_text
 from fewlabel.project.state import State
 from fewlabel.project.suggestions import given, grading, prompts, showing
 from fewlabel.project.suggestions.asking import CONCURRENCY, Asking, Plan, Tally, make_plan
 from fewlabel.project.suggestions.endpoint import Address
 from fewlabel.project.suggestions.grading import Grade
-from fewlabel.project.suggestions.joined import JoinedPredictions, Joiner
+from fewlabel.project.suggestions.joined import JoinedPredictions, Joiner, joined_flags
 from fewlabel.project.suggestions.queueing import AdvisedLearner
 from fewlabel.project.suggestions.stored import Prompt, all_opinions, in_use, model_name
 from fewlabel.project.wording import listed
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_LIVE, _JOINED = "fewlabel's live model", "the live model with the answers"
 
 
 class Suggestions(Coding, Labelling, Files):
@@ -206,14 +207,16 @@ class Suggestions(Coding, Labelling, Files):
                 checking = grading.checking_labels(state, asked)
             grades = [grading.grade_opinions(opinions, checking) for opinions in every]
             shown = {record for opinions in in_use(every) for record in opinions.examples}
-            scored = [n in checking and n not in shown for n in examples.labelled]
-            if any(scored):
-                held_out = learner.held_out_probabilities(examples)
-                flags = learner.decide(examples, held_out)[scored]
-                predicted = label_lists(flags, list(examples.classes))
-                truth = [checking[n] for n in np.array(list(examples.labelled))[scored].tolist()]
-                pairs = zip(truth, (tuple(sorted(names)) for names in predicted), strict=True)
-                grades.append(grading.grade("fewlabel's live model", "fewlabel", asked, pairs))
+            scored = [n for n in examples.labelled if n in checking and n not in shown]
+            if not scored:
+                return grades + people
+            truth, is_scored = [checking[n] for n in scored], np.isin(examples.records, scored)
+            flags = learner.decide(examples, learner.held_out_probabilities(examples))[is_scored]
+            grades.append(grading.grade_flags(_LIVE, "fewlabel", asked, truth, flags))
+            both = self.model_predictions(asked, cross_fit=True) if every else None
+            if isinstance(both, JoinedPredictions):
+                flags = joined_flags(learner, examples, both.probabilities[scored])
+                grades.append(grading.grade_flags(_JOINED, "joined", asked, truth, flags))
         return grades + people
 
     def learner_for(
@@ -258,7 +261,8 @@ class Suggestions(Coding, Labelling, Files):
     def statement(self, counts: Counts) -> str:
         """It also names each model, its prompt, the date, and how it was checked."""
         with self.reading() as state:
-            more = grading.methods(state, state.question(counts.question, required=False))
+            asked = state.question(counts.question, required=False)
+            more = grading.methods(state, first_stage(state, asked))
         return f"{super().statement(counts)} {more}".strip()
 
     def export_columns(self, records: Sequence[int], by: str | None) -> dict[str, pa.Array]:

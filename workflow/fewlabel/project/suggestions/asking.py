@@ -13,7 +13,6 @@ from filelock import FileLock, Timeout
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.duplicates.identity import text_digest
-from fewlabel.project.choosing import random_order
 from fewlabel.project.opened import OpenProject
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
@@ -170,8 +169,9 @@ def make_plan(
     outcomes = state.outcomes(question).items()
     people = {record: outcome.labels for record, outcome in outcomes if outcome.labels is not None}
     wanted = _applicable(state, question, prompt.labeller) - done
-    order = random_order(state, np.array(sorted(wanted), np.int64)).tolist()
-    order.sort(key=lambda record: (record not in people, record in scored))
+    # Not in the order of the project's random draws, whose answers a trial would then show.
+    places = np.random.default_rng([state.settings["seed"], 1]).random(len(texts)).tolist()
+    order = sorted(wanted, key=lambda n: (n not in people, n in scored, places[n]))
     chosen = {record: texts[record] for record in order[:limit]}
     return Plan(address, question, prompt, chosen, len(order) - len(chosen), people)
 
@@ -215,7 +215,7 @@ class Asking:
         self._read = ClassReader(plan.question)
         self._replies = queue.SimpleQueue[tuple[int, Reply | Exception]]()
         self._under_way, self._failures = 0, 0
-        self._error: BaseException | None = None
+        self._error: Exception | None = None
 
     def run(self) -> Tally:
         """Ask. After an error or a first Ctrl-C, too, the replies under way are stored."""
@@ -225,11 +225,17 @@ class Asking:
         schema = prompts.reply_schema(plan.question, plan.prompt.details["criteria"])
         self.project.work.mkdir(parents=True, exist_ok=True)
         endpoint = Endpoint(plan.address, plan.prompt.labeller, schema, self._halt)
+        # In a thread, since Ctrl-C would otherwise fall between a reply and its storing.
+        ended = threading.Event()
+        threading.Thread(target=self._work, args=[endpoint, ended], daemon=True).start()
         try:
-            with closing(endpoint), FileLock(self.project.work / "asking.lock", blocking=False):
-                self._run(endpoint)
-        except Timeout:
-            raise InputError("A model is being asked about this project already. Wait.") from None
+            _wait_for(ended)
+        except KeyboardInterrupt:
+            self._stop.set()
+            self.tally.stopped = True
+            self.report(self.tally)
+            _wait_for(ended)
+            raise
         self.tally.stopped = self._stop.is_set() and self.tally.done < self.tally.total
         if self._error is not None:
             raise self._error
@@ -237,26 +243,30 @@ class Asking:
             self._note("The server has no structured output, so the replies were read as text.")
         return self.tally
 
-    def _run(self, endpoint: Endpoint) -> None:
+    def _work(self, endpoint: Endpoint, ended: threading.Event) -> None:
+        try:
+            with closing(endpoint), FileLock(self.project.work / "asking.lock", blocking=False):
+                self._send_all(endpoint)
+        except Timeout:
+            self._end_with(InputError("A model is being asked about this project already. Wait."))
+        except Exception as error:
+            self._end_with(error)
+        finally:
+            ended.set()
+
+    def _send_all(self, endpoint: Endpoint) -> None:
         waiting = list(reversed(self.plan.texts))
         while self._under_way or (waiting and not self._halt.is_set()):
-            try:
-                if self._stop.is_set():
-                    self._halt.set()
-                # One request goes alone, until the key and the model are known to be right.
-                room = self.concurrency if endpoint.works else 1
-                while waiting and self._under_way < room and not self._halt.is_set():
-                    work = endpoint, waiting.pop()
-                    # A second Ctrl-C must end the process, which a pool's threads would prevent.
-                    threading.Thread(target=self._ask, args=work, daemon=True).start()
-                    self._under_way += 1
-                self._take_replies(endpoint)
-            except KeyboardInterrupt as interruption:
-                if isinstance(self._error, KeyboardInterrupt):
-                    raise
-                self._end_with(interruption)
-                self.tally.stopped = True
-                self.report(self.tally)
+            if self._stop.is_set():
+                self._halt.set()
+            # One request goes alone, until the key and the model are known to be right.
+            room = self.concurrency if endpoint.works else 1
+            while waiting and self._under_way < room and not self._halt.is_set():
+                # A second Ctrl-C must end the process, which a pool's threads would prevent.
+                work = endpoint, waiting.pop()
+                threading.Thread(target=self._ask, args=work, daemon=True).start()
+                self._under_way += 1
+            self._take_replies(endpoint)
 
     def _ask(self, endpoint: Endpoint, record: int) -> None:
         text, reply = self.plan.texts[record], Reply(problem=NO_TEXT)
@@ -291,9 +301,9 @@ class Asking:
             store_suggestions(state, self.plan.prompt, said)
         self.report(self.tally)
 
-    def _end_with(self, error: BaseException) -> None:
+    def _end_with(self, error: Exception) -> None:
         self._halt.set()
-        self._error = error if isinstance(error, KeyboardInterrupt) else self._error or error
+        self._error = self._error or error
 
     def _fail(self, failure: str, endpoint: Endpoint) -> None:
         tally, url = self.tally, self.plan.address.url
@@ -332,3 +342,9 @@ class Asking:
             tally.agreed += labels == plan.people[record]
         classes = None if labels is None else plan.question.numbers_of(labels)
         return Suggestion(plan.prompt.number, record, classes, details)
+
+
+def _wait_for(event: threading.Event) -> None:
+    """In short waits, since a long one cannot be interrupted on every system."""
+    while not event.wait(0.02):
+        pass

@@ -93,9 +93,20 @@ class UnreachedError(Exception):
     """The server gave no reply for this record. It may later."""
 
 
+class _Part(BaseModel):
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    # Some servers send a reasoning model's reply in parts, of which only the answer has a text.
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content)
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -272,7 +283,7 @@ class Endpoint:
                 "what it sent is no chat completion; the address usually ends in /v1"
             ) from None
         choice, usage = completion.choices[0], completion.usage or _Usage()
-        text = choice.message.refusal or choice.message.content or ""
+        text = choice.message.refusal or choice.message.text
         problem = {"length": CUT_OFF, "content_filter": REFUSED}.get(choice.finish_reason or "")
         return Reply(
             self._without_key(text),

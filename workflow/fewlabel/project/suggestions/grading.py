@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
+import numpy as np
+
+from fewlabel.core.labels import label_lists
 from fewlabel.evaluate.bootstrap import wilson
 from fewlabel.project.agreement import agreement_of
 from fewlabel.project.questions import Labels, Question
@@ -40,7 +43,7 @@ class Grade:
     """One line of the report card. A figure is None where no label bears on it."""
 
     source: str
-    # "language model", "fewlabel" or "people".
+    # "language model", "fewlabel", "joined" or "people".
     kind: str
     version: int | None = None
     accuracy: Figure | None = None
@@ -100,6 +103,14 @@ def grade_opinions(opinions: Opinions, checking: Mapping[int, Labels]) -> Grade:
     found = grade(opinions.model, "language model", opinions.question, pairs)
     found.version = opinions.version
     return found
+
+
+def grade_flags(
+    source: str, kind: str, question: Question, truth: Iterable[Labels], flags: np.ndarray
+) -> Grade:
+    """Of a classifier, with a row of class flags for each of people's labels."""
+    predicted = (tuple(sorted(names)) for names in label_lists(flags, list(question.classes)))
+    return grade(source, kind, question, zip(truth, predicted, strict=True))
 
 
 def grade_people(state: State, question: Question) -> Iterator[Grade]:
@@ -175,11 +186,11 @@ def _checks(state: State, opinions: Opinions, checking: Mapping[int, Labels]) ->
         ways = {first.chosen in AT_RANDOM for first in firsts if first}
         how = ["were drawn at random"] * (True in ways) + ["came labelled"] * (False in ways)
         kappa = f"; Cohen's kappa {found.kappa.value:.2f}" if found.kappa else ""
-        # Cut and not rounded, so that 100% means all.
+        share = 1 if accuracy.value == 1 else min(accuracy.value, 0.99)  # 100% means all
         yield (
             f"On {accuracy.records:,} records that {' or '.join(how)}"
             f"{', and were no examples' * bool(opinions.examples)}, it gave people's label for "
-            f"{int(100 * accuracy.value + 1e-9)}% (95% interval {accuracy.ci_low:.0%} to "
+            f"{share:.0%} (95% interval {accuracy.ci_low:.0%} to "
             f"{accuracy.ci_high:.0%}{kappa})."
         )
     included = [

@@ -25,6 +25,13 @@ class JoinedPredictions(Predictions):
     models: Sequence[str] = ()
 
 
+def joined_flags(learner: Learner, examples: Examples, probabilities: np.ndarray) -> np.ndarray:
+    """The classes that joined probabilities predict."""
+    if examples.multi_label:
+        return learner.decide(examples, probabilities)
+    return probabilities.argmax(1)[:, None] == np.arange(probabilities.shape[1])
+
+
 class Joiner:
     """Joins one question's predictions with its answers. Use it within `OpenProject.model`.
 
@@ -63,7 +70,7 @@ class Joiner:
             return own
         probabilities[rows] = joined.probabilities
         used = [self.used[place] for place in joined.sources]
-        flags = self._flags(probabilities)
+        flags = joined_flags(self.learner, self.examples, probabilities)
         if own.labels is not None:
             flags[~answered] = own.labels[~answered]
         elif not answered.all():  # nothing is known of the others
@@ -103,12 +110,6 @@ class Joiner:
                 for part in (labelled - opinions.examples, set(distinct.tolist()) - labelled)
             )
         ]
-
-    def _flags(self, probabilities: np.ndarray) -> np.ndarray:
-        """The classes that joined probabilities predict."""
-        if self.examples.multi_label:
-            return self.learner.decide(self.examples, probabilities)
-        return probabilities.argmax(1)[:, None] == np.arange(probabilities.shape[1])
 
     def _answered(self, used: Sequence[Opinions]) -> np.ndarray:
         answered = np.zeros(len(self.learner.pool.texts), bool)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from fewlabel.core.errors import InputError
+from fewlabel.project.criteria import criteria_of, excluding_class
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
 from fewlabel.project.suggestions.replies import VERDICTS
@@ -25,19 +26,21 @@ _IS_DATA = (
 )
 
 
-def criteria_of(question: Question) -> list[str]:
+def listed_criteria(question: Question) -> list[str]:
     """A screening question's criteria one by one: its lines, or the sentences of its only line.
 
-    A line that ends in a colon, such as "Exclude:", goes in front of those under it.
+    A line that ends in a colon, such as "Exclude:", goes in front of those under it. The
+    criteria for excluding come last.
     """
-    text = question.descriptions[question.positive] if question.positive is not None else ""
-    lines = [_BULLET.sub("", line.strip()) for line in text.splitlines() if line.strip()]
+    wanted, unwanted = criteria_of(question)
+    lines = [_BULLET.sub("", line) for line in wanted]
     criteria, heading = [], ""
     for line in _SENTENCE_END.split(lines[0]) if len(lines) == 1 else lines:
         if line.endswith(":"):
             heading = f"{line} "
         else:
             criteria.append(heading + line)
+    criteria += [f"Exclude: {line}" for line in unwanted]
     if len(criteria) > MAX_CRITERIA:
         criteria[MAX_CRITERIA - 1 :] = [" ".join(criteria[MAX_CRITERIA - 1 :])]
     return criteria
@@ -51,10 +54,9 @@ def default_instructions(question: Question) -> str:
 
 def _for_screening(question: Question) -> Iterator[str]:
     wanted = json.dumps(question.positive, ensure_ascii=False)
-    others = [name for name in question.classes if name != question.positive]
-    other = json.dumps(others[0], ensure_ascii=False)
+    other = json.dumps(excluding_class(question), ensure_ascii=False)
     yield f"You screen records for a review. {_IS_DATA}\n\nThe criteria:"
-    yield from (f"{number}. {text}" for number, text in enumerate(criteria_of(question), 1))
+    yield from (f"{number}. {text}" for number, text in enumerate(listed_criteria(question), 1))
     yield (
         "\nFor each criterion in turn, copy a short quotation from the record, word for word, or "
         'give "" if it says nothing of that. Then give a verdict: "passes" if the criterion is no '
@@ -172,7 +174,7 @@ def prompt_for(
         examples: How many labelled records to show. None means as last time.
         scored: The labelled records that measure the models.
     """
-    task = {"classes": sorted(question.classes), "criteria": criteria_of(question)}
+    task = {"classes": sorted(question.classes), "criteria": listed_criteria(question)}
     earlier = [
         one.prompt
         for one in sorted(all_opinions(state, question), key=lambda one: one.last_number)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fewlabel.ingest.columns.headings import NO_CLASS
+from fewlabel.project.criteria import excluding_class
 from fewlabel.project.questions import Labels, Question
 
 VERDICTS = ("passes", "fails", "unclear")
@@ -52,7 +53,7 @@ class ClassReader:
             bearers.setdefault(_plain(spelling), set()).add(name)
         self._loose = {key: min(names) for key, names in bearers.items() if len(names) == 1}
         if question.positive is not None and _plain(question.positive) not in _NO:
-            other = next(name for name in question.classes if name != question.positive)
+            other = excluding_class(question) or ""
             sides = dict.fromkeys(_YES, question.positive) | dict.fromkeys(_NO, other)
             self._loose = sides | self._loose
 
