@@ -50,6 +50,23 @@ def _decisions(rows):
     return {str(n): ("include" if flag else "exclude",) for n, flag in flags}
 
 
+def _screen(project, truth, known):
+    """Screen until the test says stop and all is found. The order of the rest changes no figure."""
+    for id_ in known:
+        project.label(id_, truth[id_], by="simulation")
+    order, stopped = list(known), None
+    wanted = {id_ for id_, labels in truth.items() if "include" in labels}
+    for ids in simulation.replay(project, truth):
+        order += ids
+        if stopped is None and project.counts().stopping.stop:
+            stopped = len(order)
+        if stopped and wanted.issubset(order):
+            order += list(project.next(len(truth))["id"])
+            break
+    relevant = np.array(["include" in truth[id_] for id_ in order])
+    return simulation.Screened(relevant, stopped or len(order), order)
+
+
 def screening():
     """The ten reviews, three seeds each, ten records at a time from one included and one excluded
     record. Figures are the percentage read at 95% recall, and the loss."""
@@ -60,7 +77,7 @@ def screening():
         starts = [simulation.starting_pair(truth, seed) for seed in range(3)]
         for known in starts:
             with blank_project(rows[["title", "abstract"]], criteria="") as project:
-                runs.append(simulation.screen(project, truth, known))
+                runs.append(_screen(project, truth, known))
                 ours.append(_with_duplicates(runs[-1], project, truth))
         job = rows.to_dict("list") | {"starts": [[int(id_) - 1 for id_ in ids] for ids in starts]}
         for order in worker("asreview_peer", job)["orders"]:
