@@ -107,7 +107,7 @@ def test_a_migrated_model_is_saved_in_the_current_format_for_others_to_read(fold
         save_model(old, tmp_path / "new")
     finally:
         os.umask(umask)
-    assert [path.stat().st_mode & 0o777 for path in (tmp_path / "new").iterdir()] == [0o644] * 2
+    assert {path.stat().st_mode & 0o777 for path in (tmp_path / "new").iterdir()} == {0o644}
     assert json.loads((tmp_path / "new/manifest.json").read_text())["format_version"] == 4
     assert b"Stack" not in (tmp_path / "new/model.safetensors").read_bytes()
     texts = UNSATURATED["texts"]

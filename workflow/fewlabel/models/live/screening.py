@@ -6,7 +6,6 @@ The constants were chosen on the suite's reviews, with other seeds than those of
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy import sparse
 
@@ -135,7 +134,9 @@ class Screener:
         weights = np.where(
             signs > 0, 1, (signs > 0).sum() / (CLASS_RATIO * max((signs < 0).sum(), 1))
         )
-        duals = _solve(gram, signs, COST * weights / weights.mean()).astype(np.float32)
+        from fewlabel.models.live.dual_svm import solve
+
+        duals = solve(gram, signs, COST * weights / weights.mean()).astype(np.float32)
         duals, of_criteria = duals[: len(records)], float(duals[len(records) :].sum())
         by_slot = np.zeros(max(slots) + 1, np.float32)
         by_slot[slots] = duals
@@ -179,25 +180,3 @@ class Screener:
         """The kernel of some texts with all records."""
         kernel = self.words.cosines(words) + TITLES * (self.titles @ titles.T).T.toarray()
         return (kernel + _vector_kernel(vectors @ self.vectors.T)) / _kernel_total(vectors)
-
-
-@numba.njit(cache=True, fastmath=True, nogil=True)
-def _solve(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """The signed duals of a squared-hinge SVM with a penalised bias, by coordinate descent."""
-    duals, margins = np.zeros(len(signs)), np.zeros(len(signs), np.float32)
-    for _ in range(100):
-        largest = 0.0
-        for i in range(len(signs)):
-            slack = 0.5 / costs[i]
-            gradient = signs[i] * margins[i] - 1 + slack * duals[i]
-            change = max(-gradient / (gram[i, i] + 1 + slack), -duals[i])
-            if change == 0:
-                continue
-            duals[i] += change
-            largest = max(largest, abs(change) / costs[i])
-            step = np.float32(change * signs[i])
-            for j in range(len(signs)):
-                margins[j] += step * (gram[i, j] + np.float32(1))
-        if largest < 0.01:
-            break
-    return duals * signs
