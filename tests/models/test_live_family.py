@@ -131,3 +131,11 @@ def test_a_stack_takes_the_partner_only_for_the_tasks_that_it_helps(encoder_fold
 def test_keywords_that_cannot_be_used_are_refused(parameters, message):
     with pytest.raises(fewlabel.InputError, match=message):
         TextClassifier(**parameters).fit(TEXTS, LABELS)
+
+
+def test_without_an_encoder_the_live_model_reads_descriptions_as_words():
+    described = {name.upper(): " ".join(words) for name, words in synthetic.TELLING.items()}
+    rows = synthetic.documents(30)
+    texts, labels = [row["text"] for row in rows], [row["label"].upper() for row in rows]
+    model = TextClassifier({"family": "live", "encoder": None}, described).fit([], [], texts)
+    assert model.score(texts, labels) == 1

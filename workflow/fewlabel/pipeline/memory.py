@@ -28,7 +28,9 @@ def build_model(
     name = CUSTOM if defined else str(model)
     parameters = look_up(config.models, name, "model")
     built = Catalogue(config, "data").model(name)
-    if (descriptions or encoder is not None) and getattr(built, "encoder", None) is None:
+    # The live model also reads descriptions as words.
+    needs_encoder = encoder is not None or (descriptions and built.tag != "family/live")
+    if needs_encoder and getattr(built, "encoder", None) is None:
         raise InputError(
             f"The model {name!r} has no encoder, so `descriptions` and `encoder` do not apply. "
             "Choose stack-encoder."
