@@ -9,7 +9,8 @@ import pytest
 
 from fewlabel.core.fitting import FitContext
 from fewlabel.ingest.dataset.assembly import DatasetFiles, read_dataset
-from fewlabel.ingest.dataset.documents import Document, read_documents
+from fewlabel.ingest.dataset.document_file import read_documents
+from fewlabel.ingest.dataset.documents import Document
 from fewlabel.ingest.dataset.outputs import IngestFiles, write_dataset
 from fewlabel.ingest.downloads.locate import locate
 from fewlabel.pipeline.loading import merge, read_yaml

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.ingest.dataset.documents import read_documents
+from fewlabel.ingest.dataset.document_file import read_documents
 from fewlabel.pipeline.job import running
 from fewlabel.text.annotate.metamap_texts import export_texts
 from fewlabel.text.split.labels import LabelTable

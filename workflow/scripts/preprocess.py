@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewlabel.ingest.dataset.documents import read_documents
+from fewlabel.ingest.dataset.document_file import read_documents
 from fewlabel.pipeline.job import paths, running
 from fewlabel.text.preprocess.corpus_file import write_corpus
 from fewlabel.text.preprocess.language import is_english

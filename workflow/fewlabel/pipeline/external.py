@@ -58,7 +58,7 @@ def evaluate_model(
     model = load_model(folder)
     dataset, settings = _read(model, file, options)
     corpus = tokenise([to_document(rows) for rows in dataset.labelled], model.english)
-    flagged = {level: model.flags(corpus, level).astype(bool) for level in model.classifiers}
+    flagged = {level: model.row_flags(corpus, level).astype(bool) for level in model.classifiers}
     if guessed := flagged["document"].sum():
         dataset.notes.append(
             f"{guessed} documents have no text, or few words that the model knows. They are "

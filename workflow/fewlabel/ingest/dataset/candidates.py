@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from fewlabel.core.storage import tables
-from fewlabel.ingest.dataset import documents
+from fewlabel.ingest.dataset import document_file, documents
 from fewlabel.ingest.dataset.groups import group_key
 from fewlabel.ingest.duplicates.clusters import Duplicates
 from fewlabel.ingest.duplicates.identity import describe
@@ -19,7 +19,7 @@ from fewlabel.ingest.rows import Row
 # for those that it lacks.
 SCHEMA = pa.schema(
     [
-        *documents.SCHEMA,
+        *document_file.SCHEMA,
         *((name, pa.string()) for name in ("id", "file")),
         ("fields", pa.large_string()),
         ("named", pa.int32()),

@@ -1,22 +1,11 @@
-"""Documents, put together from rows and kept as Parquet. They carry no labels."""
+"""Documents, put together from rows. They carry no labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby
-from pathlib import Path
 
-import pyarrow as pa
-
-from fewlabel.core.storage import tables
 from fewlabel.ingest.rows import Row
 
-SCHEMA = pa.schema(
-    {
-        "text": pa.large_string(),
-        "sentence_offsets": pa.list_(pa.int32()),
-        "keywords": tables.STRINGS,
-    }
-)
 # The "group" of unlabelled documents that the input itself puts in the test split.
 TEST_SPLIT = -1
 
@@ -59,13 +48,3 @@ def consecutive(rows: Iterable[Row]) -> Iterator[list[Row]]:
             yield from ([row] for row in found)
         else:
             yield list(found)
-
-
-def write_documents(documents: Sequence[Document], path: Path) -> None:
-    """Store documents."""
-    tables.write_rows([vars(document) for document in documents], SCHEMA, path)
-
-
-def read_documents(path: Path) -> list[Document]:
-    """Read what `write_documents` wrote."""
-    return [Document(**row) for row in tables.read(path).to_pylist()]

@@ -15,13 +15,8 @@ from fewlabel.ingest.dataset import checks, pool
 from fewlabel.ingest.dataset.answers import write_answers
 from fewlabel.ingest.dataset.assembly import Dataset, basis_of_scores
 from fewlabel.ingest.dataset.candidates import Candidates
-from fewlabel.ingest.dataset.documents import (
-    TEST_SPLIT,
-    gather_rows,
-    tested_in,
-    to_document,
-    write_documents,
-)
+from fewlabel.ingest.dataset.document_file import write_documents
+from fewlabel.ingest.dataset.documents import TEST_SPLIT, gather_rows, tested_in, to_document
 from fewlabel.ingest.dataset.groups import group_key, named_groups
 from fewlabel.ingest.dataset.strata import cell_of
 from fewlabel.ingest.duplicates.clusters import Duplicates
