@@ -13,8 +13,6 @@ dependencies:
   - nltk=3.10.3
   - numba=0.68.0
   - numpy=2.4.6
-  - onnx=1.24.0
-  - onnxruntime=1.32.0
   - openpyxl=3.1.5
   - pandas=3.0.6
   - platformdirs=4.13.0
@@ -27,7 +25,6 @@ dependencies:
   - python-dateutil=2.9.0.post0
   - pytorch=2.13.0   # conda takes the CUDA build where it finds a GPU: see docs/clusters.md
   - pyyaml=6.0.3
-  - rapidfuzz=4.0.1
   - regex=2026.9.29
   - safetensors=0.8.0
   - scikit-learn=1.9.1
@@ -36,3 +33,8 @@ dependencies:
   - transformers=5.17.0
   - xlrd=2.0.2
   - xopen=2.1.0
+  - pip
+  - pip:   # versions that a mirror of conda-forge may lack
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
+      - rapidfuzz==4.0.1

@@ -136,15 +136,15 @@ def test_a_lone_neural_fit_gets_the_cores_and_many_fits_get_one_each():
 def test_conda_and_pip_pins_agree():
     conda = yaml.safe_load((ROOT / "envs/fewlabel.yaml").read_text())
     names = {"pytorch": "torch", "matplotlib-base": "matplotlib"}
-    pinned = {
-        names.get(name, name): version
-        for name, version in (own.split("=") for own in conda["dependencies"])
-    }
+    *from_conda, _, from_pip = conda["dependencies"]
+    pins = (re.split("=+", pin) for pin in from_conda + from_pip["pip"])
+    pinned = {names.get(name, name): version for name, version in pins}
     pip = dict(
         re.findall(r"(?m)^([\w-]+)\S*==([^;\n]+)", (ROOT / "envs/requirements.txt").read_text())
     )
-    # No job needs Snakemake, which starts them, or the labelling page's server.
-    outside = ("snakemake", "starlette", "uvicorn")
+    # No job needs Snakemake, which starts them, or what only the app and `fewlabel ask` use.
+    outside = ["snakemake", "starlette", "uvicorn", "openai", "pypdfium2"]
+    outside += ["huggingface-hub", "tokenizers", "pillow"]  # other packages bring these along
     assert pinned == {name: own for name, own in pip.items() if name not in outside} | {
         "python": "3.11"
     }

@@ -17,6 +17,7 @@ from fewlabel.ingest.rows import Columns, ParsedRows
 from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled
 from fewlabel.project import codebook
+from fewlabel.project.criteria import criteria_of, set_criteria
 from fewlabel.project.duplicates import is_reference, link_new_records
 from fewlabel.project.files import columns
 from fewlabel.project.files.columns import ASREVIEW, LABEL, PREFIX, Mark
@@ -59,6 +60,7 @@ class _Asked(BaseModel):
     keywords: dict[str, list[str]]
     reasons: list[str]
     only_if: dict[str, list[str]]
+    against: list[str] = []
 
 
 class _Setup(BaseModel):
@@ -192,6 +194,9 @@ def _add_question(state: State, asked: _Asked, names: Mapping[str | None, str]) 
         only_if={names.get(name, name): on for name, on in asked.only_if.items()},
         **asked.model_dump(include={"descriptions", "keywords", "reasons"}),
     )
+    if asked.against:
+        question = state.question(asked.name)
+        set_criteria(state, question, criteria_of(question).include, asked.against)
 
 
 def _replay(
