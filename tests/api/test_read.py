@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import fewlabel
@@ -31,3 +32,36 @@ def test_files_without_labels_and_a_file_of_included_records(tmp_path):
 def test_bad_input_is_named(options, message):
     with pytest.raises(fewlabel.InputError, match=message):
         fewlabel.read("gone.csv", **options)
+
+
+def untidy_table():
+    columns = {
+        "body": ["No fever today", "A high fever", None, "Fever again"],
+        "label": pd.array([0, 1, 0, None], "Int64"),
+        "seen": pd.to_datetime(["2020-01-02", None, "2021-03-04", "2021-03-05"]),
+        "tags": [["a", "b"], "c", None, []],
+    }
+    return pd.DataFrame(columns, index=pd.Index(["r1", "r2", "r3", "r4"], name="id"))
+
+
+def test_a_dataframe_is_read_as_its_file_is_and_leaves_no_copy(tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    table, options = untidy_table(), {"text": "body", "label": "label"}
+    table.drop(columns="tags").to_csv(tmp_path / "a.csv")
+    found = fewlabel.read(table, **options)
+    assert found.drop(columns="tags").equals(fewlabel.read(tmp_path / "a.csv", **options))
+    assert list(found["tags"]) == [["a", "b"], ["c"], "", []]
+    assert list(fewlabel.read(table["body"].dropna())["id"]) == ["r1", "r2", "r4"]
+    assert not list(temporary.iterdir())
+    with pytest.raises(fewlabel.InputError, match="two columns are called 'body'"):
+        fewlabel.read(table[["body", "body"]])
+
+
+def test_a_project_starts_from_a_dataframe_and_takes_more(tmp_path):
+    table = untidy_table().drop(columns="tags")
+    project = fewlabel.Project.create(tmp_path, table, encoder=False, text="body", label="label")
+    project.add(table, text="body")
+    project.add(pd.DataFrame({"id": ["r5"], "body": ["Something else"]}), text="body")
+    project.export(tmp_path / "all.csv")
+    assert list(pd.read_csv(tmp_path / "all.csv")["id"]) == ["r1", "r2", "r3", "r4", "r5"]

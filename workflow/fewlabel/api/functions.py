@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fewlabel.ingest.records import read_records, records_frame
-from fewlabel.ingest.source_settings import reading_settings
 from fewlabel.models.saved.folder import load_model
 from fewlabel.models.saved.model import Model
 
@@ -16,11 +14,13 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 
 
-def read(files: File | Sequence[File] = (), **options: Any) -> "pd.DataFrame":
+def read(
+    files: "File | pd.DataFrame | Sequence[File | pd.DataFrame]" = (), **options: Any
+) -> "pd.DataFrame":
     """Read files as the command line does, whatever their format.
 
     Args:
-        files: The path of a file or folder, or a list of paths.
+        files: The path of a file or folder, a DataFrame, or a list of those.
         **options: The flags of `fewlabel check`, where its guesses are wrong. For example,
             `text` and `label` name columns, `positive` names the wanted one of two classes, and
             `label_map` is a dict of labels to rename.
@@ -33,6 +33,10 @@ def read(files: File | Sequence[File] = (), **options: Any) -> "pd.DataFrame":
     Raises:
         InputError: If a file or an option is wrong. The message names the place and the fix.
     """
+    # Imported here, since a model is loaded in places that lack the readers' libraries.
+    from fewlabel.ingest.records import read_records, records_frame
+    from fewlabel.ingest.source_settings import reading_settings
+
     parsed = read_records(reading_settings(files, options))
     frame = records_frame(parsed.rows)
     frame.attrs = {"positive": parsed.columns.positive, "notes": parsed.notes}
@@ -46,8 +50,8 @@ def load(folder: File) -> Model:
         folder: A run's `results/models/NAME`, or what `TextClassifier.save` wrote.
 
     Returns:
-        A model with `classes_`, `predict(texts, thresholds=False)`, which gives a list of labels
-        for each text, and `predict_proba(texts)`, which has a column for each class.
+        A model with `classes_`, `predict(texts)`, which gives a list of labels for each text,
+        `predict_proba(texts)`, which has a column for each class, `explain` and `flags`.
 
     Raises:
         InputError: If the folder is missing, is damaged, or has a newer format.

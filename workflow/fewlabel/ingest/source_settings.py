@@ -1,7 +1,11 @@
 """How a dataset is read: the part of its config that the ingest stage depends on."""
 
 import os
+import tempfile
+import weakref
 from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, model_validator
@@ -9,6 +13,7 @@ from pydantic import Field, model_validator
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import OneOrMore, naming, suggest
 from fewlabel.ingest.dataset.clinical import Cleaning
+from fewlabel.ingest.formats.frames import is_frame, write_frame
 from fewlabel.ingest.rows import Columns
 
 INCLUDE, EXCLUDE = "include", "exclude"
@@ -77,9 +82,15 @@ class SourceSettings(Columns):
 
 
 def reading_settings(files: Any, options: Mapping[str, Any]) -> SourceSettings:
-    """The settings for files and for the flags of `fewlabel check`, given as Python values."""
+    """The settings for files and for the flags of `fewlabel check`, given as Python values.
+
+    A DataFrame may stand in for any file. It is written to one, which lasts as the settings do.
+    """
 
     def plain(value: Any) -> Any:
+        if is_frame(value):
+            folder = folders.enter_context(tempfile.TemporaryDirectory(prefix="fewlabel-"))
+            return str(write_frame(value, Path(folder)))
         if isinstance(value, Mapping):
             return {str(key): plain(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -89,5 +100,7 @@ def reading_settings(files: Any, options: Mapping[str, Any]) -> SourceSettings:
     known = [*Columns.model_fields, "included", "classes"]
     for name in sorted(options.keys() - known):
         raise InputError(f"`{name}` is no option for reading. {suggest(name, known)}")
-    with naming("", known, "In the options"):
-        return SourceSettings(path=plain(files), **plain(options))
+    with ExitStack() as folders, naming("", known, "In the options"):
+        settings = SourceSettings(path=plain(files), **plain(options))
+        weakref.finalize(settings, folders.pop_all().close)
+    return settings
