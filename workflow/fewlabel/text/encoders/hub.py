@@ -1,9 +1,14 @@
 """Where an encoder's files come from: a folder, or the Hugging Face hub and its cache."""
 
+import hashlib
+import json
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from fewlabel.core.errors import InputError
 
@@ -16,6 +21,8 @@ class Pinned:
     licence: str
     # What its model card asks for before each text, since its config does not say.
     prompt: str | None = None
+    # Tells a copy of it in a folder, by any name: see `fingerprint`.
+    fingerprint: str | None = None
 
 
 ENGLISH, MULTILINGUAL = (
@@ -23,11 +30,14 @@ ENGLISH, MULTILINGUAL = (
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 )
 PINNED = {
-    ENGLISH: Pinned("ffb93f3bd4047442299a41ebb6fa998a38507c52", "mit", "query: "),
+    ENGLISH: Pinned(
+        "ffb93f3bd4047442299a41ebb6fa998a38507c52", "mit", "query: ", "bb1eb6e47939955f"
+    ),
     MULTILINGUAL: Pinned("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "apache-2.0"),
 }
 # Weights as safetensors, configs and vocabularies. No code, no pickle, no other runtime's copy.
 _FILES = ["*.json", "model*.safetensors", "*/model.safetensors", "*.txt", "*.model", "README.md"]
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
 
@@ -63,11 +73,15 @@ def download(name: str, revision: str | None) -> Path:
 
     try:
         try:
-            if any((folder := snapshot(cached_only=True)).glob("*.safetensors")):
+            if _is_whole(folder := snapshot(cached_only=True)):
                 return folder
         except errors.LocalEntryNotFoundError:
             pass
-        return snapshot(cached_only=False)
+        folder = snapshot(cached_only=False)
+        # Without a network, the library may hand back the same part of a model.
+        if not has_vocabulary(folder) or (name in PINNED and not _is_whole(folder)):
+            raise FileNotFoundError("only some of its files could be had")
+        return folder
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise UnavailableError(
             f"{name}: this is no folder, and the Hugging Face hub has no public model of that "
@@ -80,6 +94,36 @@ def download(name: str, revision: str | None) -> Path:
             "and the network, or copy the model's folder to this machine and name it with "
             "--encoder."
         ) from error
+
+
+def has_vocabulary(folder: Path) -> bool:
+    """Whether a tokeniser's files are there. Without them, transformers makes one of no words."""
+    return any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)
+
+
+def _is_whole(folder: Path) -> bool:
+    """Whether the cache has all of a model. Other programs download only what they need."""
+    listing = folder / "modules.json"
+    modules = json.loads(listing.read_bytes()) if listing.is_file() else []
+    configs = [folder / "sentence_bert_config.json", listing] + [
+        folder / module["path"] / "config.json"
+        for module in modules
+        if not module["type"].endswith("Normalize")
+    ]
+    has_weights = any(folder.glob("*.safetensors"))
+    return has_weights and has_vocabulary(folder) and all(map(Path.is_file, configs))
+
+
+def fingerprint(weights: Mapping[str, np.ndarray]) -> str:
+    """A short hash of one small layer, which stays the same when a model is saved again."""
+    layer = weights.get("embeddings.LayerNorm.weight", np.empty(0))
+    return hashlib.sha256(layer.astype("<f2").tobytes()).hexdigest()[:16]
+
+
+def known_prompt(weights: Mapping[str, np.ndarray]) -> str:
+    """The prompt of the default encoder that has these weights, or an empty one."""
+    own = fingerprint(weights)
+    return next((each.prompt or "" for each in PINNED.values() if each.fingerprint == own), "")
 
 
 def licence_of(folder: Path) -> str | None:

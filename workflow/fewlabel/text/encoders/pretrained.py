@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,9 @@ import numpy as np
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.stored import Stored
+from fewlabel.text.encoders import hub
+
+log = logging.getLogger("fewlabel")
 
 # The pooling modes by their flags in older configs, in the order in which they are joined.
 _POOLING_FLAGS = {
@@ -81,6 +85,8 @@ def _read(folder: Path, shown: str, prompt: str | None) -> Pretrained:
     main = next(iter(places["Transformer"]), folder)
     network, tokeniser = _load_transformer(main, shown)
 
+    _check_configs(main, places, shown)
+    weights = {name: tensor.half().numpy() for name, tensor in network.state_dict().items()}
     settings = _json(main / "sentence_bert_config.json", {})
     pooling = _json(places["Pooling"][0] / "config.json", {}) if places["Pooling"] else {}
     modes = pooling.get("pooling_mode") or [
@@ -92,7 +98,8 @@ def _read(folder: Path, shown: str, prompt: str | None) -> Pretrained:
     if prompt is None:
         about = _json(folder / "config_sentence_transformers.json", {})
         prompts = {name.lower(): text for name, text in (about.get("prompts") or {}).items()}
-        prompt = prompts.get((about.get("default_prompt_name") or "classification").lower()) or ""
+        prompt = prompts.get((about.get("default_prompt_name") or "classification").lower())
+        prompt = prompt or hub.known_prompt(weights)
     # RoBERTa's positions start at 2.
     positions = getattr(network.config, "max_position_embeddings", 514)
     positions -= 2 * hasattr(getattr(network, "embeddings", None), "padding_idx")
@@ -100,7 +107,7 @@ def _read(folder: Path, shown: str, prompt: str | None) -> Pretrained:
     return Pretrained(
         network.config.to_json_string(use_diff=False),
         tokeniser.backend_tokenizer.to_str(),
-        {name: tensor.half().numpy() for name, tensor in network.state_dict().items()},
+        weights,
         min(settings.get("max_seq_length") or tokeniser.model_max_length, positions),
         bool(settings.get("do_lower_case")),
         prompt,
@@ -108,6 +115,23 @@ def _read(folder: Path, shown: str, prompt: str | None) -> Pretrained:
         pooling.get("include_prompt", True),
         [_read_dense(place) for place in places["Dense"]],
     )
+
+
+def _check_configs(main: Path, places: dict[str, list[Path]], shown: str) -> None:
+    """A missing config changes the vectors, so it is not passed over in silence."""
+    for place in (*places["Pooling"], *places["Dense"]):
+        if not (place / "config.json").is_file():
+            raise InputError(
+                f"{shown}: lacks {place.name}/config.json, which its modules.json names. Copy the "
+                "model's whole folder."
+            )
+    if not places["Pooling"]:
+        lacking = "modules.json with a pooling module, so its tokens' states are averaged"
+    elif not (main / "sentence_bert_config.json").is_file():
+        lacking = "sentence_bert_config.json, so its tokeniser sets its length"
+    else:
+        return
+    log.warning("%s: has no %s. If the model has one, get all of its files.", shown, lacking)
 
 
 def _load_transformer(folder: Path, shown: str) -> tuple[Any, Any]:
@@ -120,6 +144,11 @@ def _load_transformer(folder: Path, shown: str) -> tuple[Any, Any]:
     if not any(folder.glob("*.safetensors")):
         raise InputError(
             f"{shown}: has no safetensors weights, and other kinds can run code. {_ADVICE}"
+        )
+    if not hub.has_vocabulary(folder):
+        raise InputError(
+            f"{shown}: has no tokenizer.json or other vocabulary, so no word could be read. Get "
+            "all of the model's files, as `fewlabel fetch --encoder NAME` does."
         )
     import torch
     import transformers
