@@ -46,6 +46,20 @@ def restore(description: str) -> Any:
     return _TreeReader({}).read(json.loads(description))
 
 
+def _class_of(tag: str) -> type[Stored]:
+    """The class with this tag. Modules are imported only until it is found, the likeliest first."""
+    tables = (registry.FAMILIES, registry.CONCEPTS, registry.VECTORS)
+    entries = [entry for table in tables for entry in table.items()]
+    if tag not in Stored.classes_by_tag:
+        for _, entry in sorted(entries, key=lambda entry: not tag.endswith(f"/{entry[0]}")):
+            registry.resolve(entry)
+            if tag in Stored.classes_by_tag:
+                break
+        else:
+            registry.import_all()
+    return Stored.classes_by_tag[tag]
+
+
 class _TreeWriter:
     def __init__(self, share: bool = True) -> None:
         self.arrays: dict[str, np.ndarray] = {}
@@ -92,9 +106,7 @@ class _TreeReader:
             case {"same": number}:
                 return self.objects[number]
             case {"tag": tag, "fields": fields}:
-                if tag not in Stored.classes_by_tag:
-                    registry.import_all()
-                made: Stored = object.__new__(Stored.classes_by_tag[tag])
+                made: Stored = object.__new__(_class_of(tag))
                 self.objects.append(made)
                 vars(made).update({name: self.read(item) for name, item in fields.items()})
                 return made

@@ -77,7 +77,7 @@ def _load(folder: Path) -> Model:
         raise _damaged(folder, f"{CONTENT} does not hold the model that {MANIFEST} describes")
     # A missing or misshapen weight shows only in use. A missing extra is reported then, too.
     with suppress(InputError):
-        model.predict_proba(["A trial text."])
+        model.classify(next(model.corpora(["A trial text."])), "document")
     return model
 
 

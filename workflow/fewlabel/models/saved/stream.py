@@ -22,8 +22,7 @@ from fewlabel.ingest.source import quoted
 from fewlabel.ingest.writers.fields import field_columns, field_types
 from fewlabel.ingest.writers.tables import write_table
 from fewlabel.models.evidence import find_evidence
-from fewlabel.models.saved.familiarity import Drift
-from fewlabel.models.saved.model import BATCH_DOCUMENTS, NO_TEXT, UNKNOWN_WORDS, Model
+from fewlabel.models.saved.model import BATCH_DOCUMENTS, NO_TEXT, Doubts, Model
 from fewlabel.text.preprocess.tokens import tokenise
 
 ACCEPT, CHECK = "accept", "check by hand"
@@ -57,7 +56,7 @@ class Predictor:
         self._level = self.level or (given if given in model.classifiers else "document")
         self._split = self._level == "sentence" and given == "document"
         self._points = model.points(self._level, self.thresholds)
-        self._drift = model.familiarity and Drift(model.familiarity)
+        self._doubts = Doubts(model)
         self._counts: Counter[str | None] = Counter()
         # The first few different rows of probabilities.
         self._outcomes: set[bytes] = set()
@@ -99,9 +98,7 @@ class Predictor:
             row.text = model.cleaning.transform(row.text)
         corpus = tokenise([to_document(rows) for rows in documents], model.english)
         prediction = model.classify(corpus, level, self.thresholds)
-        flags = model.row_flags(corpus, level)
-        if self._drift:
-            self._drift.add(corpus)
+        flags = self._doubts.add(corpus, level)
         marks = [flags.tolist()]
         if self._points and self._points.accept:
             accepted = self._points.accepted(model.classifiers[level].task_, prediction)
@@ -140,14 +137,9 @@ class Predictor:
         ]
 
     def _notes(self, out: Path) -> list[str]:
-        counts, notes = self._counts, self._drift.notes() if self._drift else []
+        counts, notes = self._counts, self._doubts.notes()
         if counts[NO_TEXT]:
             notes.append(f"{counts[NO_TEXT]} rows have no text. They have no label, and a `flag`.")
-        if counts[UNKNOWN_WORDS]:
-            notes.append(
-                f"{counts[UNKNOWN_WORDS]} rows have few words or none that the training text has. "
-                "Their labels are guesses, and they have a `flag`."
-            )
         if len(self._outcomes) == 1 and counts[_WORDED] >= _MANY_ROWS:
             notes.append(
                 "All rows got the same probabilities, so their words may mean nothing to the "
