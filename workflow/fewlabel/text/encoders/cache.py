@@ -5,6 +5,7 @@ import logging
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -17,6 +18,18 @@ MAX_VECTORS = 300_000
 _KEYS_A_QUERY = 500
 # The vectors that came as input files of this process, which is then a job of the workflow.
 preloaded: dict[bytes, np.ndarray] = {}
+# What stands in for the file within `only_in_memory`.
+_in_memory: ContextVar[dict[bytes, np.ndarray] | None] = ContextVar("in_memory", default=None)
+
+
+@contextmanager
+def only_in_memory() -> Iterator[None]:
+    """Leave the cache's file alone, and forget the new vectors afterwards, as a server should."""
+    token = _in_memory.set({})
+    try:
+        yield
+    finally:
+        _in_memory.reset(token)
 
 
 def vector_key(encoder: str, text: str) -> bytes:
@@ -26,6 +39,8 @@ def vector_key(encoder: str, text: str) -> bytes:
 
 def look_up(keys: Sequence[bytes]) -> dict[bytes, np.ndarray]:
     """The vectors that the cache has."""
+    if (held := _in_memory.get()) is not None:
+        return {key: held[key] for key in keys if key in held}
     found = {key: preloaded[key] for key in keys if key in preloaded}
     keys = [key for key in dict.fromkeys(keys) if key not in found]
     with _connected() as database:
@@ -39,6 +54,9 @@ def look_up(keys: Sequence[bytes]) -> dict[bytes, np.ndarray]:
 
 def store(vectors: Mapping[bytes, np.ndarray]) -> None:
     """Add vectors."""
+    if (held := _in_memory.get()) is not None:
+        held.update(vectors)
+        return
     rows = ((key, vector.astype("<f4").tobytes()) for key, vector in vectors.items())
     with _connected() as database, database:
         database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)

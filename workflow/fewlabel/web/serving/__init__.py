@@ -1,0 +1,1 @@
+"""`fewlabel serve`: one saved model behind HTTP. It shares nothing with the app."""
