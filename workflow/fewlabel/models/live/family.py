@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import field
+from typing import Self
 
 import numpy as np
 
 from fewlabel.core import ragged
-from fewlabel.core.corpus import Corpus
-from fewlabel.core.fitting import FitContext
+from fewlabel.core.corpus import Corpus, Level
+from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.labels import label_lists
 from fewlabel.core.metrics import Prediction
 from fewlabel.models.classifier import Classifier, Credit
@@ -22,6 +23,24 @@ from fewlabel.text.encoders.encoder import Encoder
 from fewlabel.text.encoders.sample import encoded_sample
 from fewlabel.text.encoders.space import VectorSpace
 from fewlabel.text.features.statements import Statements
+
+
+class TrainingPool(Stage):
+    """A training set's texts as a pool: the labelled rows, then a sample of the unlabelled."""
+
+    level: Level
+
+    def uses_training_set(self) -> bool:
+        return True
+
+    def fit(self, context: FitContext) -> Self:
+        training = context.training
+        texts = training.labelled.corpus.row_texts(self.level)
+        if self.level == "document":
+            texts = texts + encoded_sample(training.unlabelled).texts
+        # With no text at all, the classes' names stand in for it.
+        self.pool_ = Pool(texts or training.tasks[self.level].classes)
+        return self
 
 
 class Live(Classifier, tag="family/live"):
@@ -40,10 +59,7 @@ class Live(Classifier, tag="family/live"):
 
     def learn(self, context: FitContext) -> None:
         training, task, level = context.training, self.task_, self.level_
-        labelled = training.labelled
-        texts = labelled.corpus.row_texts(level)
-        if level == "document":
-            texts = texts + encoded_sample(training.unlabelled).texts
+        labelled, pool = training.labelled, context.fitted(TrainingPool(level=level)).pool_
         self.ranks_ = self.screening and task.positive is not None
         gold = labelled.targets[level]
         examples = Examples(
@@ -55,8 +71,6 @@ class Live(Classifier, tag="family/live"):
             self.keywords,
             self.parents,
         )
-        # With no text at all, the descriptions stand in for it.
-        pool = Pool(texts or describe_classes(task.classes, self.descriptions))
         self._encode(context, pool, examples)
         folds = labelled.folds(FOLDS, training.seed)[labelled.corpus.documents_of(level)]
         learn = self._learn_to_rank if self.ranks_ else self._learn_to_classify

@@ -4,18 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fewlabel.core.corpus import concatenate
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.stored import Stored
 from fewlabel.models.calibration import Calibrator
 from fewlabel.models.class_sizes import has_rare_classes
 from fewlabel.models.live.codebook import Codebook
-from fewlabel.models.live.family import Live
+from fewlabel.models.live.family import Live, TrainingPool
 from fewlabel.models.live.mentions import Mentions
 from fewlabel.text.annotate.concepts import ConceptSource
 from fewlabel.text.annotate.phrases import PhraseSource
-from fewlabel.text.encoders.sample import encoded_sample
-from fewlabel.text.features.statements import Statements
 
 # The members' share of the say before any label is scored, and its standard deviation.
 PRIOR_SHARE, SHARE_DEVIATION = 0.5, 0.15
@@ -58,9 +55,9 @@ def helps(live: Live, context: FitContext) -> bool:
     task = training.tasks["document"]
     if task.multi_label or has_rare_classes(training.labelled.targets["document"]):
         return True
-    corpus = concatenate([training.labelled.corpus, encoded_sample(training.unlabelled)])
-    mentions = Mentions(Codebook.of(task, live.descriptions, {}, {}), corpus.words.english)
-    return mentions.are_findings(mentions.terms.find(Statements.of(corpus)))
+    pool = context.fitted(TrainingPool(level="document")).pool_
+    mentions = Mentions(Codebook.of(task, live.descriptions, {}, {}), pool.english)
+    return mentions.are_findings(mentions.terms.find(pool.statements))
 
 
 class Partner(Stored, tag="stack/partner"):

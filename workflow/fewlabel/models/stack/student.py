@@ -53,7 +53,7 @@ class Student(Classifier, tag="family/student"):
             given_dev=None,
         )
         # The teacher's labels are easier to predict than true ones, so only those calibrate.
-        self.stack_ = Stack(concepts=self.concepts).fit_calibrated_on(
+        self.stack_ = Stack(concepts=self.concepts, without=("live",)).fit_calibrated_on(
             context.with_training(enlarged), self.level_, known.corpus.size(self.level_)
         )
         self.calibrator_ = self.stack_.calibrator_
