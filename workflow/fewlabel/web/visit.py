@@ -197,7 +197,7 @@ class Visit:
         return Markup(TEMPLATES.get_template(template).render(shared | values))
 
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
-        """A page, or an image."""
+        """A page, or an image. Call it with no lock held, since a panel may ask the model."""
         media_type = "image/svg+xml" if template.endswith(".svg") else "text/html"
         return Response(self.fragment(template, **values), status, media_type=media_type)
 

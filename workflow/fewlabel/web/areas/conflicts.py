@@ -46,24 +46,31 @@ def queue(visit: Visit) -> Response:
             "questions": [q for q in state.questions if found[q.number] or q == question],
             "last": actions.undoable(state, visit.by),
         }
-        if not conflicts:
-            return visit.render("conflicts/none.html", blind=sight.blinding == "full", **shown)
-        named = records.number_of.get(visit.text("id"))
-        record = None if named is None else records.first_copy[named]
-        # The panels of other areas read the record and the question from the address.
-        if record not in conflicts or visit.text("question") != question.name:
-            first = record if record in conflicts else conflicts[0]
-            return visit.go("/conflicts", question=question.name, id=records.ids[first])
-        place, outcome = conflicts.index(record), state.outcome(question, record)
-        shown |= {
-            "record": for_reading(state, record),
-            "mark": Highlighter(state, question),
-            "outcome": outcome,
-            "own": own_labels(outcome, visit.by),
-            "place": place,
-            "total": len(conflicts),
-            "previous": records.ids[conflicts[place - 1]],
-            "following": records.ids[conflicts[(place + 1) % len(conflicts)]],
-            "seen": len(state.log),
-        }
-    return visit.render("conflicts/queue.html", **shown)
+        shown["blind"] = sight.blinding == "full"
+        if conflicts:
+            named = records.number_of.get(visit.text("id"))
+            record = None if named is None else records.first_copy[named]
+            place = conflicts.index(record) if record in conflicts else 0
+            # The panels of other areas read the record and the question from the address.
+            if record not in conflicts or visit.text("question") != question.name:
+                id_ = records.ids[conflicts[place]]
+                return visit.go("/conflicts", question=question.name, id=id_)
+            shown |= _one_conflict(sight, question, conflicts, place)
+    return visit.render("conflicts/queue.html" if conflicts else "conflicts/none.html", **shown)
+
+
+def _one_conflict(
+    sight: Sight, question: Question, conflicts: list[int], place: int
+) -> dict[str, Any]:
+    state, outcome = sight.state, sight.state.outcome(question, conflicts[place])
+    return {
+        "record": for_reading(state, conflicts[place]),
+        "mark": Highlighter(state, question),
+        "outcome": outcome,
+        "own": own_labels(outcome, sight.by),
+        "place": place,
+        "total": len(conflicts),
+        "previous": state.records.ids[conflicts[place - 1]],
+        "following": state.records.ids[conflicts[(place + 1) % len(conflicts)]],
+        "seen": len(state.log),
+    }

@@ -37,9 +37,10 @@ def progress(visit: Visit) -> Response:
     question, project = visit.question, visit.project
     with project.reading() as state:
         shown: dict[str, Any] = {"question": question, "questions": state.questions}
-        if not question.classes or not visit.sighted:
-            own = workload(state, question, visit.by)
-            return visit.render("progress/own.html", own=own, **shown)
+        own = workload(state, question, visit.by)
+    if not question.classes or not visit.sighted:
+        return visit.render("progress/own.html", own=own, **shown)
+    with project.reading() as state:
         counts, shown["encoder"] = project.counts(question.name), project.vectors.progress()
         decided = [o for o in state.outcomes(question).values() if o.labels is not None]
     if question.screens:
