@@ -8,10 +8,12 @@ from starlette.responses import Response
 
 from fewlabel.core.errors import InputError
 from fewlabel.project import practice, team
+from fewlabel.project.counts import count
 from fewlabel.project.home import Home, Summary, archive, is_archived, tidy_title
 from fewlabel.project.methods.files import add_files
-from fewlabel.project.state import new_state
+from fewlabel.project.state import State, new_state
 from fewlabel.project.store.schema import FILE
+from fewlabel.project.uploads import Upload
 from fewlabel.project.wording import counted
 from fewlabel.web import upload_form
 from fewlabel.web.routing import Access, Area
@@ -77,7 +79,7 @@ def new_project(visit: Visit) -> Response:
 @area.post("/new", Access.HOME)
 def create(visit: Visit) -> Response:
     """Make the project, whole or not at all."""
-    batch, home, notes = upload_form.batch_of(visit), _home(visit), list[str]()
+    batch, home = upload_form.batch_of(visit), _home(visit)
     title, uploads = tidy_title(visit.text("title")), batch.ready()
     with _creating:
         with new_state(batch.folder / "project" / FILE) as state:
@@ -85,23 +87,34 @@ def create(visit: Visit) -> Response:
             team.set_owner(state, visit.text("owner") or home.owner)
             if visit.text("task") in ("screening", "classifying"):
                 add_typed_question(visit, state)
-            for upload in uploads:
-                options = upload.reading.options
-                if visit.text("task") == "later" and "label" not in options:
-                    options |= {"ignore_labels": True}
-                found = add_files(state, upload.path, options)
-                notes += [
-                    n for n in found if n not in upload.reading.notes and "new source" not in n
-                ]
-            records, distinct = len(state.records), len(state.records.distinct)
+            notes = [note for upload in uploads for note in _take_in(visit, state, upload)]
+            welcome = _welcome(state)
             home.remember_owner(team.owner(state))
         folder = (batch.folder / "project").rename(home.free_folder(title))
     batch.discard()
-    copies = f", {counted(records - distinct, 'of them a duplicate', 'of them duplicates')}"
-    visit.say(
-        f"The project has {counted(records, 'record')}{copies * (records > distinct)}.", notes
-    )
+    visit.say(welcome, notes)
     return visit.go(_path(folder))
+
+
+def _take_in(visit: Visit, state: State, upload: Upload) -> list[str]:
+    """Add a file, and give the notes that its preview did not show."""
+    reading = upload.reading
+    if visit.text("task") == "later" and "label" not in reading.options:
+        reading.options["ignore_labels"] = True
+    notes = add_files(state, upload.path, reading.options)
+    return [note for note in notes if note not in reading.notes and "new source" not in note]
+
+
+def _welcome(state: State) -> str:
+    counts = count(state, state.question(required=False))
+    text = f"The project has {counted(counts.records, 'record')}"
+    if counts.duplicates:
+        text += f", {counted(counts.duplicates, 'of them a duplicate', 'of them duplicates')}"
+    if counts.labelled:
+        text += f". Your files had decisions for {counts.labelled:,}"
+    if counts.task == "screening":
+        text += ". For the PRISMA diagram, give each file's database and date under Searches"
+    return f"{text}."
 
 
 @area.post("/practice", Access.HOME)
