@@ -84,11 +84,13 @@ def test_undo_takes_back_this_persons_last_action_or_says_why_not(app, project):
 
 def test_many_are_decided_at_once_and_undone_as_one(app, project):
     ann, form = app.owner(project), {"q": "clay", "label": "exclude", "reason": "Soil", "seen": 0}
+    project.next(60, by="Ann")
     assert ann.post("/records", 409, all=40, **form).text == "Decide 40 records as exclude?"
     assert "Other records match" in ann.post("/records", 400, all=39, **form).text
     page = ann.follow(ann.post("/records", all=40, confirmed="yes", **form)).text
     assert "excluded 40 records" in page
-    assert project.counts().prisma.reasons == {"Soil": 40}
+    counts = project.counts()
+    assert (counts.prisma.reasons, counts.chosen) == ({"Soil": 40}, {"search": 40})
     ann.post("/undo", action=ann.get("/api/undoable").json()["name"])
     assert project.counts().labelled == 0
 
@@ -174,3 +176,17 @@ def test_a_score_comes_after_as_many_labels_as_progress_said(app, papers):
         for id_ in project.next(count, by="Ann").id:
             project.label(id_, id_.rstrip("0123456789"), "Ann")
         assert expected in ann.get("/progress").text
+
+
+def test_the_full_text_stage_has_its_own_classes_and_reasons(app, project):
+    ann = app.owner(project)
+    project.label("heart0", "include", "Ann")
+    project.label("soil1", "exclude", "Ann", reason="About soil")
+    project.start_full_text()
+    assert "not retrieved" in ann.get("/", question="full_text").text
+    tab = Tab(ann, project, "Ann", question="full_text")
+    assert [record["id"] for record in tab.offers()] == ["heart0"]
+    tab.send("vote", "heart0", "exclude", reason="Too short")
+    table = ann.get("/progress", question="full_text").text.partition("Reasons for excluding")[2]
+    assert "Too short" in table.partition("</table>")[0]
+    assert "About soil" not in table.partition("</table>")[0]

@@ -86,6 +86,18 @@ def _keeps_up(state: State, question: Question, lead: Question) -> bool:
     )
 
 
+def note_picked(state: State, question: Question, records: Sequence[int], by: str) -> None:
+    """Note that a person has picked records from a list, whatever queue those also waited in.
+
+    Their decisions then count as no draws. A sample's records stay in their sample.
+    """
+    for record in records:
+        if choosing.how_offered(state, question, record, by)[0] not in ("search", "audit", "pilot"):
+            whose = {"question": question.number, "labeller": by}
+            first = state.records.first_copy[record]
+            state.store.insert("offers", True, record=first, chosen="search", **whose)
+
+
 def likeliest(
     project: OpenProject, question: Question, offers: Sequence[Offer]
 ) -> dict[int, list[str]]:

@@ -7,7 +7,7 @@ from typing import Any
 from starlette.responses import Response
 
 from fewlabel.core.errors import InputError
-from fewlabel.project import actions, deciding
+from fewlabel.project import actions, deciding, screens
 from fewlabel.project.blinding import Sight
 from fewlabel.project.browsing import INDEXED, SORTS, Index, Listing
 from fewlabel.project.criteria import excluding_class
@@ -137,6 +137,7 @@ def decide_many(visit: Visit) -> Response:
             )
             for record, outcome in zip(records, outcomes, strict=True)
         ]
+        screens.note_picked(state, question, records, visit.by)
         deciding.decide(state, entries, visit.by, None)
     visit.say(f"Decided {counted(len(records), 'record')} as {name}.")
     return visit.go("/records", **{name: visit.text(name) for name in _VIEW})
