@@ -79,6 +79,21 @@ def test_unread_records_are_the_ranking_s_only_once_screening_has_stopped(review
     assert numbers(review)["removed"]["Not yet screened"] == 13
 
 
+def test_passing_the_stopping_test_is_a_stop_until_work_is_opened(review, tmp_path):
+    review.add(save_ris(tmp_path / "c.ris", range(18, 90)))
+    review.configure(target_recall=0.8)
+    while not review.counts().stopping.stop:
+        for id_, text in review.next(10)[["id", "text"]].itertuples(index=False):
+            review.label(id_, "include" if "heart" in text else "exclude", by="Ann")
+    unread = review.status()["unread"]
+    assert numbers(review)["removed"][AUTOMATION] == unread > 0
+    assert review.export_prisma(tmp_path / "flow.svg") == []
+    review.skip(review.next()["id"][0], by="Ann")
+    found = numbers(review)
+    assert (found["removed"][AUTOMATION], found["removed"]["Not yet screened"]) == (0, unread - 1)
+    assert found["screened"] == {"Records screened": 90 - unread + 1, "Undecided": 1}
+
+
 def test_records_that_no_ranking_put_last_are_removed_for_other_reasons(review):
     decide(review, [0], "include")
     review.stop_screening("time ran out")

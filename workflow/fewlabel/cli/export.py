@@ -29,9 +29,10 @@ def main(options: Namespace) -> int:
 
 
 def _kind(options: Namespace) -> str | None:
-    kind, *others = [name for name in _KINDS if name and getattr(options, name)] or [None]
-    if others:
-        raise InputError(f"--{kind} and --{others[0]} write different files. Give one of them.")
+    given = [name for name in _KINDS if name and getattr(options, name)]
+    if len(given) > 1:
+        raise InputError(f"--{given[0]} and --{given[1]} write different files. Give one of them.")
+    kind = given[0] if given else None
     for flag in ("only", "question", "by", "weight"):
         if getattr(options, flag) is not None and flag not in _KINDS[kind]:
             problem = f"does not go with --{kind}" if kind else "needs --shares"

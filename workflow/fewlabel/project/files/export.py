@@ -61,7 +61,7 @@ class Export:
         before[f"{PREFIX}rank"] = cells.pop(f"{PREFIX}rank")
         stood = cells.pop(columns.DECISION)
         mark = str(Mark.now(state, first, "whole" if self.by is None else "own"))
-        after = cells | dict(self.extra) | self._review_columns()
+        after = cells | dict(self.extra) | (self._review_columns() if self.by is None else {})
         after |= {
             f"{PREFIX}duplicate_of": texts([self._duplicate_of(n) for n in self.records]),
             f"{PREFIX}file": texts([state.sources[records.sources[n]].name for n in self.records]),

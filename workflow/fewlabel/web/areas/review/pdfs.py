@@ -130,7 +130,9 @@ def beside_the_criteria(visit: Visit) -> str | None:
 
 @area.panel("record", Access.MEMBER)
 def under_a_record(visit: Visit) -> str | None:
-    """A record's PDF, if it has one."""
+    """A record's PDF, if it has one. At the first stage, that would hint at another's vote."""
+    if not (visit.sighted or is_full_text(visit.question)):
+        return None
     if not visit.text("id") or not files(visit):
         return None
     return visit.fragment("review/viewer.html", of={"data-id": visit.text("id")})
