@@ -118,6 +118,10 @@ def test_records_with_no_text_are_offered_early_and_must_be_read(tmp_path):
     project.add(save([rows[0] | {"doi": "10.1000/late"}], tmp_path / "b.csv"))
     assert to_do(project) == ["Screen 1 record with no text to rank by"]
     assert list(project.next(1)["id"]) == ["10.1000/late"]
+    # Its abstract comes after the draws, which therefore say nothing of it.
+    found = rows[4] | {"doi": "10.1000/late", "title": "Found at last", "abstract": "voab " * 9}
+    project.add(save([found], tmp_path / "b.csv"), source="b.csv")
+    assert to_do(project) == ["Screen 1 record that had no text, or had been taken for duplicates"]
 
 
 def test_only_the_excludes_of_an_offer_are_no_draws(review):

@@ -135,6 +135,131 @@ def test_two_colleagues_copies_that_differ_are_a_conflict(project, tmp_path):
     assert exported(project, key="id") == [("r0", "bad")]
 
 
+def test_a_colleagues_agreeing_cell_outlives_the_others_change_of_mind(project, tmp_path):
+    project.export(sheet := tmp_path / "sheet.csv")
+    ana = edit(edit(sheet, "r0", tmp_path / "ana.csv", label="good"), "r1", label="good")
+    ben = edit(ana, "r2", tmp_path / "ben.csv", label="bad")
+    for file in (ana, ben):
+        project.import_labels(file)
+    project.import_labels(edit(edit(ana, "r0", label="bad"), "r1", label=""))
+    assert exported(project, key="id") == [("r1", "good"), ("r2", "bad")]
+    assert project.status()["conflicts"] == ["r0"]
+
+
+def test_two_halves_that_are_saved_to_one_path_in_turn_both_stay(project, tmp_path):
+    project.export(sheet := tmp_path / "sheet.csv")
+    for first, second in (("r0", "r1"), ("r2", "r3")):
+        half = edit(sheet, first, tmp_path / "download.csv", label="good")
+        project.import_labels(edit(half, second, label="bad"))
+    assert project.status()["classes"] == {"good": 2, "bad": 2}
+
+
+def test_an_untouched_cell_means_what_it_meant_in_its_own_export(project, tmp_path):
+    project.label("r0", "bad")
+    project.label("r1", "bad")
+    project.export(old := tmp_path / "old.csv")
+    project.rename_class("bad", "poor")
+    project.add_class("bad")
+    project.label("r1", "good")
+    project.export(new := tmp_path / "new.csv")
+    project.import_labels(synthetic.save(read(new)[2:] + read(old)[:2], tmp_path / "pasted.csv"))
+    assert exported(project, key="id") == [("r0", "poor"), ("r1", "good")]
+
+
+def test_a_maybe_and_a_reason_in_a_sheet_are_kept(screening, tmp_path):
+    project, truth = screening
+    first, second, *_ = truth
+    project.label(first, "exclude")
+    project.export(sheet := tmp_path / "sheet.csv")
+    edit(edit(sheet, second, label="Maybe", notes="oops"), first, reason="Animals")
+    assert "'fewlabel_notes' is not read" in " ".join(project.import_labels(sheet))
+    project.import_labels(edit(sheet, list(truth)[5], label="no"))
+    flow = project.status()["prisma"]
+    assert (flow["maybes"], flow["reasons"], flow["excluded"]) == (1, {"Animals": 1}, 2)
+
+
+@pytest.mark.parametrize("way", ["restored", "apart", "combined"])
+def test_another_projects_export_overrules_nothing(screening, tmp_path, way):
+    project, truth = screening
+    ids = list(truth)[:5]
+    project.configure(target_recall=0.99)
+    project.backup(backup := tmp_path / "copy.zip")
+    other = (
+        Project.restore(backup, tmp_path / "ben")
+        if way == "restored"
+        else Project.create(tmp_path / "ben", tmp_path / "search.csv", "", encoder=False)
+    )
+    for place, id_ in enumerate(ids):
+        project.label(id_, "include" if place < 2 else "exclude", "ana")
+        other.label(id_, "exclude", "ben")
+    other.export(theirs := tmp_path / "ben.csv")
+    if way == "combined":
+        project.export(ours := tmp_path / "ana.csv")
+        project = Project.create(tmp_path / "both", [ours, theirs], encoder=False)
+    else:
+        project.import_labels(theirs, by=None if way == "restored" else "ben")
+    status = project.status()
+    assert (status["conflicts"], status["records"]) == (ids[:2], 120)
+    assert [pair["agreement"] for pair in status["agreement"]] == [0.6] * (way != "restored")
+    assert status["stopping"]["target_recall"] == 0.99
+
+
+def test_checking_labels_that_one_can_see_is_no_independent_vote(project, tmp_path):
+    project.label("r0", "good", "ana")
+    project.export(sheet := tmp_path / "sheet.csv")
+    project.import_labels(edit(sheet, "r0", label="bad"), by="ben")
+    assert (project.status()["conflicts"], project.status()["agreement"]) == (["r0"], [])
+
+
+def test_copies_that_a_correction_makes_different_stop_sharing_a_label(tmp_path):
+    rows = [{"id": f"r{n}", "text": f"Report {n} is here"} for n in range(9)]
+    pending = [
+        {"id": f"p{n}", "text": "Report pending, awaiting dictation by the radiologist"}
+        for n in range(3)
+    ]
+    project = survey(tmp_path, rows + pending)
+    project.label("p0", "good")
+    pending[0]["text"] = "The lungs are clear, and the heart is of normal size"
+    project.add(synthetic.save(rows + pending, tmp_path / "survey.csv"))
+    assert (exported(project, key="id"), project.status()["duplicates"]) == ([("p0", "good")], 1)
+
+
+def test_equal_answers_are_told_apart_by_the_columns_that_both_versions_have(tmp_path):
+    rows = [{"asked": asked, "text": "no"} for asked in ("kind", "pain", "late")]
+    project = survey(tmp_path, rows, text="text")
+    project.label("1", "bad")
+    project.label("2", "good")
+    grown = [{"asked": "new", "text": f"answer {n}"} for n in range(6)]
+    again = [row | {"wave": "1"} for row in rows[::-1] + grown]
+    project.add(synthetic.save(again, tmp_path / "survey.csv"), text="text")
+    assert exported(project, key="asked") == [("kind", "bad"), ("pain", "good")]
+    assert project.status()["records"] == 9
+
+
+def test_templated_reports_are_not_taken_for_one_another_by_their_numbers(tmp_path):
+    def reports(findings, **more):
+        template = "The heart is of normal size. The mediastinum is unremarkable. There is {}."
+        return [{"id": f"R{n}", "text": template.format(f)} | more for n, f in enumerate(findings)]
+
+    project = survey(tmp_path, reports(["no fracture", "no effusion"]))
+    project.label("R0", "good")
+    project.add(synthetic.save(reports(["a fracture", "an effusion"]), tmp_path / "survey.csv"))
+    project.import_labels(synthetic.save(reports(["a mass"], label="bad"), tmp_path / "more.csv"))
+    assert [(text[-12:], label) for text, label in exported(project)] == [
+        ("e is a mass.", "bad"),
+        ("no fracture.", "good"),
+    ]
+
+
+def test_labels_that_were_declined_stay_out_until_their_column_is_named(tmp_path):
+    path = synthetic.save(rows := synthetic.documents(9), tmp_path / "a.csv")
+    project = Project.create(tmp_path, path, label=False, encoder=False)
+    project.add(synthetic.save(rows[::-1], path))
+    assert project.status()["labelled"] == 0
+    project.add(path, label="label")
+    assert (project.status()["labelled"], project.status()["records"]) == (9, 9)
+
+
 def test_a_named_persons_sheet_holds_their_votes(project, tmp_path):
     project.export(sheet := tmp_path / "sheet.csv")
     project.label("r0", "good", "ana")

@@ -44,7 +44,12 @@ def test_counts_histories_and_exports_are_the_releases_and_the_original_is_kept(
     for old, new in zip(
         *map(read_csv, (released / "export.csv", released / "again.csv")), strict=True
     ):
-        del old["fewlabel_rank"]
+        # ASReview cannot read headings that differ only in case, so each pair is one column now.
+        old = {
+            name: cell
+            for name, cell in old.items()
+            if name not in ("Title", "DOI", "fewlabel_rank")
+        }
         # ASReview would take a column `included` for the decisions.
         new = {"included": new.get("original_included")} | new
         assert old == {name: new[name] for name in old} | {

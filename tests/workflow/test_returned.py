@@ -243,3 +243,19 @@ def test_a_working_directory_of_an_earlier_release_keeps_every_label(release):
     }
     status = Project(folder).status()
     assert (status["records"], status["labelled"], status["conflicts"]) == (34, 28, [])
+
+
+def test_a_run_on_an_export_knows_how_its_labels_were_chosen():
+    made = synthetic.documents(40)
+    project = Project.create(
+        "p",
+        synthetic.save(made, Path("a.csv")),
+        classes=synthetic.CLASSES,
+        label=False,
+        encoder=False,
+    )
+    for id_ in project.next(20)["id"]:
+        project.label(id_, made[int(id_[1:])]["label"])
+    project.export("coded.csv")
+    run_fewlabel("run", "coded.csv", "--out", "again", *QUICK)
+    assert "the scores are biased" in Path("again/results/models/coded/README.md").read_text()

@@ -11,8 +11,10 @@ from fewlabel.cli.questions import read_questions
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.columns.headings import fold
 from fewlabel.ingest.dataset.groups import MIN_GROUPS
+from fewlabel.ingest.source_settings import reading_settings
 from fewlabel.pipeline.directory import intake_of, last_config
 from fewlabel.project.counts import count
+from fewlabel.project.files.from_export import is_export
 from fewlabel.project.questions import Question
 from fewlabel.project.store.schema import FILE
 
@@ -31,11 +33,15 @@ def project_settings(options: Namespace) -> ProjectSettings | None:
     out, files = options.out, bool(options.files or options.classes)
     questions = options.questions and read_questions(options.questions)
     last = last_config(out)
-    if not (out / FILE).exists() and options.files and questions:
-        encoder = options.encoder != "none" and options.encoder
-        Project.create(
-            out, options.files, encoder=encoder, questions=questions, **column_options(options)
-        ).close()
+    if not (out / FILE).exists() and options.files and (questions or _is_an_export(options)):
+        encoder, reading = options.encoder != "none" and options.encoder, column_options(options)
+        with (
+            Project.create(
+                out, options.files, encoder=encoder, questions=questions, **reading
+            ) as made,
+            made.changing() as state,
+        ):
+            state.store.set(encoder_of_last_run=not options.encoder)
     elif not (out / FILE).exists() and (files or last is None):
         return None
     with Project(out) as project:
@@ -70,6 +76,14 @@ def project_settings(options: Namespace) -> ProjectSettings | None:
     if len(everything) > 1:
         return ProjectSettings(settings, {f"-{fold(q.name)}": q for q in learnable})
     return ProjectSettings(settings, {"": next(iter(everything), Question())})
+
+
+def _is_an_export(options: Namespace) -> bool:
+    """Whether the input is a project's export, which says how its labels were chosen."""
+    reading = reading_settings(options.files, column_options(options)).columns()
+    if reading.label or reading.positive or reading.split or options.included or options.classes:
+        return False
+    return all(file.is_file() and is_export(file, reading) for file in options.files)
 
 
 def _can_be_learned(by_class: dict[str, int], question: Question) -> bool:

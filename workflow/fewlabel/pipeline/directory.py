@@ -62,10 +62,11 @@ def follow_rename(intake: Intake, named: bool) -> list[str]:
         return []
     worked_on = bool(files or any(revision(old.store)))
     if named or old.settings.label != intake.settings.label or not _same_records(old, intake):
-        return worked_on * [
+        advice = (
             f"the labels that came back for {old.dataset!r} are not used for {intake.dataset!r}. "
             f"If it is the same dataset, add --name {old.dataset}."
-        ]
+        )
+        return [advice] if worked_on else []
     if old.store.exists():
         old.take_in_returned()
     for file in files:
@@ -76,9 +77,8 @@ def follow_rename(intake: Intake, named: bool) -> list[str]:
     elif old.store.exists() and not (path := store_path(directory, intake.dataset)).exists():
         with closing(Store(old.store)) as store:
             store.copy_to(path)
-    return worked_on * [
-        f"{intake.dataset!r} has the records of {old.dataset!r}, and takes over its labels."
-    ]
+    note = f"{intake.dataset!r} has the records of {old.dataset!r}, and takes over its labels."
+    return [note] if worked_on else []
 
 
 def _same_records(old: Intake, new: Intake) -> bool:

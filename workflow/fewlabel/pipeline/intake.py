@@ -141,13 +141,13 @@ class Intake:
         return notes
 
     def _add_inputs(self, state: State) -> list[str]:
-        if self.is_project:
-            return []
         if (
             state.settings.get("encoder_of_last_run")
             and state.settings.get("encoder") != self.encoder
         ):
             state.store.set(encoder=self.encoder)
+        if self.is_project:
+            return []
         files = [(path.name, checksum(path)) for path in [*self.labelled, *self.unlabelled]]
         read_by = objects.describe(self.reader), self.settings, fingerprint("snapshot", self.reader)
         digest = hashlib.sha256(repr([files, read_by]).encode()).hexdigest()

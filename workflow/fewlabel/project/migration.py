@@ -16,9 +16,19 @@ from fewlabel.project.files.sources import new_source
 from fewlabel.project.state import State
 from fewlabel.project.store.backups import BACKUPS
 from fewlabel.project.store.database import Store, creating
-from fewlabel.project.store.entries import DIRECT, Decision, Draw, Import, Labeller, Link, Sample
+from fewlabel.project.store.entries import (
+    DIRECT,
+    UNLISTED,
+    Decision,
+    Draw,
+    Import,
+    Labeller,
+    Link,
+    Sample,
+)
 from fewlabel.project.store.schema import VERSION
 
+_NEW_RECORDS = r": (\d+) of its (\d+) records are new"
 Rows = list[dict[str, Any]]
 
 
@@ -131,6 +141,7 @@ class _Version1:
                 "imports",
                 Import(sources.get(name), name, file["sha256"], rows, notes, "", file["time"]),
             )
+        store.set(**{UNLISTED: self._unlisted_duplicates(sources)})
         select = (
             "SELECT number, id, source, document, text, details, fields FROM records ORDER BY 1"
         )
@@ -144,12 +155,18 @@ class _Version1:
                 kind: Any = "duplicate" if is_reference else "equal"
                 store.append("links", Link(first, number, kind, "found by an earlier release"))
 
+    def _unlisted_duplicates(self, sources: dict[str, int]) -> dict[int, int]:
+        """Of what a second search shared word for word, that version kept only a note."""
+        found: dict[int, int] = {}
+        for file in (file for file in self.files if file["name"] in sources):
+            match = re.search(_NEW_RECORDS, file["notes"])
+            found.setdefault(sources[file["name"]], int(match[2]) - int(match[1]) if match else 0)
+        return {source: count for source, count in found.items() if count}
+
     def _pool_at(self, time: float) -> int:
         """How many records there were at a time, by the notes on the files that came later."""
         later = (json.loads(file["notes"]) for file in self.files if file["time"] > time)
-        found = (
-            re.search(r": (\d+) of its \d+ records are new", n) for notes in later for n in notes
-        )
+        found = (re.search(_NEW_RECORDS, n) for notes in later for n in notes)
         return len(self.first_copy) - sum(int(match[1]) for match in found if match)
 
     def _copy_decisions(self, state: State) -> None:

@@ -104,6 +104,11 @@ def in_force(history: Sequence[Decision]) -> list[Decision]:
     return [entry for entry in history if entry.action != "undo" and entry.number not in undone]
 
 
+def answers_in(history: Sequence[Decision]) -> list[Decision]:
+    """The decisions that give classes, and have not been undone."""
+    return [entry for entry in in_force(history) if entry.action not in ("skip", "note")]
+
+
 def _apply(outcome: Outcome, answer: Answer) -> None:
     decision, who = answer.decision, answer.decision.labeller
     outcome.first = outcome.first or decision
@@ -125,7 +130,12 @@ def _voice(decision: Decision) -> tuple[str, str, int]:
 
 
 def _is_final(outcome: Outcome, decision: Decision) -> bool:
-    """Whether an answer overrules the others, or is one vote among them."""
+    """Whether an answer overrules the others, or is one vote among them.
+
+    A file's label and a `settle` overrule, and so does a change of mind by whoever last did. A
+    `vote` never does. A `label` does only in a conflict: as a third person's, or where the
+    conflict is with a file and not among the votes.
+    """
     who = decision.labeller
     if not who or decision.action == "settle":
         return True
@@ -133,12 +143,17 @@ def _is_final(outcome: Outcome, decision: Decision) -> bool:
         return True
     if decision.action == "vote" or not outcome.conflict:
         return False
-    # A third person resolves a conflict, and so does a party to one with a file.
     against_a_file = len({vote.labels for vote in outcome.votes.values()}) == 1 or outcome.final
     return who not in outcome.votes or bool(against_a_file)
 
 
 def _vote(outcome: Outcome, answer: Answer) -> None:
+    """Count a vote, which ends the claims that were not in dispute, and may end a final answer.
+
+    A final answer stands if another person has voted too, and this vote repeats its owner's last or
+    agrees with it. Otherwise a `label` sets it aside, and a `vote` that differs from a person's
+    final answer makes that a vote too, so that the two are in conflict.
+    """
     who, before = answer.decision.labeller, outcome.votes.get(answer.decision.labeller)
     outcome.claims = {
         voice: claim
@@ -150,8 +165,6 @@ def _vote(outcome: Outcome, answer: Answer) -> None:
         outcome.first_votes[who] = answer.labels
     if outcome.final is None:
         return
-    # A final answer stands against votes that it knew or that agree with it, unless it only
-    # resolved this person's own vote.
     known = before is not None and before.labels == answer.labels
     if len(outcome.votes) > 1 and (known or answer.labels == outcome.final.labels):
         return

@@ -34,7 +34,7 @@ _TO_DO: dict[WorkKind, tuple[str, str]] = {
     "conflicts": ("Resolve {}", "conflict"),
     "second opinions": ("Have a second reviewer screen {}, or turn double screening off", "record"),
     "no text": ("Screen {} with no text to rank by", "record"),
-    "separated": ("Screen {} that had been taken for duplicates", "record"),
+    "separated": ("Screen {} that had no text, or had been taken for duplicates", "record"),
     "added": ("Screen {} added since the test was passed", "record"),
     "streamed": ("Add {} of unlabelled records that the last run only sampled", "file"),
 }
@@ -122,6 +122,7 @@ class Screening:
             if link.kind == "distinct" and link.why != "possible"
             for record in (link.first, link.second)
         }
+        parted |= {records.first_copy[n] for n in self._state.settings.get("out_of_reach", ())}
         kinds: dict[WorkKind, frozenset[int] | set[int]] = {
             "no text": records.without_text,
             "separated": parted - records.without_text,
@@ -143,29 +144,39 @@ class Screening:
         }
         unread = self._unread[~np.isin(self._unread, [n for ns in unranked.values() for n in ns])]
         read, passed_over = self._reading_order()
-        # Draws speak only for the records that the project had when they were made.
-        pools = sorted({entry.pool for entry in read if entry.pool} | {len(self._state.records)})
-        complete = [pool for pool in pools if pool > unread.max(initial=-1)]
-        p, pool = min((self._p(read, unread, pool), pool) for pool in {complete[0], complete[-1]})
-        if p >= SIGNIFICANCE:
-            earlier = (size for size in reversed(pools) if size < complete[0])
-            passed = next((n for n in earlier if self._p(read, unread, n) < SIGNIFICANCE), None)
-            work["added"] = [] if passed is None else unread[unread >= passed].tolist()
-        work["streamed"] = list(range(self._state.settings.get("streamed_files", 0)))
+        p, pool, work["added"] = self._best_test(read, unread)
         work = {kind: records for kind, records in work.items() if records}
+        to_do = [_work(kind, len(records)) for kind, records in work.items()]
+        if files := self._state.settings.get("streamed_files"):
+            to_do.append(_work("streamed", files))
         draws = [entry.relevant for entry in read if entry.pool >= pool > entry.record]
         result = Stopping(
-            stop=p < SIGNIFICANCE and not work,
-            p_value=1.0 if work else p,
+            stop=p < SIGNIFICANCE and not to_do,
+            p_value=1.0 if to_do else p,
             target_recall=self._target,
             found=self._found,
             draws=len(draws),
             since_last_found=[*draws[::-1], True].index(True),
-            to_do=[_work(kind, len(records)) for kind, records in work.items()],
+            to_do=to_do,
             ready=p < SIGNIFICANCE or "added" in work,
             passed_over=passed_over,
         )
         return result, work
+
+    def _best_test(self, read: Sequence[_Read], unread: np.ndarray) -> tuple[float, int, list[int]]:
+        """The p-value, the pool that it is for, and the records added since a test was passed.
+
+        A draw speaks only for the records that the project had when it was made. So the test is of
+        a pool that holds every unread record: the smallest such, which has the most draws, or all.
+        """
+        sizes = sorted({entry.pool for entry in read if entry.pool} | {len(self._state.records)})
+        too_small = [size for size in sizes if size <= unread.max(initial=-1)]
+        smallest = sizes[len(too_small)]
+        p, pool = min((self._p(read, unread, size), size) for size in {smallest, sizes[-1]})
+        for size in reversed(too_small) if p >= SIGNIFICANCE else ():
+            if self._p(read, unread, size) < SIGNIFICANCE:
+                return p, pool, unread[unread >= size].tolist()
+        return p, pool, []
 
     def _p(self, read: Sequence[_Read], unread: np.ndarray, pool: int) -> float:
         """The test among the first `pool` records."""

@@ -1,6 +1,7 @@
 """The columns that fewlabel adds to a table of records, and the mark that names an export."""
 
 import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -9,14 +10,20 @@ from fewlabel.ingest.columns import headings
 from fewlabel.ingest.formats.table import Cell, cell_text
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
+from fewlabel.project.store.entries import INPUT
 
 PREFIX = "fewlabel_"
-# The columns to fill in.
+# The columns to fill in. The last one lists the notes so far, and is not read back.
 LABEL, NOTE = headings.FEWLABEL_LABEL, "fewlabel_note"
+REASON, NOTES = "fewlabel_reason", "fewlabel_notes"
 # What names the record, the decision that stood on it, and the export.
 RECORD, DECISION, EXPORT = "fewlabel_record", "fewlabel_decision", "fewlabel_export"
 # What a new project needs: each record's decisions, and in one row the setup. Both are JSON.
 HISTORY, SETUP = "fewlabel_history", "fewlabel_setup"
+# The project's settings that the setup holds.
+OPTIONS = ("overlap", "target_recall", "keywords")
+# The label and reason cells as they were exported, as JSON.
+AS_EXPORTED = "fewlabel_as_exported"
 # A record's text, where the columns that the setup names do not give it.
 TEXT = "fewlabel_text"
 # How a record of a sheet for review was chosen.
@@ -76,11 +83,20 @@ class Mark:
     # A sheet for review has its label cells empty. A whole export has them filled in, and one
     # person's has only what that person decided.
     kind: Literal["sheet", "whole", "own"]
+    # Tells this project's log from that of a copy of it, which has gone its own way.
+    stamp: str
 
     @classmethod
     def now(cls, state: State, question: Question, kind: Literal["sheet", "whole", "own"]) -> Self:
         """For an export that is being made."""
-        return cls(cls.project_of(state), len(state.log), len(state.records), question.number, kind)
+        return cls(
+            cls.project_of(state),
+            len(state.log),
+            len(state.records),
+            question.number,
+            kind,
+            _stamp(state, len(state.log)),
+        )
 
     @staticmethod
     def project_of(state: State) -> str:
@@ -88,12 +104,24 @@ class Mark:
         return str(state.settings.get("mark") or state.settings["identity"][:8])
 
     def __str__(self) -> str:
-        return f"{self.kind}-{self.project}-{self.moment}-{self.pool}-{self.question}"
+        return f"{self.kind}-{self.project}-{self.moment}-{self.pool}-{self.question}-{self.stamp}"
+
+    def is_of(self, state: State) -> bool:
+        """Whether this project was once as the mark says."""
+        is_reached = self.project == self.project_of(state) and self.moment <= len(state.log)
+        return is_reached and self.stamp == _stamp(state, self.moment)
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
         """The mark that a cell holds, if it does."""
-        pattern = r"(sheet|whole|own)-(\w{8})-(\d{1,9})-(\d{1,9})-(\d{1,9})"
+        pattern = r"(sheet|whole|own)-(\w{8})-(\d{1,9})-(\d{1,9})-(\d{1,9})-(\w{8})"
         if (match := re.fullmatch(pattern, text.strip().lower())) is None:
             return None
-        return cls(match[2], int(match[3]), int(match[4]), int(match[5]), match[1])  # type: ignore[arg-type]
+        return cls(match[2], int(match[3]), int(match[4]), int(match[5]), match[1], match[6])  # type: ignore[arg-type]
+
+
+def _stamp(state: State, moment: int) -> str:
+    """A checksum of the last decisions before a moment. An input's are the same in every run."""
+    last = state.log[max(moment - 10, 0) : moment]
+    said = [(d.record, d.classes, None if d.origin == INPUT else d.time) for d in last]
+    return f"{zlib.crc32(repr(said).encode()):08x}"

@@ -13,7 +13,17 @@ from fewlabel.ingest.formats.table import Record
 from fewlabel.project.criteria import criteria_of
 from fewlabel.project.files import columns
 from fewlabel.project.files.asreview import ForAsreview
-from fewlabel.project.files.columns import ASREVIEW, LABEL, NOTE, PREFIX, Mark, column_of, joined
+from fewlabel.project.files.columns import (
+    ASREVIEW,
+    LABEL,
+    NOTE,
+    NOTES,
+    PREFIX,
+    REASON,
+    Mark,
+    column_of,
+    joined,
+)
 from fewlabel.project.files.tables import RecordTable, texts, write_references
 from fewlabel.project.outcomes import in_force, resolve
 from fewlabel.project.questions import Question
@@ -24,6 +34,8 @@ from fewlabel.project.state import State
 from fewlabel.project.store.entries import ANSWERS, Decision
 
 NOT_ASKED = "not asked"
+_ABOUT = ("rank", "status", "labellers", "votes", "reason", "notes", "decision")
+_OF_A_QUESTION = (LABEL, NOTE, *(PREFIX + name for name in _ABOUT))
 
 
 @dataclass
@@ -57,6 +69,11 @@ class Export:
             cells |= {column_of(name, question, first): column for name, column in own.items()}
         questions = state.questions or [first]
         choices = {column_of(LABEL, q, first): list(q.classes) for q in questions}
+        editable = [column_of(name, q, first) for q in questions for name in (LABEL, REASON)]
+        as_exported = [
+            json.dumps({name: cell for name, cell in row.items() if cell})
+            for row in pa.table({name: cells[name] for name in editable}).to_pylist()
+        ]
         before = {name: cells.pop(name) for name in choices} | {"id": texts(ids)}
         before[f"{PREFIX}rank"] = cells.pop(f"{PREFIX}rank")
         stood = cells.pop(columns.DECISION)
@@ -67,6 +84,7 @@ class Export:
             f"{PREFIX}file": texts([state.sources[records.sources[n]].name for n in self.records]),
             columns.HISTORY: texts([self._history(n) for n in self.records]),
             columns.SETUP: texts([json.dumps(setup(state)), *[None] * len(ids)][: len(ids)]),
+            columns.AS_EXPORTED: texts(as_exported),
             columns.EXPORT: texts([mark] * len(ids)),
             columns.DECISION: stood,
             columns.RECORD: texts([record_key([row]) for row in rows]),
@@ -108,41 +126,38 @@ class Export:
         return [entry for entry in history if self.by in (None, entry.labeller)]
 
     def _question_columns(self, question: Question) -> dict[str, pa.Array]:
-        state = self.state
         ranks = {
             record: rank for rank, record in enumerate(self.orders.get(question.number, ()), 1)
         }
-        found: list[tuple[Any, ...]] = []
-        for record in self.records:
-            history = self._visible(question, record)
-            outcome = resolve(question, history) if self.by else state.outcome(question, record)
-            # An answer that another has made moot is kept in the history, and has no cell.
-            asked = self.by is not None or state.is_asked(question, record)
-            counted = in_force(history)
-            sides = [*outcome.votes.values(), *(outcome.sides if outcome.conflict else ())]
-            votes = dict.fromkeys(f"{s.decision.author}: {joined(s.labels)}" for s in sides)
-            found.append(
-                (
-                    joined(outcome.labels) if asked and outcome.labels is not None else None,
-                    None,
-                    ranks.get(state.records.first_copy[record]),
-                    outcome.status if asked else NOT_ASKED,
-                    "; ".join(dict.fromkeys(d.author for d in counted if d.action in ANSWERS)),
-                    "; ".join(votes) if len(votes) > 1 else None,
-                    outcome.reason,
-                    " | ".join(
-                        f"{d.labeller}: " * bool(d.labeller) + d.note for d in counted if d.note
-                    ),
-                    outcome.decision.number if asked and outcome.decision else None,
-                )
-            )
-        own = ("rank", "status", "labellers", "votes", "reason", "notes", "decision")
-        names = [LABEL, NOTE, *(PREFIX + name for name in own)]
+        rows = [self._question_cells(question, record, ranks) for record in self.records]
         numbers = (f"{PREFIX}rank", columns.DECISION)
-        by_name = {name: [row[place] for row in found] for place, name in enumerate(names)}
         return {
             name: pa.array(cells, pa.int64()) if name in numbers else texts(cells)
-            for name, cells in by_name.items()
+            for name, cells in ((name, [row[name] for row in rows]) for name in _OF_A_QUESTION)
+        }
+
+    def _question_cells(
+        self, question: Question, record: int, ranks: Mapping[int, int]
+    ) -> dict[str, Any]:
+        state, history = self.state, self._visible(question, record)
+        outcome = resolve(question, history) if self.by else state.outcome(question, record)
+        # An answer that another has made moot is kept in the history, and has no cell.
+        asked = self.by is not None or state.is_asked(question, record)
+        counted = in_force(history)
+        sides = [*outcome.votes.values(), *(outcome.sides if outcome.conflict else ())]
+        votes = dict.fromkeys(f"{side.decision.author}: {joined(side.labels)}" for side in sides)
+        authors = dict.fromkeys(entry.author for entry in counted if entry.action in ANSWERS)
+        notes = (": ".join(filter(None, (d.labeller, d.note))) for d in counted if d.note)
+        return {
+            LABEL: joined(outcome.labels) if asked and outcome.labels is not None else None,
+            NOTE: None,
+            f"{PREFIX}rank": ranks.get(state.records.first_copy[record]),
+            f"{PREFIX}status": outcome.status if asked else NOT_ASKED,
+            f"{PREFIX}labellers": "; ".join(authors),
+            f"{PREFIX}votes": "; ".join(votes) if len(votes) > 1 else None,
+            REASON: outcome.reason,
+            NOTES: " | ".join(notes),
+            columns.DECISION: outcome.decision.number if asked and outcome.decision else None,
         }
 
     def _history(self, record: int) -> str | None:
@@ -179,7 +194,7 @@ class Export:
 
 
 def setup(state: State) -> dict[str, Any]:
-    """The columns that were read, the questions much as `questions=` takes them, and sources."""
+    """The columns read, the questions much as `questions=` takes them, sources and options."""
     names = {question.number: question.name for question in state.questions}
 
     def under(question: Question, parent: str | None) -> dict[str, Any]:
@@ -201,7 +216,8 @@ def setup(state: State) -> dict[str, Any]:
         for question in state.questions
     ]
     read = {key: state.settings["columns"][key] for key in ("text", "document", "group")}
-    return {"columns": read, "questions": questions, "sources": search_details(state)}
+    options = {key: state.settings[key] for key in columns.OPTIONS if key in state.settings}
+    return {"columns": read, "questions": questions, "sources": search_details(state)} | options
 
 
 def _remarks(cells: Mapping[str, Any]) -> list[str]:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from fewlabel.core.storage.provenance import checksum
 from fewlabel.ingest.formats.registry import read_table
-from fewlabel.ingest.rows import Columns, ParsedRows
+from fewlabel.ingest.rows import Columns, ParsedRows, Row
 from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.userfile import read_labelled
 from fewlabel.project import codebook
@@ -21,10 +21,12 @@ from fewlabel.project.criteria import criteria_of, set_criteria
 from fewlabel.project.duplicates import is_reference, link_new_records
 from fewlabel.project.files import columns
 from fewlabel.project.files.columns import ASREVIEW, LABEL, PREFIX, Mark
+from fewlabel.project.files.identity import Matching
 from fewlabel.project.files.input_labels import infer_question
-from fewlabel.project.files.labels import Speller
+from fewlabel.project.files.labels import Merger, Speller
 from fewlabel.project.files.returned import ReturnedFile
 from fewlabel.project.files.sources import add_record, add_sightings, new_source
+from fewlabel.project.outcomes import answers_in
 from fewlabel.project.questions import Question
 from fewlabel.project.review.restoring import restore_review
 from fewlabel.project.state import State
@@ -67,6 +69,9 @@ class _Setup(BaseModel):
     columns: Columns = Columns()
     questions: list[_Asked] = []
     sources: dict[str, dict[str, Any]] = {}
+    overlap: bool | None = None
+    target_recall: float | None = Field(None, gt=0, lt=1)
+    keywords: list[str] | None = None
 
 
 def is_export(path: Path, options: Columns) -> bool:
@@ -112,10 +117,13 @@ def add_export(state: State, path: Path, options: Columns) -> list[str]:
         return ReturnedFile(state, path).take_in()
 
     file = InputFile(path, parsed.columns, list(parsed.notes))
-    records = _add_records(state, path, parsed, cells)
+    known, records = len(state.records), _add_records(state, path, parsed, cells)
+    chosen = setup.model_dump(include=set(columns.OPTIONS), exclude_none=True)
+    state.store.set(**{key: value for key, value in chosen.items() if key not in state.settings})
     questions = _questions(state, setup.questions, parsed, cells)
     if questions:
-        _replay(state, file, parsed, cells, records, questions)
+        past = _past(file, parsed, cells, records)
+        _replay(state, file, past, questions, known)
     restore_review(state, setup.sources, records, cells)
     first = next(iter(questions.values()), None)
     if mark is not None and first is not None:
@@ -132,19 +140,30 @@ def add_export(state: State, path: Path, options: Columns) -> list[str]:
 
 
 def _add_records(state: State, path: Path, parsed: ParsedRows, cells: Sequence[Cells]) -> list[int]:
-    stored, sources, by_id = state.rows(), dict[str, int](), dict[str, int]()
-    known = len(stored)
-    for row, ours in zip(parsed.rows, cells, strict=True):
+    """Each row's record. A search that the project has too keeps its records."""
+    stored, by_file = state.rows(), dict[str, dict[int, Row]]()
+    for place, (row, ours) in enumerate(zip(parsed.rows, cells, strict=True)):
         fields = columns.without_ours(row.fields or {})
         fields.pop(ASREVIEW, None)
         id_ = ours.get(f"{PREFIX}id") or str(fields.get("id") or row.id)
-        if (name := ours.get(f"{PREFIX}file") or path.name) not in sources:
-            sources[name] = new_source(state, name)
-        stored.append(replace(row, id=id_, fields=fields))
-        by_id[id_] = add_record(state, stored[-1], sources[name])
-    if known:
+        by_file.setdefault(ours.get(f"{PREFIX}file") or path.name, {})[place] = replace(
+            row, id=id_, fields=fields
+        )
+    known, records, new = len(stored), dict[int, int](), dict[int, tuple[Row, int]]()
+    for name, rows in by_file.items():
+        source, matched = _same_source(state, name, list(rows.values()), parsed.columns, stored)
+        for at, (place, row) in enumerate(rows.items()):
+            if at in matched:
+                records[place] = matched[at]
+            else:
+                new[place] = row, source
+    for place, (row, source) in sorted(new.items()):
+        records[place] = add_record(state, row, source)
+        stored.append(row)
+    if 0 < known < len(stored):
         link_new_records(state, stored, known, True)
-    for record, ours in enumerate(cells, known):
+    by_id = {row.id: records[place] for rows in by_file.values() for place, row in rows.items()}
+    for record, ours in ((records[place], cells[place]) for place in sorted(new)):
         if (first := by_id.get(ours.get(f"{PREFIX}duplicate_of", ""))) not in (None, record):
             kind: Literal["duplicate", "equal"] = (
                 "duplicate" if is_reference(stored[record]) else "equal"
@@ -153,7 +172,18 @@ def _add_records(state: State, path: Path, parsed: ParsedRows, cells: Sequence[C
     if "columns" not in state.settings:
         state.store.set(columns=parsed.columns.model_dump() | {"label": []})
     state.refresh()
-    return list(range(known, len(stored)))
+    return [records[place] for place in range(len(cells))]
+
+
+def _same_source(
+    state: State, name: str, rows: Sequence[Row], read: Columns, stored: Sequence[Row]
+) -> tuple[int, dict[int, int]]:
+    """The project's source for one of the export's, and the record of each row that it has."""
+    for number in (number for number, source in state.sources.items() if source.name == name):
+        own = {n: stored[n] for n, source in enumerate(state.records.sources) if source == number}
+        if 2 * len(matched := Matching(rows, read, own).records) > len(rows):
+            return number, matched
+    return new_source(state, name), {}
 
 
 def _questions(
@@ -162,7 +192,9 @@ def _questions(
     """The project's question for each of the export's. The first is also under None."""
     names: dict[str | None, str] = {}
     for place, asked in enumerate(setup):
-        known = [q for q in state.questions if q.name == asked.name] or state.questions[: not place]
+        known = [q for q in state.questions if q.name == asked.name]
+        if not known and place == 0:
+            known = state.questions[:1]
         names[asked.name] = known[0].name if known else asked.name
         if not known:
             _add_question(state, asked, names)
@@ -199,15 +231,10 @@ def _add_question(state: State, asked: _Asked, names: Mapping[str | None, str]) 
         set_criteria(state, question, criteria_of(question).include, asked.against)
 
 
-def _replay(
-    state: State,
-    file: InputFile,
-    parsed: ParsedRows,
-    cells: Sequence[Cells],
-    records: Sequence[int],
-    questions: Mapping[str | None, Question],
-) -> None:
-    spellers = {name: Speller(state, question, file) for name, question in questions.items()}
+def _past(
+    file: InputFile, parsed: ParsedRows, cells: Sequence[Cells], records: Sequence[int]
+) -> list[tuple[_Past, int, str]]:
+    """The export's decisions in the order in which they were made, with their records and rows."""
     past: list[tuple[_Past, int, str]] = []
     for row, ours, record in zip(parsed.rows, cells, records, strict=True):
         try:
@@ -220,8 +247,21 @@ def _replay(
         ):
             entries = list(_from_plain_columns(ours))
         past += [(entry, record, row.place) for entry in entries]
-    first_name = next((entry.question for entry, _, _ in past), None)
-    for entry, record, place in sorted(past, key=lambda item: item[0].n):
+    return sorted(past, key=lambda item: item[0].n)
+
+
+def _replay(
+    state: State,
+    file: InputFile,
+    past: Sequence[tuple[_Past, int, str]],
+    questions: Mapping[str | None, Question],
+    known: int,
+) -> None:
+    """Log the export's decisions. On the `known` records, they overrule nothing that they lack."""
+    spellers = {name: Speller(state, question, file) for name, question in questions.items()}
+    first_name, moment = next((entry.question for entry, _, _ in past), None), len(state.log)
+    merger, shared = Merger(state, file), set[int]()
+    for entry, record, place in past:
         spell = spellers.get(
             entry.question, spellers[None] if entry.question == first_name else None
         )
@@ -244,7 +284,24 @@ def _replay(
             chosen=entry.chosen,
         )
         decision.time = entry.time or decision.time
-        (state.follow_on if entry.with_copies else state.append)(decision)
+        if record >= known:
+            (state.follow_on if entry.with_copies else state.append)(decision)
+            continue
+        here = [d for d in state.history(spell.question, record) if d.number <= moment]
+        if same := [d.number for d in here if _summary(d) == _summary(decision)]:
+            shared.update(same)
+            continue
+        unseen = [d for d in answers_in(here) if d.number not in shared]
+        if unseen and labels is not None:
+            is_another = decision.labeller not in ("", *(d.labeller for d in unseen))
+            decision.action = "vote" if is_another and entry.action != "settle" else "claim"
+        state.follow_on(decision)
+        merger.note_conflict(spell.question, record, place)
+    file.notes += merger.conflicts()
+
+
+def _summary(decision: Decision) -> tuple[object, ...]:
+    return decision.action, decision.labeller, decision.classes, int(decision.time)
 
 
 def _from_plain_columns(ours: Cells) -> Iterator[_Past]:

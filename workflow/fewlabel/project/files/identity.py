@@ -5,12 +5,12 @@ nothing, and neither does an id column that merely counts the rows.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 
 from rapidfuzz.fuzz import ratio
 
-from fewlabel.ingest.duplicates.identity import content_key, is_short, record_key
+from fewlabel.ingest.duplicates.identity import content_key, record_key, text_digest
 from fewlabel.ingest.rows import Columns, Row
 from fewlabel.project.duplicates import is_reference
 from fewlabel.project.state import State
@@ -23,6 +23,8 @@ _REWRITTEN = 75
 # Corrected texts are sought among at most this many pairs of rows that have found no match.
 _MAX_PAIRS = 1_000_000
 _COMPARED_CHARACTERS = 500
+# Of the records with a row's text, this many are compared with its other fields.
+_MAX_EQUAL = 200
 
 
 def has_own_ids(rows: Sequence[Row], columns: Columns) -> bool:
@@ -44,16 +46,14 @@ class Matching:
         self.records: dict[int, int] = {}
         self._rows, self._columns, self._free = rows, columns, dict(known)
         self._own_ids = has_own_ids(rows, columns)
+        self._shared = _field_names(rows) & _field_names(known.values())
         self._pair(lambda row: (row.text, row.document, self._fields(row)))
-        self._pair(self._fields)  # other columns were named as the text
-        self._pair(lambda row: (row.text, row.document, row.identifiers, self._respondent(row)))
-        self._pair(  # the file has gained an id column
-            lambda row: (row.text, row.document, row.identifiers),
-            lambda _, old: self._respondent(old) is None,
-        )
+        if set(columns.text) <= self._shared:
+            self._pair(self._fields)  # other columns were named as the text
+        self._pair(lambda row: (*_content(row), self._respondent(row)))
+        self._pair(_content, lambda _, old: self._respondent(old) is None)  # ids are new
         for kind in ("doi:", "pmid:", "title:"):
             self._pair(partial(_identifier, kind), _open_alike)
-        self._pair(self._id, lambda new, old: _alike(new.text, old.text, _CORRECTED))
 
     def add_corrections(self) -> None:
         """Match what is left by its id, or else by being nearly the same in all its fields."""
@@ -83,14 +83,25 @@ class Matching:
         for place, row in enumerate(self._rows if waiting else ()):
             same = None if place in self.records else waiting.get(key(row))
             if same and (fits is None or fits(row, self._free[same[-1]])):
-                self.records[place] = same.pop()
+                self.records[place] = same.pop(self._most_alike(row, same))
                 del self._free[self.records[place]]
 
-    def _fields(self, row: Row, leave_out: Collection[str] = ()) -> Hashable:
-        """The filled cells, but for labels and for an id that counts the rows."""
+    def _most_alike(self, row: Row, records: Sequence[int]) -> int:
+        """The place, from the end, of the record that has most cells in common with a row."""
+        if len(records) == 1:
+            return -1
+        cells, shared = self._fields(row), []
+        for record in records[: -_MAX_EQUAL - 1 : -1]:
+            shared.append(len(cells & self._fields(self._free[record])))
+            if shared[-1] == len(cells):
+                break
+        return -1 - shared.index(max(shared))
+
+    def _fields(self, row: Row, leave_out: Collection[str] = ()) -> frozenset[Hashable]:
+        """The filled cells of columns that both versions have, less labels and row numbers."""
         columns = self._columns
         ignored = {*columns.label, *leave_out, *([] if self._own_ids else [columns.id])}
-        cells = (row.fields or {}).items()
+        cells = (cell for cell in (row.fields or {}).items() if cell[0] in self._shared)
         return frozenset((name, cell) for name, cell in cells if cell and name not in ignored)
 
     def _all_but_text(self, row: Row) -> Hashable:
@@ -102,6 +113,15 @@ class Matching:
     def _respondent(self, row: Row) -> Hashable:
         """Equal answers under different ids are different people's."""
         return None if is_reference(row) else self._id(row) or None
+
+
+def _field_names(rows: Iterable[Row]) -> set[str]:
+    return {name for row in rows for name in row.fields or ()}
+
+
+def _content(row: Row) -> tuple[Hashable, ...]:
+    """What is the same in two rows that differ only in letter case and spacing."""
+    return text_digest(row.text), row.document, row.identifiers
 
 
 def _identifier(kind: str, row: Row) -> str | None:
@@ -144,8 +164,8 @@ class RecordFinder:
             for version in self._versions[named]
         ):
             return [named]
-        lookups = [key, *(row.identifiers and [content_key([row])]), *row.identifiers]
-        for name in [*lookups, f"text:{row.text}" * bool(row.text)]:
+        names = [key, content_key([row]), *row.identifiers] if row.identifiers else [key]
+        for name in [*names, f"text:{row.text}"] if row.text else names:
             found = {
                 record: version
                 for record, version in self._by_name.get(name, {}).items()
@@ -155,11 +175,14 @@ class RecordFinder:
                 by_id = [record for record, version in found.items() if version.id == row.id]
                 first_copy = self._state.records.first_copy
                 return list({first_copy[n]: n for n in reversed(by_id or found)}.values())
-        if named is not None and not (key or row.text or row.identifiers):
-            return [named]
-        if named is not None and not is_short([row]):
-            return [named] * _alike(row.text, self._versions[named][-1].text, _REWRITTEN)
-        return []
+        if named is None:
+            return []
+        # An id alone may be a row's number, so it is trusted only in a sheet of fewlabel's own.
+        if key:
+            is_it = _alike(row.text, self._versions[named][-1].text, _CORRECTED)
+        else:
+            is_it = not (row.text or row.identifiers)
+        return [named] if is_it else []
 
 
 def _other_publication(row: Row, version: Row) -> bool:

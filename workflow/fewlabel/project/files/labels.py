@@ -9,10 +9,10 @@ from fewlabel.ingest.source import InputFile
 from fewlabel.project import codebook
 from fewlabel.project.deciding import undo
 from fewlabel.project.files.columns import joined
-from fewlabel.project.outcomes import Outcome, in_force
+from fewlabel.project.outcomes import Outcome
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
-from fewlabel.project.store.entries import Decision
+from fewlabel.project.store.entries import Action, Decision
 from fewlabel.project.wording import counted
 
 # The conflicts that are named one by one.
@@ -59,6 +59,24 @@ class Speller:
 
 
 @dataclass
+class Cell:
+    """One label cell of a file, with all that is known of its past."""
+
+    # Where the user finds it, and what it holds now.
+    place: str
+    labels: Labels | None
+    # Whether it holds what it held when it left the project.
+    is_as_exported: bool
+    # The record's outcome at that time.
+    outcome_then: Outcome
+    # The answers that this same file has brought in for it, and other copies of its export.
+    from_this_file: Sequence[Decision] = ()
+    from_other_copies: Sequence[Decision] = ()
+    # Whether whoever filled it in could see another's answer there.
+    showed_an_answer: bool = False
+
+
+@dataclass
 class Merger:
     """Merges a file's cells three ways: as they were, as they are, and the project as it is."""
 
@@ -68,58 +86,45 @@ class Merger:
     withdrawn: int = 0
     _conflicts: list[str] = field(default_factory=list)
 
-    def merge(
-        self,
-        question: Question,
-        decision: Decision,
-        cell: Labels | None,
-        earlier: Sequence[Decision],
-        exported: Labels | None,
-        then: Outcome,
-        place: str,
-    ) -> None:
-        """Log a cell if it has changed.
-
-        Args:
-            question: What the cell answers.
-            decision: What to log, apart from its action and classes.
-            cell: What the cell holds now.
-            earlier: What this same file brought in for the cell before, oldest first.
-            exported: What the cell held when it left the project.
-            then: The record's outcome at that time.
-            place: Where the user finds the cell.
-        """
+    def merge(self, question: Question, decision: Decision, cell: Cell) -> bool:
+        """Log `decision` with a cell's labels if those are news, and say whether they were."""
         state, record = self.state, decision.record
-        standing = [entry for entry in in_force(earlier) if entry.action not in ("skip", "note")]
-        last = standing[-1] if standing else None
-        if cell == (question.labels_of(last.classes) if last else exported):
-            return
-        if cell is None:
-            undo(state, standing, None)
-            self.withdrawn += bool(standing)
-            if not standing and state.is_asked(question, record):
-                self.source.note(
-                    "an emptied cell removes no decision; change it in fewlabel", place
-                )
-            return
-
+        if cell.is_as_exported or cell.labels is None:
+            undo(state, cell.from_this_file, None)
+            self.withdrawn += bool(cell.from_this_file)
+            return False
         now = state.outcome(question, record)
-        then = state.outcome_at(question, record, last.number) if last else then
-        unchanged = (now.labels, now.conflict) == (then.labels, then.conflict)
-        disputed = last is not None and now.conflict
-        if decision.labeller:
-            own = [outcome.votes.get(decision.labeller) for outcome in (then, now)]
-            decision.action = "vote" if own[0] == own[1] else "claim"
-        elif now.answered and (cell == now.labels or disputed or not unchanged):
-            decision.action = "claim"
-        else:
-            decision.action = "label"
-        if decision.action == "claim" and last is not None and now.final == (last, then.labels):
-            undo(state, standing, None)  # the file would be in conflict with itself
-        decision.classes = question.numbers_of(cell)
+        if cell.from_this_file:
+            is_news = cell.labels != question.labels_of(cell.from_this_file[-1].classes)
+        else:  # a file that is saved under a new name repeats what has been corrected since
+            repeated = (question.labels_of(entry.classes) for entry in cell.from_other_copies)
+            is_news = cell.labels == now.labels or now.conflict or cell.labels not in repeated
+        if not is_news:
+            return False
+        decision.action = self._action(question, decision, cell, now)
+        if decision.action == "claim" and now.final and now.final.decision in cell.from_this_file:
+            undo(state, cell.from_this_file, None)  # the file would be in conflict with itself
+        decision.classes = question.numbers_of(cell.labels)
         state.follow_on(decision)
         self.taken += 1
-        self.note_conflict(question, record, place)
+        self.note_conflict(question, record, cell.place)
+        return True
+
+    def _action(self, question: Question, decision: Decision, cell: Cell, now: Outcome) -> Action:
+        """A cell replaces what its author knew of. Against anything else, it is only a claim."""
+        then = cell.outcome_then
+        if cell.from_this_file:
+            then = self.state.outcome_at(question, decision.record, cell.from_this_file[-1].number)
+        if person := decision.labeller:
+            is_independent = person in then.votes or not cell.showed_an_answer
+            is_current = then.votes.get(person) == now.votes.get(person)
+            return "vote" if is_independent and is_current else "claim"
+        is_contested = (
+            (now.labels, now.conflict) != (then.labels, then.conflict)
+            or (now.conflict and bool(cell.from_this_file))
+            or any(side.decision in cell.from_other_copies for side in now.sides)
+        )
+        return "claim" if now.answered and (is_contested or cell.labels == now.labels) else "label"
 
     def note_conflict(self, question: Question, record: int, place: str) -> None:
         """Tell the user if a record is now in conflict."""

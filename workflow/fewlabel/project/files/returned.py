@@ -9,23 +9,21 @@ from pathlib import Path
 from typing import cast, get_args
 
 from fewlabel.core.storage.provenance import checksum
-from fewlabel.ingest.formats.table import Record
 from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.project.choosing import draw_number
 from fewlabel.project.files import columns
-from fewlabel.project.files.columns import DRAW, LABEL, NOTE, PREFIX, Mark, column_of
+from fewlabel.project.files.columns import DRAW, LABEL, PREFIX, Mark
 from fewlabel.project.files.identity import RecordFinder
 from fewlabel.project.files.labels import Merger, Speller
-from fewlabel.project.files.returned_rows import Line, ReturnedTable
+from fewlabel.project.files.returned_cells import RowReader, Said
+from fewlabel.project.files.returned_rows import Line, ReturnedTable, whole_number
 from fewlabel.project.files.sources import add_record, new_source
-from fewlabel.project.outcomes import Outcome, in_force, resolve
-from fewlabel.project.questions import Labels, Question
+from fewlabel.project.outcomes import answers_in, in_force
+from fewlabel.project.questions import Question
 from fewlabel.project.state import State
-from fewlabel.project.store.entries import INPUT, Chosen, Decision, Draw, Import, Sample
+from fewlabel.project.store.entries import Chosen, Decision, Draw, Import, Sample
 from fewlabel.project.wording import counted
-
-_MAYBE = {"maybe", "?", "unsure"}
 
 
 def has_taken_in(state: State, path: Path) -> bool:
@@ -60,12 +58,13 @@ class ReturnedFile:
         self.source = InputFile(path, Columns(**hints), strict=False)
         self.table = ReturnedTable(self.source)
         self.mark = self._usable(self.table.mark)
+        if self.mark is not None:
+            self.question = self._question_of(self.mark)
         if by is None and self.mark and self.mark.kind == "own":
             by = self.table.first_filled(f"{PREFIX}labellers") or None
         self.by = "" if by is None else state.person(by, enrol=True)
-        # All copies of one export that one person has filled in start alike.
-        self.export = f"{self.mark or ''}|{self.by}|"
-        self.sheet = self.export + (copy or str(path.resolve()))
+        # One person's files are versions of one another, wherever they are saved.
+        self.copy = "" if self.by else copy or str(path.resolve())
         # A copy that a run keeps has a number in front of its name.
         self.origin = re.sub(r"^(\d{3}-)+", "", path.name)
         self.merger = Merger(state, self.source)
@@ -74,56 +73,58 @@ class ReturnedFile:
     def take_in(self) -> list[str]:
         """Log what has changed in the file, and return notes for the user."""
         state, source = self.state, self.source
-        if self._is_an_old_copy(digest := checksum(self.path)):
+        name = f"{self.mark or ''}|{self.by}|{self.copy}"
+        if self._is_an_old_copy(digest := checksum(self.path), name):
             return []
         lines, finder = self.table.lines(state.questions, self.question), RecordFinder(state)
         records = [self._record_of(line, finder) for line in lines]
-        draw = self._draw(records)
         if self.table.chosen == "audit":
             self._start_audit(lines, records)
-        spellers = {
-            question.number: Speller(state, question, source) for question in state.questions
-        }
+        # Rows of several exports may have been pasted into one sheet.
+        by_mark: dict[str, list[tuple[Line, int]]] = {}
         for line, record in zip(lines, records, strict=True):
             if record is not None:
-                for number in line.labels:
-                    self._merge(spellers[number], line, self._decision(number, line, record, draw))
+                by_mark.setdefault(line.ours.get(columns.EXPORT, ""), []).append((line, record))
+        for text, rows in by_mark.items():
+            self._take_rows(self._usable(Mark.parse(text)), rows)
         if not any(line.is_filled_in for line in lines):
             advice = f". Fill in the column {LABEL!r}" if self.table.is_ours else ""
             source.note(f"no record has a label{advice}")
         if taken := self.merger.taken:
             source.note(f"{counted(taken, 'decision was', 'decisions were')} taken in")
         if gone := self.merger.withdrawn:
-            source.note(f"emptied cells removed {counted(gone, 'label')} that it had brought in")
+            source.note(f"it takes back {counted(gone, 'label')} that it had brought in before")
         notes = (*source.notes, *self.merger.conflicts())
-        state.store.append(
-            "imports", Import(None, self.origin, digest, len(lines), notes, self.sheet)
-        )
+        state.store.append("imports", Import(None, self.origin, digest, len(lines), notes, name))
         state.refresh()
         return list(notes)
 
     def _usable(self, mark: Mark | None) -> Mark | None:
         """The mark, if it is of this project, or of the export that this was started from."""
-        state = self.state
-        mark = Mark.parse(state.settings.get("started_from", {}).get(str(mark), "")) or mark
-        if mark is None or mark.project != Mark.project_of(state) or mark.moment > len(state.log):
+        mark = Mark.parse(self.state.settings.get("started_from", {}).get(str(mark), "")) or mark
+        if mark is None or not mark.is_of(self.state):
             return None
-        for question in state.questions:
-            if question.number == mark.question:
-                self.question = question
-                return mark
         # It was exported before there was a task, or a run has made the question anew.
-        if not mark.question or self.question.options.get("inferred"):
-            return None
+        is_asked = any(question.number == mark.question for question in self.state.questions)
+        return (
+            mark
+            if is_asked or (mark.question and not self.question.options.get("inferred"))
+            else None
+        )
+
+    def _question_of(self, mark: Mark) -> Question:
+        for question in self.state.questions:
+            if question.number == mark.question:
+                return question
         raise self.source.error("its question has been removed. Export the records again.")
 
-    def _is_an_old_copy(self, digest: str) -> bool:
+    def _is_an_old_copy(self, digest: str, name: str) -> bool:
         """Only a file that is changed back in place says anything by saying it again."""
         returned = [entry for entry in self.state.imports if entry.source is None]
-        if in_place := [entry for entry in returned if entry.sheet == self.sheet]:
+        if in_place := [entry for entry in returned if entry.sheet == name]:
             return in_place[-1].sha256 == digest
         same = (entry.sheet for entry in returned if entry.sha256 == digest)
-        return any(not sheet or sheet.startswith(self.export) for sheet in same)
+        return any(not sheet or sheet.startswith(name.removesuffix(self.copy)) for sheet in same)
 
     def _record_of(self, line: Line, finder: RecordFinder) -> int | None:
         """The record that a line is about. A labelled one that the project lacks is added to it."""
@@ -153,107 +154,108 @@ class ReturnedFile:
         state.refresh()
         return record
 
-    def _draw(self, records: Sequence[int | None]) -> int | None:
+    def _take_rows(self, mark: Mark | None, rows: Sequence[tuple[Line, int]]) -> None:
+        """Merge the rows that came from one export."""
+        state, reader = self.state, RowReader(self.state, self.question, self.by, mark)
+        spellers = {q.number: Speller(state, q, self.source) for q in state.questions}
+        said = [
+            reader.read(spellers[n], line, record) for line, record in rows for n in line.labels
+        ]
+        # All copies of one export that one person has filled in start alike.
+        export = f"{mark or ''}|{self.by}|"
+        sheet = self._which_copy(export + self.copy, said)
+        draw = self._draw(mark, sheet, max(record for _, record in rows))
+        for entry in said:
+            question = spellers[entry.question].question
+            history = [
+                d
+                for d in in_force(state.history(question, entry.record))
+                if d.record == entry.record
+            ]
+            # Without a mark, only its name tells that a file is a copy of an earlier one.
+            copies = [
+                d
+                for d in history
+                if (
+                    d.sheet.startswith(export)
+                    if mark
+                    else d.origin == self.origin and d.labeller == self.by
+                )
+            ]
+            entry.cell.from_this_file = [d for d in answers_in(history) if d.sheet == sheet]
+            entry.cell.from_other_copies = [d for d in answers_in(copies) if d.sheet != sheet]
+            self._merge(question, entry, self._decision(entry, sheet, draw), copies)
+
+    def _which_copy(self, name: str, said: Sequence[Said]) -> str:
+        """What this copy's decisions are logged under.
+
+        Two people's copies may be saved to one path in turn. The second shows that by lacking most
+        of what the first brought in, and by having labels of its own.
+        """
+        brought: dict[str, set[tuple[int, int]]] = {}
+        for entry in answers_in(self.state.log):
+            if entry.sheet == name or entry.sheet.startswith(f"{name}#"):
+                brought.setdefault(entry.sheet, set()).add((entry.question, entry.record))
+        filled = {(entry.question, entry.record) for entry in said if entry.cell.labels is not None}
+        blank = {(entry.question, entry.record) for entry in said} - filled
+        for sheet, cells in reversed(brought.items()):
+            if not filled - cells or len(cells & blank) < max(2, len(cells) / 2):
+                return sheet
+        if brought:
+            self.source.note(
+                "it lacks what a file there brought in before, which stays as another's"
+            )
+        return f"{name}#{len(self.state.imports)}" if brought else name
+
+    def _draw(self, mark: Mark | None, sheet: str, last_record: int) -> int | None:
         """The number of the draw that a sheet for review is."""
         if self.table.chosen is None:
             return None
-        if self.mark:
-            draw = Draw(
-                self.question.number, self.mark.moment, self.mark.pool, f"{self.table.chosen} sheet"
-            )
-        else:  # it was drawn from at least the records that it has
-            pool = 1 + max((record or 0 for record in records), default=0)
-            draw = Draw(self.question.number, 0, pool, self.sheet)
-        return draw_number(self.state, draw)
+        if mark is None:  # it was drawn from at least the records that it has
+            return draw_number(self.state, Draw(self.question.number, 0, last_record + 1, sheet))
+        name = f"{self.table.chosen} sheet"
+        return draw_number(self.state, Draw(self.question.number, mark.moment, mark.pool, name))
 
-    def _decision(self, question: int, line: Line, record: int, draw: int | None) -> Decision:
-        """What a line is logged as: with how its record was chosen, and in which place."""
-        decision = Decision(
-            question, record, "label", (), self.by, origin=self.origin, sheet=self.sheet
-        )
-        if self.table.chosen is not None and question == self.question.number:
+    def _decision(self, said: Said, sheet: str, draw: int | None) -> Decision:
+        """What a row is logged as: with how its record was chosen, and in which place."""
+        decision, line = Decision(said.question, said.record, "label", (), self.by), said.line
+        decision.origin, decision.sheet = self.origin, sheet
+        if self.table.chosen is not None and said.question == self.question.number:
             stated = line.ours.get(columns.CHOSEN)
             decision.chosen = (
                 cast(Chosen, stated) if stated in get_args(Chosen) else self.table.chosen
             )
-            if rank := _whole_number(line.ours.get(DRAW) or line.cell("rank")):
+            if rank := whole_number(line.ours.get(DRAW) or line.cell("rank")):
                 decision.draw, decision.position = draw, rank - 1
         return decision
 
-    def _merge(self, spell: Speller, line: Line, decision: Decision) -> None:
-        """Log what is new in one line on one question: a label, a Maybe or a note."""
-        state, record = self.state, decision.record
-        given = list(line.labels[decision.question])
-        if decision.question == self.question.number and self._input_was_edited(line, record):
-            given.append(line.as_input)
-        maybes = [labels for labels in given if _is_maybe(spell.question, labels)]
-        cells = [None if labels in maybes else spell(labels, line.place) for labels in given]
-        question = spell.question
-        exported, then = self._as_exported(question, line, record)
-        # The columns that were not filled in still hold what was exported.
-        edited = [labels for labels in cells if labels not in (None, exported)]
-        cell = next(iter(edited + cells), None)
-
-        history = [entry for entry in state.history(question, record) if entry.record == record]
-        earlier = [entry for entry in history if entry.sheet == self.sheet]
-        known = [entry for entry in in_force(history) if self._is_from_this_export(entry)]
-        note = line.ours.get(column_of(NOTE, question, self.question), "")
-        decision.note = "" if any(note == entry.note for entry in known) else note
-        # A file that was saved under a new name repeats what it said under the old one.
-        said = [question.labels_of(entry.classes) for entry in known if entry.classes]
-        if given and (earlier or cell not in said):
-            self.merger.merge(question, decision, cell, earlier, exported, then, line.place)
-        if decision.number:
+    def _merge(
+        self, question: Question, said: Said, decision: Decision, earlier: Sequence[Decision]
+    ) -> None:
+        """Log what is new in a row: a label, or else a Maybe, a reason or a note."""
+        decision.note = "" if any(said.note == entry.note for entry in earlier) else said.note
+        decision.reason = said.reason
+        if self.merger.merge(question, decision, said.cell):
             return
-        if maybes and not state.outcome(question, record).first:
+        outcome = self.state.outcome(question, said.record)
+        is_reason_new = said.reason and not any(said.reason == entry.reason for entry in earlier)
+        if said.is_maybe and not any(entry.action == "skip" for entry in earlier):
             decision.action = "skip"
-        elif decision.note:
+            if outcome.answered:
+                self.source.note("a Maybe is kept, but undoes no other decision", said.line.place)
+        elif (
+            is_reason_new
+            and outcome.labels is not None
+            and said.cell.labels in (None, outcome.labels)
+        ):
+            decision.action, decision.classes = "claim", question.numbers_of(outcome.labels)
+            decision.sheet += " (reason)"  # an unchanged label cell does not take it back
+        elif decision.note or is_reason_new:
             decision.action, decision.draw, decision.position = "note", None, None
         else:
             return
-        state.follow_on(decision)
+        self.state.follow_on(decision)
         self.merger.taken += 1
-
-    def _is_from_this_export(self, entry: Decision) -> bool:
-        """Whether a copy of this export brought a decision in. Without a mark, the name tells."""
-        if self.mark is not None:
-            return entry.sheet.startswith(self.export)
-        return entry.origin == self.origin and entry.labeller == self.by
-
-    def _input_was_edited(self, line: Line, record: int) -> bool:
-        if line.as_input is None:
-            return False
-        stored, found = (
-            Record("", row.fields or {}) for row in (self.state.rows([record])[0], line.row)
-        )
-        return any(stored.text(n, ";") != found.text(n, ";") for n in self.source.columns.label)
-
-    def _as_exported(
-        self, question: Question, line: Line, record: int
-    ) -> tuple[Labels | None, Outcome]:
-        """The cell when it left the project, and the record's outcome at that time."""
-        state, mark = self.state, self.mark
-        history = state.history(question, record)
-        if mark is not None:
-            then = state.outcome_at(question, record, mark.moment)
-            if mark.kind == "own":
-                own = [d for d in history if d.number <= mark.moment and d.labeller == self.by]
-                return resolve(question, own).labels, then
-            return then.labels if mark.kind == "whole" else None, then
-        # The exports of earlier releases name the decision that stood, or show its labels.
-        stood = _whole_number(line.ours.get(columns.DECISION, ""))
-        for entry in (entry for entry in history if entry.number == stood):
-            return question.labels_of(entry.classes), state.outcome_at(
-                question, record, entry.number
-            )
-        now, gold = state.outcome(question, record), re.split(r"\s*;\s*", line.cell("gold"))
-        was_as_now = (
-            ("doubt" in self.table.names and set(gold) == set(now.labels or ()))
-            or (now.conflict and line.ours.get(f"{PREFIX}status") == "conflict")
-            # Whoever returns a label means to correct the input's.
-            or all(side.decision.origin == INPUT for side in now.sides)
-        )
-        return None, now if was_as_now else Outcome()
 
     def _start_audit(self, lines: Sequence[Line], records: Sequence[int | None]) -> None:
         """Make the sheet's sample the project's audit, unless it is one of its samples already."""
@@ -277,21 +279,10 @@ class ReturnedFile:
             )
 
     def _number(self, line: Line, column: str) -> int:
-        if (number := _whole_number(cell := line.ours.get(column, ""))) is None:
+        if (number := whole_number(cell := line.ours.get(column, ""))) is None:
             raise self.source.error(
                 f"{column!r} holds {quoted([cell])}, and no longer a plain whole number. Put back "
                 "what was there.",
                 line.place,
             )
         return number
-
-
-def _whole_number(cell: str) -> int | None:
-    """A count, as a spreadsheet may have rewritten it."""
-    match = re.fullmatch(r"([0-9]{1,9})([.,]0+)?", cell)
-    return int(match[1]) if match else None
-
-
-def _is_maybe(question: Question, labels: Labels | None) -> bool:
-    words = _MAYBE - {name.casefold() for name in question.classes}
-    return labels is not None and len(labels) == 1 and labels[0].casefold() in words

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from pydantic import TypeAdapter, ValidationError
+
 from fewlabel.ingest.columns import headings
 from fewlabel.ingest.columns.labels import read_labels
 from fewlabel.ingest.duplicates.identity import describe
@@ -18,6 +20,7 @@ from fewlabel.project.files.columns import ASREVIEW, DRAW, LABEL, NOTE, PREFIX, 
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.store.entries import Chosen
 
+_CELLS = TypeAdapter(dict[str, str])
 # Columns that hold the model's opinion, unless the input had one of that name too.
 _MODELS_COLUMNS = ("labels", "gold", "advice", "flag", "rank")
 # How the records of a sheet for review were chosen, by a column that only that sheet has.
@@ -31,8 +34,8 @@ class Line:
     place: str
     row: Row
     ours: dict[str, str]
-    # For each question, what the columns that may answer it hold, the most telling first.
-    labels: dict[int, list[Labels | None]] = field(default_factory=dict)
+    # For each question, what each column that may answer it holds, the most telling first.
+    labels: dict[int, dict[str, Labels | None]] = field(default_factory=dict)
     # The labels in the input's own label columns, which count only if those have been edited.
     as_input: Labels | None = None
 
@@ -40,10 +43,19 @@ class Line:
         """One of the columns that have fewlabel's prefix only if the input had that name too."""
         return self.ours.get(PREFIX + name) or cell_text((self.row.fields or {}).get(name, ""), ";")
 
+    def as_exported(self) -> dict[str, str] | None:
+        """The label and reason cells that were filled when it was exported, if it says."""
+        try:
+            return _CELLS.validate_json(self.ours.get(columns.AS_EXPORTED, ""))
+        except ValidationError:
+            return None
+
     @property
     def is_filled_in(self) -> bool:
         """Whether it has a label or a note."""
-        labelled = any(cell is not None for cells in self.labels.values() for cell in cells)
+        labelled = any(
+            cell is not None for cells in self.labels.values() for cell in cells.values()
+        )
         notes = (text for name, text in self.ours.items() if re.match(f"{NOTE}(_|$)", name))
         return labelled or self.as_input is not None or any(notes)
 
@@ -86,12 +98,12 @@ class ReturnedTable:
                 for line, cell in zip(
                     lines, read_labels(source, [name], self._records), strict=True
                 ):
-                    line.labels.setdefault(question.number, []).append(cell)
+                    line.labels.setdefault(question.number, {})[name] = cell
         inputs = source.columns.label
         models = {name for name in _MODELS_COLUMNS if PREFIX + name not in names}
         if inputs and set(inputs) <= names - models:
             for line, cell in zip(lines, read_labels(source, inputs, self._records), strict=True):
-                line.labels.setdefault(first.number, [])
+                line.labels.setdefault(first.number, {})
                 line.as_input = cell
         return lines
 
@@ -110,7 +122,10 @@ class ReturnedTable:
         for row in read_labelled(InputFile(self.source.path, options, strict=False), False).rows:
             ours = columns.our_cells(row.fields or {})
             row.id = ours.get(f"{PREFIX}id", row.id)
-            yield Line(f"id {row.id}", row, ours, {question.number: [row.labels]})
+            noted = (
+                {LABEL: tuple(map(str.strip, ours[LABEL].split(";")))} if ours.get(LABEL) else {}
+            )
+            yield Line(f"id {row.id}", row, ours, {question.number: noted | {"": row.labels}})
 
 
 def _line(record: Record, text_columns: Sequence[str]) -> Line:
@@ -130,3 +145,9 @@ def _with_usual_headings(record: Record) -> Record:
         for plain, name, cell in folded
     }
     return record._replace(cells=cells)
+
+
+def whole_number(cell: str) -> int | None:
+    """A count, as a spreadsheet may have rewritten it."""
+    match = re.fullmatch(r"([0-9]{1,9})([.,]0+)?", cell)
+    return int(match[1]) if match else None

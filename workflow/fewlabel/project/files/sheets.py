@@ -120,7 +120,8 @@ class Sheets:
             # A run gives a row no label from its duplicate's cell in the input.
             is_blank = all(entry.record != record for entry in state.history(self.question, record))
             if is_blank and outcome.decision.origin == INPUT:
-                return f"duplicate of {ids[outcome.decision.record]}, labelled {joined(outcome.labels)}"
+                twin = ids[outcome.decision.record]
+                return f"duplicate of {twin}, labelled {joined(outcome.labels)}"
         elif (shown := self._shown(state, record)) != record:
             return f"duplicate of {ids[shown]}"
         elif outcome.conflict:

@@ -12,14 +12,15 @@ from fewlabel.core.settings import suggest
 from fewlabel.core.storage.provenance import checksum
 from fewlabel.ingest.rows import ParsedRows, Row
 from fewlabel.ingest.source import InputFile, quoted
-from fewlabel.project.duplicates import link_new_records
+from fewlabel.project.duplicates import is_reference, link_new_records
+from fewlabel.project.files.corrections import part_former_copies, require_reading
 from fewlabel.project.files.identity import Matching, has_own_ids
 from fewlabel.project.files.input_labels import label_cells
-from fewlabel.project.files.labels import Merger, Speller
-from fewlabel.project.outcomes import Outcome
+from fewlabel.project.files.labels import Cell, Merger, Speller
+from fewlabel.project.outcomes import Outcome, answers_in
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
-from fewlabel.project.store.entries import INPUT, Decision, Import, Source
+from fewlabel.project.store.entries import INPUT, UNLISTED, Decision, Import, Source
 from fewlabel.project.store.versions import add_version
 from fewlabel.project.wording import counted
 
@@ -27,6 +28,8 @@ from fewlabel.project.wording import counted
 MAX_RECORDS = 1_000_000
 # As `source`, it makes a file a source of its own, whatever it shares with another.
 NEW = "new"
+# A file that has this share of a source's records is that source, however much it has grown.
+_STILL_THERE = 0.9
 
 
 def new_source(state: State, file: str) -> int:
@@ -68,6 +71,8 @@ class FileImport:
     parsed: ParsedRows
     # The file's checksum, if it is not to be worked out.
     sha256: str | None = None
+    # The options that it was read with, as text.
+    options: str = ""
 
     def __post_init__(self) -> None:
         self.file = InputFile(self.path, self.parsed.columns, list(self.parsed.notes))
@@ -101,11 +106,16 @@ class FileImport:
                 add_version(state.store, record, row)
                 stored[record] = row
             records.append(record)
+        without_text = state.records.without_text
+        parted = part_former_copies(state, stored, set(corrected)) if corrected else []
         if len(stored) > known:
             link_new_records(state, stored, known, has_own_ids(rows, self.parsed.columns))
         if "columns" not in state.settings:
             state.store.set(columns=self.parsed.columns.model_dump())
         state.refresh()
+        require_reading(state, {*parted, *(without_text - state.records.without_text)})
+        if parted:
+            self.file.note("some records were copies of one another, and now differ")
         merger = Merger(state, self.file)
         if not self.parsed.columns.ignore_labels:
             for answered, cells in label_cells(state, self.parsed, self.file, question):
@@ -114,7 +124,7 @@ class FileImport:
             self._say_what_came(number, known, len(matched), corrected, merger)
         notes = (*self.file.notes, *merger.conflicts())
         digest = checksum(self.path) if self.sha256 is None else self.sha256
-        entry = Import(number, self.path.name, digest, len(rows), notes)
+        entry = Import(number, self.path.name, digest, len(rows), notes, self.options)
         add_sightings(state, entry, records, rows)
         return entry
 
@@ -139,15 +149,27 @@ class FileImport:
                 n: stored[n] for n, source in enumerate(state.records.sources) if source == number
             }
             matching = Matching(rows, self.parsed.columns, own)
-            # The input of a run may have grown to any size.
-            size = len(rows) if replaces is None else min(len(rows), len(own))
-            if named or 2 * len(matching.records) > size:
+            if named or self._is_again(
+                number, len(own), len(matching.records), replaces is not None
+            ):
                 matches.append((number, matching))
         if not matches:
             return new_source(state, self.path.name), {}
         number, matching = max(matches, key=lambda match: len(match[1].records))
         matching.add_corrections()
+        unlisted = state.settings.get(UNLISTED, {})
+        if unlisted.pop(str(number), 0):  # they are about to be added
+            state.store.set(**{UNLISTED: unlisted})
         return number, matching.records
+
+    def _is_again(self, source: int, had: int, matched: int, is_run_input: bool) -> bool:
+        """Whether the file is a source again, of whose `had` records it has `matched`."""
+        rows = self.parsed.rows
+        size = len(rows) - self.state.settings.get(UNLISTED, {}).get(str(source), 0)
+        # A table that has grown is still that table. A wider search is a search of its own.
+        if is_run_input or (matched >= _STILL_THERE * had and not is_reference(rows[0])):
+            size = min(size, had)
+        return 2 * matched > size
 
     def _say_what_came(
         self, source: int, known: int, recognised: int, corrected: Sequence[int], merger: Merger
@@ -193,8 +215,10 @@ class FileImport:
             decision = Decision(question.number, record, "label", origin=INPUT)
             if record < known:
                 history = state.history(question, record)
-                earlier = [d for d in history if (d.origin, d.record) == (INPUT, record)]
-                merger.merge(question, decision, labels, earlier, None, Outcome(), place)
+                given = [d for d in answers_in(history) if (d.origin, d.record) == (INPUT, record)]
+                merger.merge(
+                    question, decision, Cell(place, labels, labels is None, Outcome(), given)
+                )
             elif labels is not None:
                 # It follows no decision on a copy, so that two which differ are a conflict.
                 decision.classes = question.numbers_of(labels)

@@ -1,5 +1,6 @@
 """Files into a project, and out of it."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -58,7 +59,15 @@ def add_files(
             if not contradicts(state, state.sources[number], details[place])
         ]
         same = next((entry for entry in fitting if entry.sha256 == digest), None)
-        if same is not None and source is None:
+        # Other options may read more from a file than was read before.
+        read_with = json.dumps(
+            columns.model_dump(include={*reading} - {"known_classes"}), sort_keys=True
+        )
+        if (
+            same is not None
+            and source is None
+            and (not reading or exported or same.sheet == read_with or same.name != path.name)
+        ):
             if same.name != path.name:
                 notes.append(f"{path.name}: this is {same.name} again, so nothing was added.")
             entry = same
@@ -73,7 +82,9 @@ def add_files(
         else:
             parsed = read_labelled(InputFile(path, columns, strict=not place), need_labels=False)
             is_new = source is None and all(entry.name != path.name for entry in fitting)
-            entry = FileImport(state, path, parsed).run(NEW if is_new else source)
+            entry = FileImport(state, path, parsed, options=read_with).run(
+                NEW if is_new else source
+            )
             notes += entry.notes
         describe_source(state, state.sources[entry.source or 0], **details[place])
     return notes
@@ -82,6 +93,8 @@ def add_files(
 def _columns_for(state: State, path: Path, given: Columns, is_first: bool) -> Columns:
     """How to read a file. The options are for the first of several, and hints for the others."""
     columns = given if is_first else given.model_copy(update={"positive": None})
+    if state.settings.get("columns", {}).get("ignore_labels") and not given.label:
+        return columns.model_copy(update={"ignore_labels": True})
     own = state.settings.get("columns", {}).get("label")
     if own and not (given.label or given.ignore_labels):
         first_row = next(read_table(InputFile(path, columns, strict=False)).records, None)

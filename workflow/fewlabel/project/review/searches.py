@@ -16,7 +16,7 @@ from fewlabel.project import deciding
 from fewlabel.project.outcomes import in_force
 from fewlabel.project.review.stages import Stages, review_question
 from fewlabel.project.state import State
-from fewlabel.project.store.entries import Decision, Source
+from fewlabel.project.store.entries import UNLISTED, Decision, Source
 
 # The arguments that describe a search.
 DETAILS = ("database", "searched", "origin", "update")
@@ -48,6 +48,7 @@ class Search:
 def searches(state: State) -> list[Search]:
     """All sources, in the order in which they were added."""
     sizes = Counter(state.records.sources)
+    sizes.update({int(n): count for n, count in state.settings.get(UNLISTED, {}).items()})
     return [
         Search(source.name, source.database, source.origin, source.searched, source.round, sizes[n])
         for n, source in state.sources.items()

@@ -38,6 +38,8 @@ BY_MODEL = ("ranked", "uncertain", "cover")
 
 # The origin of the decisions that people make in fewlabel, and of the labels in an input file.
 DIRECT, INPUT = "direct", "input"
+# The setting that counts, by source, the duplicates that version 1 did not keep as records.
+UNLISTED = "unlisted_duplicates"
 
 
 @dataclass(slots=True)
@@ -76,7 +78,10 @@ class Decision:
 
 # `duplicate` is the same publication or response again, and `equal` another one in the same words.
 # Both share their decisions. `possible` awaits a person, who may find the two `distinct`.
-LinkKind = Literal["duplicate", "equal", "possible", "distinct", "same study", "separate studies"]
+# `unlinked` ends a link between copies that a correction has made different.
+LinkKind = Literal[
+    "duplicate", "equal", "possible", "distinct", "unlinked", "same study", "separate studies"
+]
 
 
 @dataclass(slots=True)
@@ -137,6 +142,7 @@ class Import:
     sha256: str
     rows: int
     notes: tuple[str, ...]
+    # For a returned sheet, which copy it is. For a source's file, its options for reading.
     sheet: str = ""
     time: float = field(default_factory=time.time)
     number: int = 0
