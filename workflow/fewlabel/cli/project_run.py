@@ -16,6 +16,7 @@ from fewlabel.pipeline.directory import intake_of, last_config
 from fewlabel.project.counts import count
 from fewlabel.project.files.from_export import is_export
 from fewlabel.project.questions import Question
+from fewlabel.project.review.stages import is_full_text
 from fewlabel.project.store.schema import FILE
 
 
@@ -56,12 +57,14 @@ def project_settings(options: Namespace) -> ProjectSettings | None:
             if intake.store == out / FILE:
                 notes += intake.take_in_returned()
         with project.reading() as state:
+            # The full texts' decisions are not about the texts that a model would read.
+            everything = [question for question in state.questions if not is_full_text(question)]
             learnable = [
                 question
-                for question in state.questions
+                for question in everything
                 if _can_be_learned(count(state, question).classes, question)
             ]
-            everything, settings = list(state.questions), state.settings
+            settings = state.settings
     if len(everything) > 1:
         notes += [
             f"the question {question.name!r} has too few labels to train on, and is left out."
