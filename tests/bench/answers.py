@@ -141,20 +141,22 @@ def answers_simulated():
         rows = load(name)[0].head(1200)
         ids, truth = [f"r{n}" for n in range(len(rows))], [set(own) - {""} for own in rows.labels]
         task = {"classes": sorted(set().union(*truth)), "multi_label": max(map(len, truth)) > 1}
-        for budget in (50, 400):
-            table = pd.DataFrame({"id": ids, "text": list(rows.text)})
-            with _project(table, **task) as project:
-                given = zip(ids[:budget], truth, strict=False)
-                project.decide([Entry(id_, "label", list(own)) for id_, own in given], "simulated")
-                figures = [_micro_f1(project.coded()["labels"], truth, budget)]
-                for skill in (0.25, 0.9):
-                    random = np.random.default_rng(0)
-                    knows, others = random.random(len(ids)) < skill, random.permutation(len(ids))
-                    answers = [truth[n] for n in np.where(knows, range(len(ids)), others)]
-                    with _with_answers(project, ids, answers) as copy:
-                        found = answers, copy.coded()["labels"]
-                    figures.append(" / ".join(_micro_f1(one, truth, budget) for one in found))
-            yield f"{name}, {budget} labels", ", ".join(figures)
+        with _project(pd.DataFrame({"id": ids, "text": list(rows.text)}), **task) as project:
+            for first, budget in ((0, 50), (50, 400)):
+                entries = [Entry(ids[n], "label", list(truth[n])) for n in range(first, budget)]
+                project.decide(entries, "simulated")
+                yield f"{name}, {budget} labels", ", ".join(_simulated(project, ids, truth, budget))
+
+
+def _simulated(project, ids, truth, budget):
+    yield _micro_f1(project.coded()["labels"], truth, budget)
+    for skill in (0.25, 0.9):
+        random = np.random.default_rng(0)
+        knows, others = random.random(len(ids)) < skill, random.permutation(len(ids))
+        answers = [truth[n] for n in np.where(knows, range(len(ids)), others)]
+        with _with_answers(project, ids, answers) as copy:
+            found = answers, copy.coded()["labels"]
+        yield " / ".join(_micro_f1(one, truth, budget) for one in found)
 
 
 def _micro_f1(found, truth, first):

@@ -94,6 +94,15 @@ def test_a_files_rows_find_their_records(small, tmp_path, known_by):
         small.suggest(path, by="gpt")
 
 
+@pytest.mark.parametrize("saved", ["id;a\n7.0;lung\n", "text,a\nCafe\u0301,lung\n"])
+def test_a_record_is_known_however_a_spreadsheet_spells_it(tmp_path, saved):
+    path = synthetic.save([{"id": "7", "text": "Café"}], tmp_path / "texts.csv")
+    (answers := tmp_path / "answers.csv").write_text(saved, "utf-8")
+    with Project.create(tmp_path / "p", path, classes=CLASSES, encoder=False) as project:
+        project.suggest(answers, "a")
+        assert said(project) == {"7": ["lung"]}
+
+
 def test_another_files_ids_are_not_taken_for_ours(small, tmp_path):
     path = synthetic.save(synthetic.documents(6, seed=5), tmp_path / "other.csv")
     with pytest.raises(InputError, match="right file"):

@@ -79,7 +79,7 @@ class Taught(Classifier, tag="answers/taught"):
         if len(corpus) < MIN_ANSWERS:
             return None
         flags = indicator([answers[text_digest(text)] for text in corpus.texts], task.classes)
-        no_labels = Labels(usable[:0], flags[:0], task.multi_label, known[:0])
+        no_labels = Labels(usable[:0], flags[:0], task.multi_label, np.zeros(0, bool))
         probabilities = self.fitted_.predict(corpus).probabilities
         say = trust(probabilities, Answers(flags, np.ones(len(flags), bool)), no_labels)
         if say < LEAST_TRUST:

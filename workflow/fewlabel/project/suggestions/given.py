@@ -1,6 +1,7 @@
 """Answers that were made elsewhere: in a mapping, in a file, or in a column of the records."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -48,7 +49,10 @@ def from_mapping(state: State, answers: Any) -> list[Given]:
             return answer if isinstance(answer, dict) else to_text(answer)
         return tuple(map(to_text, answer))
 
-    return [Given(state.record(id_), written(a), f"id {id_}") for id_, a in answers.items()]
+    return [
+        Given(state.record(_as_in_project(state, str(id_))), written(answer), f"id {id_}")
+        for id_, answer in answers.items()
+    ]
 
 
 def from_records(
@@ -77,11 +81,14 @@ def from_file(
             "nothing tells which record a row is about. Add a column 'id', or the records' text."
         )
     finder, given, unknown = RecordFinder(state) if texts else None, [], []
+    spellings = {_composed(text): text for text in state.records.texts if texts}
     for record, cell in zip(records, cells, strict=True):
-        id_ = record.text(id_column or "")
+        id_ = _as_in_project(state, record.text(id_column or ""))
         if finder is not None and (text := "\n\n".join(filter(None, map(record.text, texts)))):
             identifiers, traits = describe(columns.without_ours(record.fields))
-            row = Row(id_, text, identifiers=identifiers, traits=traits)
+            row = Row(
+                id_, spellings.get(_composed(text), text), identifiers=identifiers, traits=traits
+            )
             found = finder.candidates(row, record.text(columns.RECORD))
         else:
             found = [state.records.number_of[id_]] if id_ in state.records.number_of else []
@@ -98,6 +105,15 @@ def from_file(
         rows = counted(len(unknown), "row is", "rows are")
         source.note(f"{rows} not clearly any record of the project, and left out", unknown[0])
     return given, column
+
+
+def _as_in_project(state: State, id_: str) -> str:
+    """An id without the decimals that a spreadsheet adds, unless a record's has them."""
+    return id_ if id_ in state.records.number_of else re.sub(r"\A(\d+)[.,]0+\Z", r"\1", id_)
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def column_names(source: InputFile) -> list[str]:
