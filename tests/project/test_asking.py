@@ -301,6 +301,8 @@ def test_the_command_shows_the_prompt_asks_and_reports(project, tmp_path, capsys
         flags = ["--url", server.url, "--model", "small", "--prompt", str(tmp_path / "prompt.txt")]
         assert cli.main(["ask", str(project.folder), *flags, "--limit", "20"]) == 0
     assert server.requests[0]["messages"][0]["content"].endswith("Größe counts.")
-    shown = " ".join(capsys.readouterr().out.split())
+    printed = capsys.readouterr()
+    shown = " ".join(printed.out.split())
+    assert "Asking small about 20 records, with a new prompt." in printed.err
     assert "answered 20 records, with 2,000 tokens in and 100 out" in shown
     assert "small, prompt 1 100% (76% to 100%) of 12 accuracy" in shown

@@ -81,6 +81,8 @@ def _ask(project: "Project", options: Namespace, prompt: str | None) -> int:
     plan = project.plan_asking(*names, prompt, options.examples, options.again)
     if plan.needs_consent:
         _get_consent(plan, options.allow_remote)
+    if plan.texts:
+        print(plan.summary, file=sys.stderr)
     progress = _Progress()
     try:
         tally = Asking(project, plan, options.concurrency, progress).run()
@@ -121,8 +123,8 @@ class _Progress:
 
 def _card(grades: Sequence["Grade"]) -> Iterator[str]:
     if not any(grade.accuracy for grade in grades if grade.kind == "language model"):
-        yield "\nThere is no report card until records that were drawn at random have both a label"
-        yield "and an answer. `start_audit`, or the app's page Language model, draws some."
+        yield "\nThere is no report card yet: it takes random records with a label and an answer."
+        yield "Draw some on the app's page Language model, or in Python with `start_audit`."
         return
     yield "\nReport card on the random labels, with 95% intervals. No answer counts as a wrong one."
     for grade in (grade for grade in grades if grade.accuracy):

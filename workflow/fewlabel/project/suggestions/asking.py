@@ -121,6 +121,13 @@ class Plan:
     people: dict[int, Labels]
 
     @property
+    def summary(self) -> str:
+        """A line to begin with, which tells if a change has made every record due again."""
+        prompt = "the same prompt as before" if self.prompt.number else "a new prompt"
+        records = counted(len(self.texts), "record")
+        return f"Asking {self.prompt.labeller} about {records}, with {prompt}."
+
+    @property
     def needs_consent(self) -> bool:
         """Whether any text would leave this machine."""
         return bool(self.texts) and not self.address.is_local

@@ -90,7 +90,7 @@ def ask(visit: Visit) -> Response:
         def report(tally: Tally) -> None:
             job.report(tally.progress, tally.done, tally.total)
 
-        job.report("Waiting for the first reply…")
+        job.report(plan.summary)
         return Asking(project, plan, CONCURRENCY, report, job.cancelled).run()
 
     visit.jobs.start(JOB, work)
