@@ -22,7 +22,7 @@ OWNER, COLLEAGUE = "Reviewer A", "Reviewer B"
 def screen(project: fewlabel.Project, rounds: int) -> None:
     """Two reviewers, of whom the second overlooks a study that only mentions a saving."""
     for _ in range(rounds):
-        for record in project.next(3).itertuples():
+        for record in project.next(1).itertuples():
             for name, words in ((COLLEAGUE, "cost|spending"), (OWNER, "cost|spending|saved|\\$")):
                 if re.search(words, record.text, re.I):
                     project.label(record.id, "include", name)
@@ -40,13 +40,15 @@ def main() -> None:
         create_practice(folder := Path(home, "practice"), OWNER)
         with fewlabel.Project(folder) as project, Live(app) as live:
             app.invite(project, COLLEAGUE)
-            screen(project, 2)
+            screen(project, 4)
+            while "cost" not in project.next(1).text[0]:
+                screen(project, 1)
             page = launch(playwright).new_page(viewport={"width": 1280, "height": 700})
             page.goto(live.link_of(app.owner(project)))
             start = page.url
             shown(page)
             page.screenshot(path=DOCS / "label.png")
-            screen(project, 16)
+            screen(project, 48)
             for name in ("conflicts", "progress"):
                 page.goto(start + name)
                 page.screenshot(path=DOCS / f"{name}.png")

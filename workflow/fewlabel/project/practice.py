@@ -9,7 +9,7 @@ from fewlabel.project.methods.files import add_files
 from fewlabel.project.state import new_state
 from fewlabel.project.store.schema import FILE
 
-TITLE = "Practice: the costs of care"
+TITLE = "Practice review"
 
 
 def create_practice(folder: Path, owner: str) -> None:

@@ -168,7 +168,6 @@ def one_record(visit: Visit) -> Response:
         shown = {
             "record": for_reading(state, record),
             "mark": Highlighter(state, question),
-            "copies": [for_reading(state, n, exact=True) for n in state.records.copies_of(record)],
             "standing": _standing(sight, question, record),
             "questions": [q for q in state.questions if q == question or sight.is_asked(q, record)],
             "seen": len(state.log),
