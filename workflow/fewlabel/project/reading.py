@@ -40,12 +40,12 @@ def paragraphs(text: str) -> list[Paragraph]:
     ]
 
 
-def for_reading(state: State, record: int, exact: bool = False) -> dict[str, Any]:
+def for_reading(state: State, record: int) -> dict[str, Any]:
     """A record's title, text, citation and link, and a sentence's document. No decision.
 
-    Of duplicates, it is the fullest copy, unless `exact` asks for this very one.
+    Of duplicates, it is the fullest copy.
     """
-    record, records = record if exact else fullest_copy(state, record), state.records
+    record, records = fullest_copy(state, record), state.records
     (row,) = state.rows([record])
     fields = row.fields or {}
     cited = citation(fields)
