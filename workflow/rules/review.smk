@@ -23,8 +23,8 @@ rule review:
         "../../envs/fewlabel.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(800, text=30, arrays=8),
-        runtime=scaled(2, text=0.1),
+        mem_mb=scaled(1200, text=30, arrays=8),
+        runtime=scaled(6, text=0.1),
         gpu=requests.predict_gpus,
     params:
         job=results.review_job,

@@ -58,7 +58,7 @@ class Project(Suggestions, Coding, Review, Labelling, Setup, Files):
 
         Args:
             folder: Where to keep it.
-            files: One file of records or several, or another project's export.
+            files: A file of records, a DataFrame, another project's export, or a list of those.
             criteria: What is to be included. This makes it a screening project.
             classes: A list of names, or a mapping from each name to its description or to the
                 classes under it. This makes it a classifying project.

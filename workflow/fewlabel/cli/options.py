@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +51,7 @@ def build_parser() -> ArgumentParser:
 
     _add_label(command("label", "Label in the browser, while a model learns what to offer next."))
     for name, summary in _WITH_OWN_FLAGS.items():
-        if find_spec(f"fewlabel.cli.{name}"):
-            import_module(f"fewlabel.cli.{name}").add_arguments(command(name, summary))
+        import_module(f"fewlabel.cli.{name}").add_arguments(command(name, summary))
     _add_dataset(command("check", "Show how a file is read: rows, columns, labels and warnings."))
     run = command("run", "Compare models, fit the best, predict, and write a report.")
     _add_dataset(run)

@@ -223,7 +223,13 @@ def how_offered(
         "ORDER BY labeller = ? DESC, draw DESC LIMIT 1"
     )
     found = state.store.query(select, [question.number, state.records.first_copy[record], by])
-    return found[0] if found else ("search", None, None)
+    offer = found[0] if found else ("search", None, None)
+    # An offer from before an audit was drawn must not hide that the record is in its sample.
+    audit = state.sample(question, "audit")
+    if audit and offer[0] != "audit" and not state.outcome(question, record).first:
+        is_member = any(copy in audit.members for copy in state.records.copies_of(record))
+        return ("audit", None, None) if is_member else offer
+    return offer
 
 
 def is_blind(state: State, question: Question, record: int, by: str) -> bool:
