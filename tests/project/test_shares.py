@@ -24,7 +24,9 @@ def answers(count, seed=0, classes=synthetic.CLASSES):
         ward = draw.choice(["north", "south"])
         label = draw.choice([*classes, *classes[:1] * 2 * (ward == "north")])
         text = synthetic.sentence(draw, [label] * (draw.random() < 0.8))
-        rows.append({"id": f"{seed}.{at}", "text": text, "ward": ward, "w": 1 + at % 3, "is": label})
+        rows.append(
+            {"id": f"{seed}.{at}", "text": text, "ward": ward, "w": 1 + at % 3, "is": label}
+        )
     return rows
 
 
@@ -94,7 +96,9 @@ def test_shares_by_group_hold_the_truth_and_add_up(project, rows):
     heart = project.share_differences("ward").iloc[0]
     north, south = ([row for row in rows if row["ward"] == ward] for ward in ("north", "south"))
     assert (heart.label, heart.group, heart.other) == ("heart", "north", "south")
-    assert 0 < heart.ci_low < true_share(north, "heart") - true_share(south, "heart") < heart.ci_high
+    assert (
+        0 < heart.ci_low < true_share(north, "heart") - true_share(south, "heart") < heart.ci_high
+    )
 
 
 def test_the_labels_that_a_width_is_said_to_take_give_about_that_width(project, rows):
@@ -120,10 +124,13 @@ def test_input_labels_are_a_sample_only_if_the_user_says_so(rows, tmp_path):
     with start(tmp_path, rows) as project:
         with pytest.warns(UserWarning, match="random sample"):
             assert widest(project.shares()) == pytest.approx(0.75)
+        audit(project, rows, 20)
         shares = project.shares(random_input=True)
     assert holds(shares, rows)
     assert widest(shares) < 0.2
-    assert "taken to be a random sample" in shares.attrs["statement"]
+    assert (
+        "120 of these had been drawn at random, or came with the input" in shares.attrs["statement"]
+    )
 
 
 def test_a_sample_does_not_stand_for_records_that_came_later(project, rows, tmp_path):
@@ -248,6 +255,8 @@ def test_every_record_is_coded_and_no_models_label_comes_back_as_a_decision(rows
         assert project.status()["labelled"] == 60
     with Project.create(tmp_path / "new", tmp_path / "all.csv", encoder=False) as new:
         assert new.status()["labelled"] == 60
+    with pytest.raises(InputError, match="which column is the label: 'ward', 'w'\\?"):
+        Project.create(tmp_path / "other", tmp_path / "coded.csv", encoder=False)
 
 
 @pytest.mark.parametrize(
@@ -257,7 +266,7 @@ def test_every_record_is_coded_and_no_models_label_comes_back_as_a_decision(rows
         (["1,5", "2", "0,250"], [1.5, 2, 0.25]),
         (["1,250.5", "980"], [1250.5, 980]),
         (["1.250,5", "2 000"], [1250.5, 2000]),
-        (["1.250", "2"], [1.25, 2]),
+        (["1.250", "\uff12"], [1.25, 2]),
         (["1,250", "980"], "may be 1250 or 1.25"),
         (["1.5", "1,5"], "all written alike"),
         (["1", ""], "'b' is blank"),

@@ -3,10 +3,10 @@
 import io
 import math
 import threading
-from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from fewlabel.core.errors import InputError
 from fewlabel.evaluate.report.plots import COLOURS, NO_METADATA, short_name, styled
@@ -41,7 +41,9 @@ def share_chart(rows: Rows, format_: str = "svg", by: str | None = None) -> byte
         names = [" > ".join(map(short_name, label.split(" > ")[-2:])) for label in labels]
     with _DRAWING, styled():
         height = 0.9 + len(names) * (0.16 + 0.17 * len(groups))
-        figure = Figure((7.2, max(height, 0.6 + 0.25 * len(groups))), layout="constrained")
+        letters = max(map(len, names)) + max(len(short_name(group or "")) for group in groups)
+        width = max(7.2, 5.2 + 0.08 * letters)
+        figure = Figure((width, max(height, 0.6 + 0.25 * len(groups))), layout="constrained")
         axes, thickness = figure.subplots(), 0.76 / len(groups)
         bars = [
             _bars(axes, [row for row in rows if row["group"] == group], number, thickness)
@@ -54,14 +56,14 @@ def share_chart(rows: Rows, format_: str = "svg", by: str | None = None) -> byte
         axes.grid(False, axis="y")
         axes.tick_params(axis="y", length=0)
         if groups != [None]:
-            legend = {"title": by and short_name(by), "loc": "upper left", "bbox_to_anchor": (1, 1)}
-            axes.legend(bars, [short_name(group) for group in groups], **legend)
+            entries, title = [short_name(group) for group in groups], by and short_name(by)
+            axes.legend(bars, entries, title=title, loc="upper left", bbox_to_anchor=(1, 1))
         out, options = io.BytesIO(), {"metadata": NO_METADATA} if format_ == "svg" else {"dpi": 300}
-        figure.savefig(out, format=format_, **options)  # type: ignore[arg-type]
+        figure.savefig(out, format=format_, **options)
     return out.getvalue()
 
 
-def _bars(axes: Axes, rows: Sequence[dict], number: int, thickness: float) -> object:
+def _bars(axes: Axes, rows: Rows, number: int, thickness: float) -> Line2D:
     """One group's, of which the legend's entry is returned. Markers tell groups apart in grey."""
     shown = [(place, row) for place, row in enumerate(rows) if not math.isnan(row["value"])]
     places = [place + (number + 0.5) * thickness for place, _ in shown]

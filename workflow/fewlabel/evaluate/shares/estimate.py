@@ -10,13 +10,15 @@ from functools import cached_property
 
 import numpy as np
 
-from fewlabel.evaluate.bootstrap import Z, effective_size, t_over_z, wilson
+from fewlabel.evaluate.bootstrap import Z, t_over_z, wilson
 from fewlabel.evaluate.shares.design import Design
 
 # A group with fewer random labels gets no interval but the range of what is possible.
 MIN_GROUP_DRAWS = 5
 # The errors of all groups together count as this many labels towards one group's variance.
-POOLED_DRAWS = 15
+POOLED_DRAWS = 30
+# Every sample is taken to hold this many more errors than it shows, so no width is 0.
+UNSEEN_ERRORS = 0.5
 # The weight of the predictions starts at 1, as firmly as from one well-predicted example.
 _PRIOR_SPREAD = 1.0
 
@@ -207,7 +209,8 @@ class _Represented:
         variance, size, freedom = self._variance(rest_shares)
         scale, reach = max(rest_weight, self.weights.min()), []
         for share, own in zip(rest_shares, variance / scale**2, strict=True):
-            labels = effective_size(share, own, size) / t_over_z(freedom) ** 2
+            labels = (share * (1 - share) + UNSEEN_ERRORS / size) / (own + UNSEEN_ERRORS / size**2)
+            labels /= t_over_z(freedom) ** 2
             reach.append(np.abs(np.subtract(wilson(share, labels), share)))
         return scale * np.transpose(reach)
 

@@ -34,6 +34,8 @@ class Turn(NamedTuple):
     share: float = 0.0
     # For a random offer, how far through the random order it had got, from 0 to 1.
     reached: float = 0.0
+    # The one source that it drew from, if not from all.
+    source: int | None = None
 
 
 @dataclass
@@ -41,6 +43,7 @@ class _Frame:
     """The records that a question is asked of. Arrays have an entry for each of them."""
 
     records: np.ndarray
+    sources: np.ndarray
     # The moments at which the question came to apply, and at which the record was first read.
     entered: np.ndarray
     read: np.ndarray
@@ -65,13 +68,13 @@ def design_of(state: State, question: Question, random_input: bool = False) -> D
     outcomes = state.outcomes(question)
     firsts = {record: outcome.first for record, outcome in outcomes.items() if outcome.first}
     frame = _frame(state, question, firsts)
-    if random_input:
-        return _with_random_input(state, frame, firsts)
     samples = list(_samples(state, question, frame, outcomes))
     sampled = {record for turn in samples for record in turn.members}
     singly = {n: first for n, first in firsts.items() if first.chosen in AT_RANDOM}
     turns = [*samples, *_single_draws(state, question, frame, singly, sampled)]
-    return _design(len(state.records), frame, sorted(turns, key=lambda turn: turn[:2]))
+    if random_input:
+        turns += _input_samples(frame, firsts)
+    return _design(len(state.records), frame, turns)
 
 
 def _frame(state: State, question: Question, firsts: Mapping[int, Decision]) -> _Frame:
@@ -88,7 +91,7 @@ def _frame(state: State, question: Question, firsts: Mapping[int, Decision]) -> 
     places[order] = np.arange(1, len(order) + 1) / len(order)
     if question.screens:
         places[list(state.records.without_text)] = np.inf
-    return _Frame(records, entered, read, places[records])
+    return _Frame(records, np.array(state.records.sources)[records], entered, read, places[records])
 
 
 def _first_met(state: State, question: Question, other: Question, record: int) -> int:
@@ -98,15 +101,16 @@ def _first_met(state: State, question: Question, other: Question, record: int) -
     return next(d.number for d in history if wanted.intersection(other.labels_of(d.classes)))
 
 
-def _with_random_input(state: State, frame: _Frame, firsts: Mapping[int, Decision]) -> Design:
-    """Each source's own labels are a sample of it, drawn before anything else was read."""
-    size, sources = len(state.records), np.array(state.records.sources)
-    drawn, asked, unread = (np.zeros(size, bool) for _ in range(3))
-    drawn[[record for record, first in firsts.items() if first.origin == INPUT]] = True
-    asked[frame.records], unread[frame.records] = True, np.isinf(frame.read)
-    others = np.bincount(sources, asked & ~drawn)
-    odds = (np.bincount(sources, drawn) / np.maximum(others, 1) * (others > 0))[sources] * asked
-    return Design.of(drawn, unread, odds, odds)
+def _input_samples(frame: _Frame, firsts: Mapping[int, Decision]) -> Iterator[Turn]:
+    """The labels that came with each source, as a sample of that source."""
+    by_source: dict[int, list[int]] = {}
+    for record, first in firsts.items():
+        if first.origin == INPUT:
+            by_source.setdefault(frame.sources[frame.index(record)], []).append(record)
+    for source, members in by_source.items():
+        moment, pool = max(firsts[n].number for n in members), int(frame.records[-1]) + 1
+        others = (frame.open_at(moment, pool) & (frame.sources == source)).sum()
+        yield Turn(moment, pool, members, len(members) / (len(members) + others), source=source)
 
 
 def _best_start(passed_over: np.ndarray) -> int:
@@ -176,6 +180,8 @@ def _design(size: int, frame: _Frame, turns: Sequence[Turn]) -> Design:
     escaped, reached = np.ones((2, len(drawn))), np.zeros((2, len(drawn)))
     for turn in turns:
         eligible = (frame.records < turn.pool) & (frame.entered <= turn.moment)
+        if turn.source is not None:
+            eligible &= frame.sources == turn.source
         exposed = np.array([eligible & (frame.read > turn.moment), eligible])
         if turn.members:
             escaped[exposed] *= 1 - min(turn.share, _ALMOST_ALL)

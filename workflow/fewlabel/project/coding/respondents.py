@@ -1,6 +1,7 @@
 """Who counts in a share, in which group, and with what weight."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -75,7 +76,7 @@ def _groups(cells: list[str], column: str) -> dict[str, np.ndarray]:
     """Values that differ only as typed are one group, under its commonest spelling."""
     usual = {"": BLANK}
     for cell, _ in Counter(cells).most_common():
-        usual.setdefault(group_key(cell), cell)
+        usual.setdefault(_key(cell), cell)
     if len(usual) - 1 > MAX_SUBGROUPS:
         raise InputError(
             f"{column!r} has {len(usual) - 1:,} values, and the limit is {MAX_SUBGROUPS}. "
@@ -83,8 +84,12 @@ def _groups(cells: list[str], column: str) -> dict[str, np.ndarray]:
         )
     members: dict[str, list[int]] = {}
     for entry, cell in enumerate(cells):
-        members.setdefault(usual[group_key(cell)], []).append(entry)
+        members.setdefault(usual[_key(cell)], []).append(entry)
     return {name: np.array(members[name]) for name in sorted(members, key=_natural_order)}
+
+
+def _key(cell: str) -> str:
+    return group_key(unicodedata.normalize("NFKC", cell))
 
 
 def _natural_order(name: str) -> tuple[bool, list[str]]:
@@ -95,6 +100,7 @@ def _natural_order(name: str) -> tuple[bool, list[str]]:
 
 def read_weights(cells: Sequence[str], column: str, ids: Sequence[str]) -> np.ndarray:
     """Numbers from 0, with a decimal point or a decimal comma throughout."""
+    cells = [unicodedata.normalize("NFKC", cell) for cell in cells]
     with_point = [_number(cell) for cell in cells]
     with_comma = [_number(cell.translate(_SWAPPED_MARKS)) for cell in cells]
     readings = sorted([with_point, with_comma], key=lambda numbers: numbers.count(None))

@@ -114,13 +114,13 @@ class ShareTable:
     statement: str
 
     @property
-    def wanted(self) -> dict[str | None, Shares]:
+    def wanted(self) -> list[tuple[str | None, Shares]]:
         """The groups, or else all records under no name."""
-        return {**self.groups} if self.groups else {None: self.overall}
+        return [*self.groups.items()] or [(None, self.overall)]
 
-    def rows(self, overall: bool = False) -> Iterator[dict[str, Any]]:
+    def rows(self) -> Iterator[dict[str, Any]]:
         """For each group and class, or for each class among all records."""
-        for group, shares in ({None: self.overall} if overall else self.wanted).items():
+        for group, shares in self.wanted:
             columns = self.survey.question.classes, shares.value.tolist(), *shares.interval.tolist()
             for label, *figures in zip(*columns, strict=True):
                 yield {"label": label, "group": group} | dict(zip(FIGURES, figures, strict=True))
@@ -160,7 +160,7 @@ class ShareTable:
                 "one end of an interval to the other."
             )
         unknown, fraction = int(self.survey.unknown.sum()), 0.0
-        for shares in self.wanted.values():
+        for _, shares in self.wanted:
             if own := shares.fraction_to_label(width) if shares.unknown else 0:
                 least = max(MIN_GROUP_DRAWS / shares.unknown, MIN_DRAWS / unknown)
                 fraction = max(fraction, own, least * (not shares.draws))

@@ -100,7 +100,7 @@ def _what_was_counted(survey: Survey) -> Iterator[str]:
     if question.multi_label:
         yield "A record can have several classes, so the shares need not add up to 100%."
     if not survey.unknown.any():
-        yield "Every record was labelled."
+        yield "No record was left to label, so the shares are plain counts."
 
 
 def _how_estimated(
@@ -119,7 +119,7 @@ def _how_estimated(
         return
     how = "drawn at random"
     if survey.options.random_input:
-        how = "labelled beforehand, and taken to be a random sample"
+        how += ", or came with the input and were taken to be a random sample"
     represented = int((survey.design.represented & counts).sum())
     yield (
         f"{labelled}; {overall.draws:,} of these had been {how}. For "

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from statistics import median
 from typing import Any
 
+import numpy as np
 from starlette.responses import Response
 
 from fewlabel.core.errors import InputError
@@ -71,7 +71,7 @@ def _map(state: State, draft: Draft) -> list[dict[str, Any]]:
             for record, x, y in draft.found.points
             if record in members
         ]
-        middle = points and [median(point[axis] for point in points) for axis in (0, 1)]
+        middle = np.median([point[:2] for point in points], 0).tolist() if points else None
         layers.append({"points": points, "middle": middle})
     return layers
 
@@ -123,7 +123,7 @@ def find(visit: Visit) -> Response:
         with project.reading() as state:
             discoverer = Discoverer.of(state)
         found = discoverer.find(records, count, report, with_map=True)
-        draft = Draft(found=found, question=question and question.number, within=within)
+        draft = Draft(found=found, question=question.number if question else None, within=within)
         report("Saving the groups", 0, 0)
         with project.reading() as state:
             draft.write(project.work, state)
