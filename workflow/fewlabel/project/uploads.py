@@ -20,9 +20,8 @@ from fewlabel.ingest.source import InputFile
 from fewlabel.ingest.source_settings import reading_settings
 from fewlabel.ingest.userfile import read_labelled
 from fewlabel.project.files.from_export import is_export
-from fewlabel.project.files.identity import Matching
 from fewlabel.project.files.input_labels import inferred_task
-from fewlabel.project.files.sources import last_imports
+from fewlabel.project.files.sources import FileImport, last_imports
 from fewlabel.project.state import State
 
 MAX_FILES = 200
@@ -99,11 +98,9 @@ class Upload:
         for number, entry in last_imports(state).items():
             if entry.sha256 == digest:
                 found.source, found.is_repeat = state.sources[number].name, True
-            elif entry.name == self.path.name and not found.is_repeat:
-                own = [n for n, source in enumerate(state.records.sources) if source == number]
-                stored = dict(zip(own, state.rows(own), strict=True))
-                if 2 * len(Matching(parsed.rows, parsed.columns, stored).records) > found.records:
-                    found.source = state.sources[number].name
+        if not found.is_repeat:
+            number = FileImport(state, self.path, parsed).earlier_source()
+            found.source = found.source if number is None else state.sources[number].name
         self._keep(found)
 
     def _keep(self, reading: Reading) -> None:

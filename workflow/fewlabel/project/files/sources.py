@@ -128,10 +128,27 @@ class FileImport:
         add_sightings(state, entry, records, rows)
         return entry
 
+    def earlier_source(self) -> int | None:
+        """The source that the file would be taken for, if any. Nothing is changed."""
+        found = self._best_match(None, None, self.state.rows())
+        return None if found is None else found[0]
+
     def _source(
         self, named: str | None, replaces: Collection[int] | None, stored: Sequence[Row]
     ) -> tuple[int, dict[int, int]]:
         """The file's source, which is added if it is new, and the rows that it has already."""
+        if (found := self._best_match(named, replaces, stored)) is None:
+            return new_source(self.state, self.path.name), {}
+        number, matching = found
+        matching.add_corrections()
+        unlisted = self.state.settings.get(UNLISTED, {})
+        if unlisted.pop(str(number), 0):  # they are about to be added
+            self.state.store.set(**{UNLISTED: unlisted})
+        return number, matching.records
+
+    def _best_match(
+        self, named: str | None, replaces: Collection[int] | None, stored: Sequence[Row]
+    ) -> tuple[int, Matching] | None:
         state, rows = self.state, self.parsed.rows
         names = {source.name: number for number, source in state.sources.items()}
         if named not in (None, NEW, *names):
@@ -153,14 +170,7 @@ class FileImport:
                 number, len(own), len(matching.records), replaces is not None
             ):
                 matches.append((number, matching))
-        if not matches:
-            return new_source(state, self.path.name), {}
-        number, matching = max(matches, key=lambda match: len(match[1].records))
-        matching.add_corrections()
-        unlisted = state.settings.get(UNLISTED, {})
-        if unlisted.pop(str(number), 0):  # they are about to be added
-            state.store.set(**{UNLISTED: unlisted})
-        return number, matching.records
+        return max(matches, key=lambda match: len(match[1].records), default=None)
 
     def _is_again(self, source: int, had: int, matched: int, is_run_input: bool) -> bool:
         """Whether the file is a source again, of whose `had` records it has `matched`."""
