@@ -35,6 +35,5 @@ dependencies:
   - xopen=2.1.0
   - pip
   - pip:   # versions that a mirror of conda-forge may lack
-      - onnx==1.24.0
       - onnxruntime==1.32.0
       - rapidfuzz==4.0.1

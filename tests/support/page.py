@@ -52,7 +52,8 @@ class Live:
         self.listener = listen(0)
         self.address = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
         self.link = f"{self.address}/?token={app.site.token}"
-        self.server = uvicorn.Server(uvicorn.Config(app.asgi, log_level="error", ws="none"))
+        config = uvicorn.Config(app.asgi, log_level="error", ws="none", timeout_graceful_shutdown=3)
+        self.server = uvicorn.Server(config)
         self.thread = threading.Thread(target=self.server.run, args=[[self.listener]], daemon=True)
         self.thread.start()
 

@@ -79,7 +79,7 @@ def config_for(name, request):
     elif name == "fasttext":
         pytest.importorskip("fasttext")
     models = SMALL["models"] | EXTRAS
-    if "encoder" in name or name == "student":
+    if name in models and ("encoder" in name or name == "student"):
         folder = str(request.getfixturevalue("encoder_folder"))
         models[name] = models[name] | {"encoder": {"folder": folder}}
     return SMALL | {"models": models}

@@ -99,7 +99,7 @@ class ProjectVectors:
         """`done` of `total` records, and the `problem` if the encoder has failed."""
         total = len(self.state.records) * self.wanted
         found = {"done": 0, "total": total, "problem": None}
-        if self.state.questions and all(path.exists() for path in self._all_paths()[::2]):
+        if self.state.questions and all(path.exists() for path in self._all_paths()):
             return found | {"done": total}
         with suppress(OSError, ValueError):
             found |= json.loads((self.folder / "progress.json").read_text())
