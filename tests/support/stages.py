@@ -81,7 +81,7 @@ def config_for(name, request):
     models = SMALL["models"] | EXTRAS
     if name in models and ("encoder" in name or name == "student"):
         folder = str(request.getfixturevalue("encoder_folder"))
-        models[name] = models.get(name, {}) | {"encoder": {"folder": folder}}
+        models[name] = models[name] | {"encoder": {"folder": folder}}
     return SMALL | {"models": models}
 
 
