@@ -2,6 +2,7 @@ import functools
 import gc
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -17,6 +18,9 @@ from support.encoders import tiny_encoder
 os.environ.setdefault("HF_HUB_OFFLINE", "0" if os.environ.get("FEWLABEL_TEST_HUB") else "1")
 _CACHE = tempfile.TemporaryDirectory(prefix="fewlabel-test-cache-")
 os.environ["FEWLABEL_CACHE"] = _CACHE.name
+
+# A shell has its background jobs ignore Ctrl-C, which some tests press.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 gc.set_threshold(10_000)  # as in a job
 

@@ -2,13 +2,16 @@
 
 import csv
 from datetime import date, timedelta
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from PIL import Image, ImageFont
 
 from fewlabel import InputError, Project
-from fewlabel.project.review import layout
+from fewlabel.project import deciding
+from fewlabel.project.deciding import Entry
+from fewlabel.project.review import layout, paragraph
 from fewlabel.project.review.diagram import svg
 from support.reviews import diagram_numbers, save_ris
 
@@ -61,6 +64,36 @@ def test_the_paragraph_goes_from_the_searches_to_the_studies(assessed):
     ):
         assert sentence in statement
     assert "rank" not in statement
+
+
+def test_two_reasons_for_one_exclusion_are_open_work_until_one_is_chosen(assessed):
+    def exclude(reason, by, action="vote"):
+        entry = Entry("p12", action, ["exclude"], reason=reason, question="full_text")
+        with assessed.changing() as state:
+            deciding.decide(state, [entry], by, None)
+        flow = assessed.flow()
+        return flow.full_text_reasons, any("one reason" in text for text in flow.full_text_to_do)
+
+    assert exclude("wrong outcome.", "Ben") == ({"Wrong outcome": 1}, False)
+    assert exclude("Wrong population", "Ben") == ({"Wrong population": 1}, True)
+    assert "So far, we excluded" in assessed.status()["statement"]
+    assert exclude("Wrong outcome", "Ann", "settle") == ({"Wrong outcome": 1}, False)
+    assert exclude("Wrong population", "Ben") == ({"Wrong outcome": 1}, False)
+
+
+@pytest.mark.parametrize(("agreed", "percent"), [(11 / 13, 85), (0.999, 99), (1, 100)])
+def test_agreement_is_rounded_but_never_up_to_all(agreed, percent):
+    pair = SimpleNamespace(labellers=["Ann", "Ben"], records=13, agreement=agreed, kappa=None)
+    (sentence,) = paragraph.agreement([pair], None, "report", named=False)
+    assert f"they agreed on {percent}% of the 13 reports" in sentence
+
+
+def test_a_second_reviewer_s_maybe_is_named_among_the_open_work(review):
+    review.configure(overlap=True)
+    decide(review, [0, 1], "exclude")
+    review.skip("p0", by="Ben")
+    (work,) = review.status()["stopping"]["to_do"]
+    assert "screen 2 records (1 already marked maybe by one)" in work["text"]
 
 
 def test_unread_records_are_the_ranking_s_only_once_screening_has_stopped(review, tmp_path):

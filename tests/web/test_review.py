@@ -77,3 +77,23 @@ def test_the_list_of_reports_keeps_the_owner_blind(app, review):
     review.label("p3", "include", "Ann")
     page = app.owner(review).get("/full-text").text
     assert (paper(0)["TI"] in page, paper(3)["TI"] in page) == (False, True)
+
+
+def test_two_reasons_on_full_text_wait_under_conflicts(app, review):
+    review.label("p0", "include", by="Ann")
+    review.start_full_text()
+    ann, ben = app.owner(review), app.invite(review, "Ben")
+    form = {"id": "p0", "question": "full_text", "labels": "exclude", "seen": "99"}
+    ann.post("/record", **form, reason="Wrong outcome")
+    ben.post("/record", **form, reason="Wrong population")
+    assert "choose one reason for 1 exclusion" in ann.get("/journal").text
+    assert ann.get("/conflicts", id="p0", question="full_text").text.count("Report this") == 2
+    ann.post("/record", **form, reason="Wrong outcome", settle="")
+    assert "choose one reason" not in ann.get("/journal").text
+    assert review.flow().full_text_reasons == {"Wrong outcome": 1}
+
+
+def test_a_search_that_is_dropped_again_says_so(app, review, tmp_path):
+    ann = app.owner(review)
+    ann.upload("/searches/add", tmp_path / "a.ris", 303)
+    assert "has this file already" in ann.get("/searches").text

@@ -223,7 +223,7 @@ def how_offered(
         "ORDER BY labeller = ? DESC, draw DESC LIMIT 1"
     )
     found = state.store.query(select, [question.number, state.records.first_copy[record], by])
-    offer = found[0] if found else ("search", None, None)
+    offer: tuple[Chosen, int | None, int | None] = found[0] if found else ("search", None, None)
     # An offer from before an audit was drawn must not hide that the record is in its sample.
     audit = state.sample(question, "audit")
     if audit and offer[0] != "audit" and not state.outcome(question, record).first:

@@ -66,6 +66,12 @@ class Outcome:
         """Whether one person's vote is all that there is, so that a second opinion is open."""
         return len(self.votes) == 1 and self.final is None
 
+    @property
+    def reasons_differ(self) -> bool:
+        """Whether people agree on the answer, but have given different reasons for it."""
+        reasons = {reason_key(side.decision.reason) for side in self.sides}
+        return self.labels is not None and len(reasons - {""}) > 1
+
     def awaits(self, labeller: str) -> bool:
         """Whether this person's independent opinion is still wanted beside another's."""
         return self.has_one_vote and labeller not in self.votes
@@ -94,6 +100,8 @@ def resolve(question: Question, history: Sequence[Decision]) -> Outcome:
     outcome = _combined(outcome for _, outcome in strands)
     # A later decision that gives no reason leaves the earlier one's in place.
     reasons = [answer.decision.reason for answer in answers if answer.labels == outcome.labels]
+    if outcome.final and outcome.final.decision.labeller and outcome.labels is not None:
+        reasons.append(outcome.final.decision.reason)
     outcome.reason = next(filter(None, reversed(reasons)), "")
     return outcome
 

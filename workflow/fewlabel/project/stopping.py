@@ -146,7 +146,9 @@ class Screening:
         read, passed_over = self._reading_order()
         p, pool, work["added"] = self._best_test(read, unread)
         work = {kind: records for kind, records in work.items() if records}
-        to_do = [_work(kind, len(records)) for kind, records in work.items()]
+        to_do = [
+            _work(kind, len(records), self._remark(kind, records)) for kind, records in work.items()
+        ]
         if files := self._state.settings.get("streamed_files"):
             to_do.append(_work("streamed", files))
         draws = [entry.relevant for entry in read if entry.pool >= pool > entry.record]
@@ -162,6 +164,12 @@ class Screening:
             passed_over=passed_over,
         )
         return result, work
+
+    def _remark(self, kind: WorkKind, records: Sequence[int]) -> str:
+        """A second reviewer may have read a record already, and have put it off."""
+        waiting = (self._outcomes[n] for n in records) if kind == "second opinions" else ()
+        put_off = sum(bool(outcome.skips.keys() - outcome.votes.keys()) for outcome in waiting)
+        return f" ({put_off:,} already marked maybe by one)" if put_off else ""
 
     def _best_test(self, read: Sequence[_Read], unread: np.ndarray) -> tuple[float, int, list[int]]:
         """The p-value, the pool that it is for, and the records added since a test was passed.
@@ -212,6 +220,6 @@ class Screening:
         return sorted(read), passed_over
 
 
-def _work(kind: WorkKind, count: int) -> Work:
+def _work(kind: WorkKind, count: int, remark: str = "") -> Work:
     sentence, noun = _TO_DO[kind]
-    return Work(kind, count, sentence.format(counted(count, noun)))
+    return Work(kind, count, sentence.format(counted(count, noun) + remark))

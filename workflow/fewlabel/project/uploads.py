@@ -99,8 +99,8 @@ class Upload:
             if entry.sha256 == digest:
                 found.source, found.is_repeat = state.sources[number].name, True
         if not found.is_repeat:
-            number = FileImport(state, self.path, parsed).earlier_source()
-            found.source = found.source if number is None else state.sources[number].name
+            earlier = FileImport(state, self.path, parsed).earlier_source()
+            found.source = found.source if earlier is None else state.sources[earlier].name
         self._keep(found)
 
     def _keep(self, reading: Reading) -> None:

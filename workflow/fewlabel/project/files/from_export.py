@@ -70,7 +70,7 @@ class _Setup(BaseModel):
     questions: list[_Asked] = []
     sources: dict[str, dict[str, Any]] = {}
     overlap: bool | None = None
-    target_recall: float | None = Field(None, gt=0, lt=1)
+    target_recall: float | None = Field(default=None, gt=0, lt=1)
     keywords: list[str] | None = None
 
 

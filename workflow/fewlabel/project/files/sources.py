@@ -191,7 +191,7 @@ class FileImport:
         if copies:
             new += f", and {counted(copies, 'is a duplicate', 'are duplicates')}"
         if not (had := records.sources[:known].count(source)):
-            note = f"it was taken for a new source, {name!r}. Of its {len(added):,}, {new}"
+            note = f"it is a new source, {name!r}, with {counted(len(added), 'record')}: {new}"
             if name != self.path.name:
                 note += ". If it is a new version of an earlier file, name that as its source"
             self.file.note(note)

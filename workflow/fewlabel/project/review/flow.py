@@ -232,6 +232,7 @@ def _full_text_to_do(state: State, stage: Stage) -> list[str]:
         ("Assess {}", "report", len(stage.asked) - len(stage.outcomes)),
         ("Decide your {}", "maybe", len(stage.maybes)),
         ("Resolve {}", "conflict", len(stage.conflicts)),
+        ("Under Conflicts, choose one reason for {}", "exclusion", len(stage.disputed_reasons)),
         (
             "Have a second reviewer assess {}",
             "report",

@@ -9,16 +9,21 @@ from fewlabel.project.agreement import Agreement
 from fewlabel.project.review.flow import Prisma
 from fewlabel.project.review.reviewers import Resolution, Reviewers
 from fewlabel.project.review.searches import Search, by_database
-from fewlabel.project.store.entries import AT_RANDOM
+from fewlabel.project.store.entries import AT_RANDOM, BY_MODEL
 from fewlabel.project.wording import counted, listed
 
 # Spelled out here, since `strftime` follows the machine's language.
 _MONTHS = "January February March April May June July August September October November December"
 _RESOLVED: dict[Resolution, str] = {
     "third reviewer": "by a third reviewer",
-    "final decision": "by a final decision of one of them",
+    "final decision": "by the final decision of one of the reviewers",
     "changed vote": "by a change of vote",
     "file": "by a decision in a file",
+}
+_CHOSEN = {
+    "drawn at random": AT_RANDOM,
+    "picked by a reviewer": ("search",),
+    "read whatever their rank": ("required",),
 }
 
 
@@ -87,13 +92,18 @@ def screening(flow: Prisma) -> Iterator[str]:
         f"We screened {own.screened:,} {among} in {_program()}{ranking} and included "
         f"{own.included:,}{unread}."
     )
-    if ranked := chosen.get("ranked"):
-        drawn = sum(chosen.get(way, 0) for way in AT_RANDOM)
+    if flow.other_methods and (apart := flow.other_methods.screened):
         yield (
-            f"The ranking model learned from this review's own decisions, and chose {ranked:,} of "
-            "the screened records"
-            + f"; {counted(drawn, 'was', 'were')} drawn at random" * bool(drawn)
-            + "."
+            f"Of those screened, {apart:,} came from other methods, which the flow diagram's box "
+            "of screened records leaves out."
+        )
+    if chosen.get("ranked"):
+        picked = sum(chosen.get(way, 0) for way in BY_MODEL)
+        sizes = {how: sum(chosen.get(way, 0) for way in ways) for how, ways in _CHOSEN.items()}
+        others = [f"{counted(size, 'was', 'were')} {how}" for how, size in sizes.items() if size]
+        yield (
+            f"The ranking model learned from this review's own decisions, and chose {picked:,} of "
+            "the screened records" + f"; {listed(others)}" * bool(others) + "."
         )
     if imported := chosen.get("imported"):
         yield f"For {counted(imported, 'screened record')}, the decision was imported from a file."
@@ -109,11 +119,11 @@ def _program() -> str:
     return f"fewlabel {versions().get('fewlabel', '')}".strip()
 
 
-def _reviewers(team: Reviewers, noun: str) -> Iterator[str]:
+def _reviewers(team: Reviewers, noun: str, so_far: bool = False) -> Iterator[str]:
     if not team.people:
         return
     people = "One reviewer" if team.people == 1 else f"{team.people:,} reviewers"
-    read = counted(sum(team.chosen.values()), noun)
+    read = counted(sum(team.chosen.values()), noun) + " taken up so far" * so_far
     if team.decided_twice:
         both = "both" if team.people == 2 else "two or more"
         yield f"There were {people}, and {both} decided {team.decided_twice:,} of the {read}."
@@ -121,7 +131,7 @@ def _reviewers(team: Reviewers, noun: str) -> Iterator[str]:
         yield f"There were {people}, and no two voted on the same {noun.split()[-1]}."
     else:
         yield f"{people} took part."
-    yield from agreement(team.agreement, team.alpha)
+    yield from agreement(team.agreement, team.alpha, noun.split()[-1], named=team.people > 2)
     if team.disagreements:
         ways = [
             f"{counted(number, 'was', 'were')} resolved {text}"
@@ -133,18 +143,20 @@ def _reviewers(team: Reviewers, noun: str) -> Iterator[str]:
         yield f"Of {counted(sum(team.disagreements.values()), 'disagreement')}, {listed(ways)}."
 
 
-def agreement(pairs: Sequence[Agreement], alpha: float | None) -> Iterator[str]:
-    """How well each two people agreed, and all of them."""
+def agreement(
+    pairs: Sequence[Agreement], alpha: float | None, noun: str = "record", named: bool = True
+) -> Iterator[str]:
+    """How well each two people agreed, and all of them. A team of two needs no names."""
     for pair in pairs:
         kappa = ""
         if pair.kappa is not None:
             interval = f"{pair.ci_low:.2f} to {pair.ci_high:.2f}"
             kappa = f" (Cohen's kappa {pair.kappa:.2f}, 95% interval {interval})"
-        # Cut and not rounded, so that 100% means all.
+        # 100% must mean all.
+        percent = min(round(100 * pair.agreement), 100 if pair.agreement == 1 else 99)
         yield (
-            f"Before any revision, {listed(pair.labellers)} agreed on "
-            f"{int(100 * pair.agreement + 1e-9)}% of the {counted(pair.records, 'record')} that "
-            f"both labelled{kappa}."
+            f"Before any revision, {listed(pair.labellers) if named else 'they'} agreed on "
+            f"{percent}% of the {counted(pair.records, noun)} that both decided{kappa}."
         )
     if len(pairs) > 1 and alpha is not None:
         yield f"Krippendorff's alpha over all of them was {alpha:.2f}."
@@ -164,7 +176,8 @@ def full_text(flow: Prisma) -> Iterator[str]:
     yield f"We sought the full text of {counted(own.included, 'report')}: {listed(parts)}."
     if imported := flow.full_text_reviewers.chosen.get("imported"):
         yield f"For {counted(imported, 'report')}, the decision was imported from a file."
-    yield from _reviewers(flow.full_text_reviewers, "report")
+    unread = own.included > sum(flow.full_text_reviewers.chosen.values())
+    yield from _reviewers(flow.full_text_reviewers, "report", so_far=unread)
 
     so_far = "So far, we" if flow.screening_to_do or flow.full_text_to_do else "We"
     excluded = f"{so_far} excluded {counted(own.reports_excluded, 'report')} on full text"

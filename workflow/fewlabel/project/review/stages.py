@@ -106,6 +106,12 @@ class Stage:
         records: list[int] = self.asked[~np.isin(self.asked, list(self.outcomes))].tolist()
         return records
 
+    @property
+    def disputed_reasons(self) -> list[int]:
+        """The reports that were excluded for different reasons, of which PRISMA reports one."""
+        excluded = self.excluded if is_full_text(self.question) else []
+        return [record for record in excluded if self.outcomes[record].reasons_differ]
+
     def among(self, wanted: np.ndarray) -> "Stage":
         """With only the records that are true in an array of all."""
         if wanted[self.asked].all():

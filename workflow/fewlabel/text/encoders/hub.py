@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,7 +89,7 @@ def download(name: str, revision: str | None) -> Path:
             "name. Check its spelling, which is OWNER/MODEL."
         ) from error
     except Exception as error:  # the HTTP client's errors have no base in common with the hub's
-        reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+        reason = textwrap.shorten(str(error).split(". ")[0], 120, placeholder="…") or repr(error)
         raise UnavailableError(
             f"{name}: cannot be downloaded from the Hugging Face hub ({reason}). Check the name "
             "and the network, or copy the model's folder to this machine and name it with "

@@ -8,6 +8,7 @@ from fewlabel.project import actions, team
 from fewlabel.project.blinding import Sight
 from fewlabel.project.questions import Question
 from fewlabel.project.reading import for_reading
+from fewlabel.project.review.stages import Stage, is_full_text
 from fewlabel.project.workload import own_labels
 from fewlabel.web.highlighting import Highlighter
 from fewlabel.web.routing import Access, Area
@@ -17,8 +18,10 @@ area = Area()
 
 
 def _conflicts(sight: Sight, question: Question) -> list[int]:
-    outcomes = sight.state.outcomes(question).items()
-    return [n for n, outcome in outcomes if outcome.conflict and not sight.hides(question, n)]
+    found = [n for n, outcome in sight.state.outcomes(question).items() if outcome.conflict]
+    if is_full_text(question):
+        found += Stage.of(sight.state, question).disputed_reasons
+    return [record for record in found if not sight.hides(question, record)]
 
 
 @area.tab("/conflicts", Access.MEMBER, order=30)

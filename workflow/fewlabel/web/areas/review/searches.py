@@ -64,7 +64,11 @@ def describe(visit: Visit) -> Response:
 def add(visit: Visit) -> Response:
     """Add an export to the version of the review that `update` names."""
     with visit.changing(f"added {visit.file.name}") as state:
+        before = len(state.records)
         notes = add_files(state, visit.file, {"update": int(visit.number("update", 0))})
+        is_repeat = len(state.records) == before
+    if not notes and is_repeat:
+        notes = [f"{visit.file.name}: the project has this file already, so nothing was added."]
     folder = str(visit.file).removesuffix(visit.file.name)
     visit.say(notes=[note.replace(folder, "") for note in notes])
     return visit.go("/searches")

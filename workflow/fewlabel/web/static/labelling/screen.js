@@ -131,6 +131,7 @@ function show(record, entered = record && drafts.get(record.id), finished = "") 
   document.activeElement.blur();
   answers.focus();
   scrollTo(0, 0);
+  $("record").scrollTo(0, 0);
   $("record").querySelector(".sentence")?.scrollIntoView({ block: "nearest" });
   announce(current && { id: record.id, question: lead.name, blind: record.blind });
   if (finished) showAdvice();
