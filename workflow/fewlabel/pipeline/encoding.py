@@ -58,7 +58,7 @@ def estimate(encoder: Encoder, texts: TextsToEncode, fits: int, effort: Effort) 
     new = [text for text, key in zip(everything, keys, strict=True) if key not in cached]
     sample = [text[:5000] for text in everything[:: max(len(everything) // _TIMED_TEXTS, 1)]]
     pieces = encoder.splitter.split(sample)
-    encoder.network.encode(encoder.splitter.split(["Compile first."]))
+    encoder.network.encode(encoder.splitter.split(["Start it first."]))
     start = time.perf_counter()
     encoder.network.encode(pieces)
     a_token = (time.perf_counter() - start) / pieces.lengths.sum()

@@ -31,7 +31,7 @@ _ALWAYS_IMPORTED = [
 _IMPORTED_FOR = {
     "train": ["fewlabel.models.stack.model", "sklearn.svm", "sklearn.neural_network"],
     "vectors": ["gensim.models", "torch"],
-    "encode": ["transformers.models.bert.modeling_bert", "transformers.models.auto.modeling_auto"],
+    "encode": ["fewlabel.text.encoders.onnx_transformer"],
 }
 # These do not wait for those imports, so that a mistake in the input is reported at once.
 _READING_RULES = ("fetch", "snapshot", "ingest", "run_config")

@@ -18,6 +18,7 @@ _PACKAGES = (
     "numpy",
     "scipy",
     "scikit-learn",
+    "onnxruntime",
     "torch",
     "transformers",
     "gensim",

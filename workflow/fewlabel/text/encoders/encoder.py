@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -15,15 +15,14 @@ from fewlabel.core.fitting import FitContext, Stage
 from fewlabel.core.progress import progress
 from fewlabel.text.encoders import cache as vector_cache
 from fewlabel.text.encoders import hub
+from fewlabel.text.encoders.architectures import width_of
+from fewlabel.text.encoders.network import Network, has_gpu
 from fewlabel.text.encoders.pieces import Splitter
 from fewlabel.text.encoders.pretrained import Pretrained, read_pretrained
 from fewlabel.text.vectors.words import unit_rows
 
-if TYPE_CHECKING:
-    from fewlabel.text.encoders.network import Network
-
 # Raise this when a change to the code changes the vectors, so that cached ones are not used.
-VECTORS_VERSION = 1
+VECTORS_VERSION = 2
 # Texts that are encoded, and then cached, at a time.
 CHUNK = 500
 
@@ -45,7 +44,7 @@ class Encoder(Stage, tag="encoder"):
     max_tokens: Count = 128
     """Longer texts are read in equal pieces of at most this length, or of the model's maximum."""
     precision: Literal["int8", "float32"] = "int8"
-    """`int8` applies on CPUs with AVX-512 VNNI, where it is faster. Others use `float32`."""
+    """`int8` is faster. A GPU, and an architecture that needs torch, use `float32` anyway."""
     device: Literal["cpu", "cuda"] = "cpu"
     """Where to encode and fine-tune. By default, the config's `device`."""
 
@@ -58,7 +57,7 @@ class Encoder(Stage, tag="encoder"):
 
     def require_device(self) -> None:
         """Refuse to train or encode without the GPU that was asked for. Predicting does without."""
-        if self.device == "cuda" and not _has_gpu():
+        if self.device == "cuda" and not has_gpu():
             raise InputError(
                 "The config asks for `device: cuda`, and torch finds no GPU. Set `device: cpu`."
             )
@@ -94,7 +93,7 @@ class Encoder(Stage, tag="encoder"):
     @property
     def int8(self) -> bool:
         """Whether the linear layers run in 8 bits here."""
-        return self.precision == "int8" and self.device == "cpu" and cpu_has("avx512vnni")
+        return self.precision == "int8" and self.device == "cpu" and not self.model_.needs_torch
 
     @property
     def splitter(self) -> Splitter:
@@ -102,8 +101,8 @@ class Encoder(Stage, tag="encoder"):
         return _splitter(self.model_, self.max_tokens)
 
     @property
-    def network(self) -> "Network":
-        """The model in torch, which is imported only when a text is in no cache."""
+    def network(self) -> Network:
+        """The model on its runtime, which is imported only when a text is in no cache."""
         return _network(self.model_, self.max_tokens, self.int8, self.device)
 
     def keys(self, texts: Sequence[str]) -> list[bytes]:
@@ -130,9 +129,7 @@ class Encoder(Stage, tag="encoder"):
     @property
     def widths(self) -> list[int]:
         """The length of each pool in a vector."""
-        config: dict[str, Any] = json.loads(self.model_.config)
-        hidden = next(config[key] for key in ("hidden_size", "dim", "d_model") if key in config)
-        dense = self.model_.dense
+        hidden, dense = width_of(json.loads(self.model_.config)), self.model_.dense
         return [
             len(dense[-1]["bias"]) if dense else hidden * len(self.model_.pooling),
             *[hidden] * 3,
@@ -145,20 +142,6 @@ class Encoder(Stage, tag="encoder"):
         return unit_rows(self.vectors(corpus.row_texts(level))[:, : self.widths[0]])
 
 
-@cache
-def cpu_has(feature: str) -> bool:
-    """Whether this CPU has an instruction set, by LLVM's name for it."""
-    from llvmlite.binding import get_host_cpu_features
-
-    return bool(get_host_cpu_features().get(feature))
-
-
-def _has_gpu() -> bool:
-    import torch
-
-    return torch.cuda.is_available()
-
-
 # Refits and cross-validation in one process read and build a model once.
 @lru_cache(2)
 def _read_once(folder: Path, changed: int, shown: str, prompt: str | None) -> Pretrained:
@@ -169,7 +152,5 @@ _splitter = lru_cache(2)(Splitter)
 
 
 @lru_cache(2)
-def _network(model: Pretrained, max_tokens: int, int8: bool, device: str) -> "Network":
-    from fewlabel.text.encoders.network import Network
-
+def _network(model: Pretrained, max_tokens: int, int8: bool, device: str) -> Network:
     return Network(model, _splitter(model, max_tokens), int8, device)

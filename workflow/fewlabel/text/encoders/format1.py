@@ -10,9 +10,9 @@ from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Layer, Level
 from fewlabel.core.fitting import LayerStage
 from fewlabel.core.progress import progress
+from fewlabel.text.encoders.architectures import width_of
+from fewlabel.text.encoders.network import Transformer, open_transformer, same_length
 from fewlabel.text.vectors.words import unit_rows
-
-_BATCH = 32
 
 
 class SentenceEncoder(LayerStage, tag="encoder/sentence-mean"):
@@ -28,38 +28,23 @@ class SentenceEncoder(LayerStage, tag="encoder/sentence-mean"):
         return self.transform(corpus)[level]
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
+    def _loaded(self) -> tuple[Transformer, Any]:
         import tokenizers
-        import torch
-        import transformers
 
-        config = transformers.AutoConfig.for_model(**json.loads(self.config_))
-        network = transformers.AutoModel.from_config(config, trust_remote_code=False).float()
-        network.load_state_dict(
-            {name: torch.tensor(array) for name, array in self.weights_.items()}
-        )
         tokeniser = tokenizers.Tokenizer.from_str(self.tokeniser_)
         tokeniser.no_padding()
         tokeniser.enable_truncation(self.max_tokens)
-        return network.eval(), tokeniser
+        return open_transformer(json.loads(self.config_), self.weights_, {}), tokeniser
 
     def compute(self, corpus: Corpus) -> Layer:
-        network, tokeniser = self._loaded
-        import torch
-
+        transformer, tokeniser = self._loaded
         pieces = [tokeniser.encode(text).ids or [0] for text in corpus.row_texts("sentence")]
         lengths = np.array([len(ids) for ids in pieces], np.int64)
-        vectors = np.zeros((len(pieces), network.config.hidden_size), np.float32)
-        # Sentences of one length need no padding.
-        batches = [
-            same[first : first + _BATCH]
-            for same in (np.flatnonzero(lengths == length) for length in np.unique(lengths))
-            for first in range(0, len(same), _BATCH)
-        ]
-        with torch.inference_mode():
-            for batch in progress(batches, "encoder, batches"):
-                states = network(torch.tensor([pieces[index] for index in batch])).last_hidden_state
-                vectors[batch] = states.mean(1).numpy()
+        vectors = np.zeros((len(pieces), width_of(json.loads(self.config_))), np.float32)
+        batches = list(same_length(lengths, transformer.batch_tokens))
+        for batch in progress(batches, "encoder, batches"):
+            _, states = transformer.states(np.array([pieces[index] for index in batch], np.int64))
+            vectors[batch] = states.mean(1)
         vectors = unit_rows(vectors)
         weighted = vectors * lengths[:, None].astype(np.float32)
         documents = ragged.reduce_runs(np.add, weighted, corpus.document_bounds)

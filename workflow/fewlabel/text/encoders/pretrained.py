@@ -13,6 +13,8 @@ import numpy as np
 from fewlabel.core.errors import InputError
 from fewlabel.core.stored import Stored
 from fewlabel.text.encoders import hub
+from fewlabel.text.encoders.architectures import known_architecture
+from fewlabel.text.encoders.checkpoint import ADVICE, json_or, read_checkpoint, read_tensors
 
 log = logging.getLogger("fewlabel")
 
@@ -26,7 +28,6 @@ _POOLING_FLAGS = {
     "lasttoken": "lasttoken",
 }
 ACTIVATIONS = ("Identity", "Tanh", "ReLU", "GELU", "Sigmoid")
-_ADVICE = "Choose an encoder with a standard architecture and safetensors weights."
 
 
 @dataclass(eq=False)
@@ -45,6 +46,11 @@ class Pretrained(Stored, tag="encoder/pretrained"):
     pool_prompt: bool
     # The layers after pooling: each has a `weight`, a `bias` and an `activation`.
     dense: list[dict[str, Any]]
+
+    @property
+    def needs_torch(self) -> bool:
+        """Whether it has one of the rarer architectures, which only torch runs."""
+        return known_architecture(json.loads(self.config)) is None
 
     @cached_property
     def _digest(self) -> str:
@@ -73,22 +79,21 @@ def read_pretrained(folder: Path, shown: str, prompt: str | None) -> Pretrained:
 
 def _read(folder: Path, shown: str, prompt: str | None) -> Pretrained:
     modules = [
-        (module["type"], folder / module["path"]) for module in _json(folder / "modules.json", [])
+        (module["type"], folder / module["path"]) for module in json_or(folder / "modules.json", [])
     ]
     places: dict[str, list[Path]] = {"Transformer": [], "Pooling": [], "Dense": [], "Normalize": []}
     for kind, place in modules:
         if not kind.startswith("sentence_transformers."):
-            raise InputError(f"{shown}: would run its own code ({kind}). {_ADVICE}")
+            raise InputError(f"{shown}: would run its own code ({kind}). {ADVICE}")
         if (name := kind.rpartition(".")[2]) not in places:
-            raise InputError(f"{shown}: has a {name} module, which fewlabel cannot run. {_ADVICE}")
+            raise InputError(f"{shown}: has a {name} module, which fewlabel cannot run. {ADVICE}")
         places[name].append(place)
     main = next(iter(places["Transformer"]), folder)
-    network, tokeniser = _load_transformer(main, shown)
-
+    checkpoint = read_checkpoint(main, shown)
     _check_configs(main, places, shown)
-    weights = {name: tensor.half().numpy() for name, tensor in network.state_dict().items()}
-    settings = _json(main / "sentence_bert_config.json", {})
-    pooling = _json(places["Pooling"][0] / "config.json", {}) if places["Pooling"] else {}
+
+    settings = json_or(main / "sentence_bert_config.json", {})
+    pooling = json_or(places["Pooling"][0] / "config.json", {}) if places["Pooling"] else {}
     modes = pooling.get("pooling_mode") or [
         mode for flag, mode in _POOLING_FLAGS.items() if pooling.get(f"pooling_mode_{flag}")
     ]
@@ -96,19 +101,15 @@ def _read(folder: Path, shown: str, prompt: str | None) -> Pretrained:
     if unknown := set(modes) - set(_POOLING_FLAGS.values()):
         raise ValueError(f"its pooling mode {unknown.pop()!r} is unknown")
     if prompt is None:
-        about = _json(folder / "config_sentence_transformers.json", {})
+        about = json_or(folder / "config_sentence_transformers.json", {})
         prompts = {name.lower(): text for name, text in (about.get("prompts") or {}).items()}
         prompt = prompts.get((about.get("default_prompt_name") or "classification").lower())
-        prompt = prompt or hub.known_prompt(weights)
-    # RoBERTa's positions start at 2.
-    positions = getattr(network.config, "max_position_embeddings", 514)
-    positions -= 2 * hasattr(getattr(network, "embeddings", None), "padding_idx")
-    network.config._name_or_path = ""
+        prompt = prompt or hub.known_prompt(checkpoint.weights)
     return Pretrained(
-        network.config.to_json_string(use_diff=False),
-        tokeniser.backend_tokenizer.to_str(),
-        weights,
-        min(settings.get("max_seq_length") or tokeniser.model_max_length, positions),
+        checkpoint.config,
+        checkpoint.tokeniser,
+        checkpoint.weights,
+        min(settings.get("max_seq_length") or checkpoint.max_length, checkpoint.positions),
         bool(settings.get("do_lower_case")),
         prompt,
         modes,
@@ -134,59 +135,11 @@ def _check_configs(main: Path, places: dict[str, list[Path]], shown: str) -> Non
     log.warning("%s: has no %s. If the model has one, get all of its files.", shown, lacking)
 
 
-def _load_transformer(folder: Path, shown: str) -> tuple[Any, Any]:
-    if not (folder / "config.json").is_file():
-        raise InputError(f"{shown}: has no config.json. Name the folder that holds the model.")
-    if any(
-        "auto_map" in _json(folder / name, {}) for name in ("config.json", "tokenizer_config.json")
-    ):
-        raise InputError(f"{shown}: would run its own code (`auto_map`). {_ADVICE}")
-    if not any(folder.glob("*.safetensors")):
-        raise InputError(
-            f"{shown}: has no safetensors weights, and other kinds can run code. {_ADVICE}"
-        )
-    if not hub.has_vocabulary(folder):
-        raise InputError(
-            f"{shown}: has no tokenizer.json or other vocabulary, so no word could be read. Get "
-            "all of the model's files, as `fewlabel fetch --encoder NAME` does."
-        )
-    import torch
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    safely: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
-    config = transformers.AutoConfig.from_pretrained(folder, **safely)
-    network, found = auto_class(config).from_pretrained(
-        folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **safely
-    )
-    network.pooler = None
-    if missing := [name for name in found["missing_keys"] if not name.startswith("pooler.")]:
-        raise ValueError(f"its weights lack {missing[0]}")
-    return network, transformers.AutoTokenizer.from_pretrained(folder, **safely)
-
-
-def auto_class(config: Any) -> Any:
-    """The class of transformers that builds this config's encoder, without any decoder."""
-    import transformers
-
-    has_decoder = hasattr(config, "num_decoder_layers")
-    return transformers.AutoModelForTextEncoding if has_decoder else transformers.AutoModel
-
-
 def _read_dense(folder: Path) -> dict[str, Any]:
-    from safetensors.torch import load_file
-
-    activation = _json(folder / "config.json", {}).get("activation_function", "Tanh")
+    activation = json_or(folder / "config.json", {}).get("activation_function", "Tanh")
     if (name := activation.rpartition(".")[2]) not in ACTIVATIONS:
         raise ValueError(f"its activation {activation} is unknown")
-    tensors = {
-        key: value.float().numpy() for key, value in load_file(folder / "model.safetensors").items()
-    }
+    tensors = dict(read_tensors([folder / "model.safetensors"], np.float32))
     weight = tensors["linear.weight"]
     bias = tensors.get("linear.bias", np.zeros(len(weight), np.float32))
     return {"weight": weight, "bias": bias, "activation": name}
-
-
-def _json(path: Path, default: Any) -> Any:
-    return json.loads(path.read_bytes()) if path.is_file() else default

@@ -3,22 +3,24 @@
 The constants were chosen on the suite's training rows: see docs/results/few-labels.md.
 """
 
-import copy
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 from torch.nn import functional
 
 from fewlabel.core import ragged
 from fewlabel.core.progress import progress
 from fewlabel.text.encoders.effort import SCALE
-from fewlabel.text.encoders.encoder import Encoder, cpu_has
-from fewlabel.text.encoders.network import build_transformer, embedding, linear_layers, quantise
+from fewlabel.text.encoders.encoder import Encoder
 from fewlabel.text.encoders.pieces import Pieces
+from fewlabel.text.encoders.pooling import embedding
+from fewlabel.text.encoders.torch_transformer import build_transformer
 from fewlabel.text.vectors.words import unit_rows
 
 RANK, BATCH_TEXTS = 16, 8
@@ -40,19 +42,31 @@ class Tuned:
     offsets: np.ndarray
 
 
+class Frozen(nn.Module):
+    """A linear layer that is not trained, and so can run in fewer bits than the rest."""
+
+    def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
+        super().__init__()
+        # Some architectures look at a layer's `weight` for its type.
+        self.linear, self.weight = linear.to(dtype), torch.empty(0)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.linear(inputs.to(self.linear.weight.dtype)).float()
+
+
 class LowRank(nn.Module):
     """A frozen linear layer, plus a trained change of low rank that starts at zero."""
 
-    def __init__(self, linear: nn.Linear, dtype: torch.dtype, random: torch.Generator) -> None:
+    def __init__(self, frozen: Frozen, random: torch.Generator) -> None:
         super().__init__()
-        self.frozen, self.weight = copy.deepcopy(linear).to(dtype), torch.empty(0)
-        size = linear.in_features
+        self.frozen, self.weight = frozen, torch.empty(0)
+        size = frozen.linear.in_features
         self.down = nn.Parameter(torch.randn(RANK, size, generator=random) / size**0.5)
-        self.up = nn.Parameter(torch.zeros(linear.out_features, RANK))
+        self.up = nn.Parameter(torch.zeros(frozen.linear.out_features, RANK))
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        outputs = self.frozen(rows.to(self.frozen.weight.dtype)).float()
+        outputs = self.frozen(rows)
         return torch.addmm(outputs, rows @ self.down.T, self.up.T).view(*inputs.shape[:-1], -1)
 
 
@@ -64,15 +78,20 @@ class Tuner:
     ) -> None:
         self.pieces, self.gold, self.multi_label = pieces, gold, multi_label
         self.device, self.splitter = encoder.device, encoder.splitter
-        self.dtype = torch.bfloat16 if encoder.int8 and cpu_has("avx512bf16") else torch.float32
-        self.network = build_transformer(encoder.model_, {})
-        layers = list(linear_layers(self.network).items())
-        # Halve between two blocks, since no gradient passes through the 8-bit lower half.
+        self.network = build_transformer(
+            json.loads(encoder.model_.config), encoder.model_.weights, {}
+        )
+        dtype = _frozen_type(encoder)
+        layers = [
+            (name, Frozen(layer, dtype))
+            for name, layer in self.network.named_modules()
+            if type(layer) is nn.Linear
+        ]
+        for name, frozen in layers:
+            self.network.set_submodule(name, frozen)
+        # The upper half starts where a block does.
         blocks = [_block_of(name) for name, _ in layers]
-        first = blocks.index(blocks[len(layers) // 2])
-        self.upper = dict(layers[first:])
-        if encoder.int8:
-            quantise(self.network, encoder.splitter, [name for name, _ in layers[:first]])
+        self.upper = dict(layers[blocks.index(blocks[len(layers) // 2]) :])
         self.padding = getattr(self.network.config, "pad_token_id", None) or 0
 
     def tune(
@@ -80,9 +99,7 @@ class Tuner:
     ) -> Tuned:
         """Train on these rows until `tokens` tokens have been read, starting from `head`."""
         generator = torch.Generator().manual_seed(seed)
-        adapters = {
-            name: LowRank(layer, self.dtype, generator) for name, layer in self.upper.items()
-        }
+        adapters = {name: LowRank(layer, generator) for name, layer in self.upper.items()}
         for name, adapter in adapters.items():
             self.network.set_submodule(name, adapter)
         self.network.to(self.device)
@@ -154,15 +171,22 @@ class Tuner:
         ]
         ids = [torch.from_numpy(self.pieces.ids[piece]) for piece in np.concatenate(chosen)]
         padded = nn.utils.rnn.pad_sequence(ids, True, self.padding).to(self.device)
-        lengths = torch.tensor([len(piece) for piece in ids], device=self.device)
-        mask = torch.arange(padded.shape[1], device=self.device) < lengths[:, None]
+        lengths = np.array([len(piece) for piece in ids])
+        mask = torch.tensor(np.arange(padded.shape[1]) < lengths[:, None], device=self.device)
         states = self.network(padded, attention_mask=mask).last_hidden_state
         owners = ragged.owners(ragged.bounds_of([len(some) for some in chosen]))
-        weights = self._tensor(np.arange(len(rows))[:, None] == owners) * lengths
+        weights = self._tensor((np.arange(len(rows))[:, None] == owners) * lengths)
         return functional.normalize(weights, 1) @ embedding(self.splitter, states, lengths)
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self.device)
+
+
+def _frozen_type(encoder: Encoder) -> torch.dtype:
+    """16 bits, unless full precision is asked for or the CPU has no instructions for them."""
+    may_round = encoder.precision == "int8" and encoder.device == "cpu"
+    is_faster = may_round and get_host_cpu_features().get("avx512bf16")
+    return torch.bfloat16 if is_faster else torch.float32
 
 
 def _block_of(layer: str) -> str | None:
