@@ -44,6 +44,7 @@ def test_only_unlike_text_gets_a_warning(folder):
         with pytest.warns(UserWarning, match="training text") as caught:
             method([GERMAN] * 20)
         assert "unlike the training text" in str(caught[0].message)
+        assert caught[0].filename == __file__
 
 
 def test_thresholds_follow_the_target_and_count_a_group_once(folder):

@@ -17,7 +17,7 @@ from fewlabel.cli import main
 from fewlabel.models.saved.model import Model
 from fewlabel.web.serving.messages import MAX_BODY_BYTES, MAX_TEXTS
 from fewlabel.web.serving.routes import build_server
-from support import synthetic
+from support import environments, synthetic
 
 DOCUMENTS = synthetic.documents(45)
 TEXTS, LABELS = ([row[name] for row in DOCUMENTS] for name in ("text", "label"))
@@ -38,9 +38,9 @@ def client(folder):
 
 
 @contextmanager
-def serving(folder, log, python=(sys.executable,), **variables):
+def serving(folder, log, **variables):
     code = "import sys, fewlabel.cli; sys.exit(fewlabel.cli.main())"
-    command = [*python, "-c", code, "serve", folder, "--port", "0"]
+    command = [sys.executable, "-S", "-c", code, "serve", folder, "--port", "0"]
     with (
         log.open("w") as errors,
         subprocess.Popen(
@@ -114,11 +114,15 @@ def test_a_port_in_use_is_named(folder, capsys):
     assert "Give another --port" in capsys.readouterr().err
 
 
-def test_the_command_serves_on_loopback_and_keeps_nothing(folder, tmp_path):
-    log, cache = tmp_path / "log", tmp_path / "cache"
-    with serving(folder, log, FEWLABEL_CACHE=str(cache)) as client:
+def test_it_serves_with_only_the_listed_packages_on_loopback_and_keeps_nothing(folder, tmp_path):
+    log, cache, site = tmp_path / "log", tmp_path / "cache", tmp_path / "site"
+    installed = environments.only_with(folder / "requirements.txt", site)
+    assert not installed & {"torch", "transformers", "snakemake", "pyarrow", "numba", "pandas"}
+    with serving(folder, log, FEWLABEL_CACHE=str(cache), PYTHONPATH=str(site)) as client:
         answer = client.post("/predict", params={"q": SECRET}, json={"texts": [TEXTS[0], SECRET]})
         assert client.base_url.host == "127.0.0.1"
-    assert answer.json()["predictions"][0]["labels"] == LABELS[:1]
+    found = answer.json()["predictions"][0]["probabilities"].values()
+    expected = fewlabel.load(folder).predict_proba(TEXTS[:1])[0]
+    assert list(found) == pytest.approx(expected.tolist(), abs=1e-5)
     assert "Quill" not in log.read_text()
     assert not cache.exists()

@@ -5,6 +5,7 @@ subclasses of `Stored`, by setting their attributes, so it never runs code from 
 """
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,16 @@ def describe(value: Any) -> str:
 def restore(description: str) -> Any:
     """The object that `describe` described."""
     return _TreeReader({}).read(json.loads(description))
+
+
+def stored_parts(value: Any) -> Iterator[Stored]:
+    """Every object that `save` would write for `value`, once for each place that holds it."""
+    if isinstance(value, Stored):
+        yield value
+        value = [item for name, item in vars(value).items() if name[0] != "_"]
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from stored_parts(item)
 
 
 def _class_of(tag: str) -> type[Stored]:

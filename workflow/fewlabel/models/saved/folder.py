@@ -1,4 +1,4 @@
-"""A model folder: `manifest.json` for people and checks, and `model.safetensors`."""
+"""A model folder: `model.safetensors`, a manifest for people and checks, and what to install."""
 
 import json
 from contextlib import suppress
@@ -10,14 +10,17 @@ from fewlabel.core.storage.compressed import sha256
 from fewlabel.core.storage.migrations import FORMAT_VERSION
 from fewlabel.core.storage.provenance import versions
 from fewlabel.models.saved.model import Model
+from fewlabel.models.saved.requirements import requirements_text
 
 MANIFEST, CONTENT = "manifest.json", "model.safetensors"
+REQUIREMENTS = "requirements.txt"
 
 
 def save_model(model: Model, folder: Path) -> None:
     """Write a folder that needs nothing else to predict."""
     folder.mkdir(parents=True, exist_ok=True)
     objects.save(model, folder / CONTENT)
+    (folder / REQUIREMENTS).write_text(requirements_text(model), "utf-8")
     manifest = {
         "format_version": FORMAT_VERSION,
         "model": model.name,
@@ -43,6 +46,11 @@ def load_model(folder: Path) -> Model:
         return _load(folder)
     except InputError:
         raise
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{folder}: this model needs the package {error.name}. Install what its "
+            f"{REQUIREMENTS} lists, or fewlabel with all its dependencies."
+        ) from error
     except OSError as error:
         raise InputError(
             f"{error.filename or folder}: cannot be read ({error.strerror}). Check its permissions."

@@ -1,9 +1,11 @@
 """A whole model: a fitted classifier for each level, and how its texts were read."""
 
+import inspect
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -175,7 +177,14 @@ class Model(Stored, tag="model"):
             doubts.add(corpus, "document")
             yield corpus
         for note in doubts.notes():
-            warnings.warn(note, UnlikeTextWarning, stacklevel=2)
+            warnings.warn(note, UnlikeTextWarning, stacklevel=_callers_level())
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the user's own line, which is where a warning should point."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
+    return len(list(takewhile(lambda name: name.startswith("fewlabel."), modules)))
 
 
 class UnlikeTextWarning(UserWarning):
