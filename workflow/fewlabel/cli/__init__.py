@@ -26,6 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
+    except ModuleNotFoundError as error:  # as where only a model's own packages are installed
+        fix = "Install fewlabel with all its dependencies."
+        print(f"error: this command needs the package {error.name}. {fix}", file=sys.stderr)
+        return 1
     except BrokenPipeError:  # as in `fewlabel check FILE | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
