@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from bench import suite_data
-from bench.data import timed, worker
 from fewlabel.core import metrics
 from fewlabel.core.fitting import FitContext
 from fewlabel.core.labels import indicator, infer_task
@@ -15,10 +14,7 @@ from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.ingest.rows import Row
 from fewlabel.models.saved.model import fit_model
 from fewlabel.pipeline.memory import build_model
-from fewlabel.text.encoders import hub
-from fewlabel.text.encoders.encoder import Encoder
 from fewlabel.text.split.memory import training_set
-from fewlabel.text.vectors.words import unit_rows
 
 RECORD = Path(__file__).parents[2] / "docs" / "results" / "suite.csv"
 # The number of draws at each budget of labels.
@@ -125,52 +121,6 @@ def coding_studies():
             yield f"{name}, {budget} labels", f"{default} (live {live})"
 
 
-def setfit():
-    """The default model against SetFit on all-MiniLM-L6-v2, with 200 labels of the first draw.
-    fewlabel's time includes encoding all training rows, the unlabelled ones too."""
-    jobs, found = {}, {}
-    for name in ("trec", "sst2", "adverse", "emotion"):
-        train, test = suite_data.task(name)
-        known, rest = train[train.draw0 < 200], train[train.draw0 >= 200]
-        job = {
-            "texts": known.text,
-            "labels": known.label,
-            "unlabelled": rest.text,
-            "test": test.text,
-        }
-        jobs[name] = {key: list(column) for key, column in job.items()}, test.label
-    for tool, script in (("SetFit", "setfit_peer"), ("fewlabel", "first_fit")):
-        for name, (job, gold) in jobs.items():
-            result = worker(script, job, peer=tool == "SetFit")
-            score = 100 * np.mean(gold == result["predicted"])
-            found.setdefault(tool, []).append((score, result["seconds"]))
-            yield f"{tool}, {name}", f"{score:.1f} ({result['seconds']:.0f} s)"
-    (theirs, slow), (ours, fast) = (np.mean(rows, 0) for rows in found.values())
-    yield "mean accuracy", f"{ours:.1f} against SetFit's {theirs:.1f}"
-    yield "times less CPU", f"{slow / fast:.1f}"
-
-
-def encoding():
-    """The default encoder against sentence-transformers with the same model, on texts that it
-    reads whole too; and how near the embeddings are, after centring, where pieces play no part."""
-    encoder = Encoder().load(True, {})
-    encoder.network.encode(encoder.splitter.split(["Warm up."]))
-    for kind, name, count in (("sentences", "sst2", 600), ("abstracts", "conditions", 80)):
-        texts = list(suite_data.task(name)[0].text[: 2 * count])
-        lengths = encoder.splitter.split(texts).text_lengths
-        texts = [text for text, length in zip(texts, lengths, strict=True) if length < 512][:count]
-        job = {"model": hub.ENGLISH, "prompt": encoder.model_.prompt, "texts": texts}
-        peer = worker("sentence_transformers_peer", job)
-        vectors, ours = timed(
-            lambda some: encoder.network.encode(encoder.splitter.split(some)), texts
-        )
-        yield f"times faster, {kind}", f"{peer['seconds'] / ours:.1f}"
-        if kind == "sentences":
-            pair = unit_rows(vectors[:, : encoder.widths[0]]), np.array(peer["vectors"])
-            mine, theirs = (unit_rows(side - pair[1].mean(0)) for side in pair)
-            yield "cosine with the peer's embedding", f"{(mine * theirs).sum(1).mean():.3f}"
-
-
 def precision():
     """What 8 bits cost: the frozen members in int8 and in float32, on 1,000 training rows of the
     short tasks. Means of three draws of 200 labels, scored on the other rows."""
@@ -186,4 +136,4 @@ def precision():
     yield from ((bits, f"{np.mean(scores):.2f}") for bits, scores in found.items())
 
 
-BENCHMARKS = [suite, suite_dev, first_labels, coding_studies, setfit, encoding, precision]
+BENCHMARKS = [suite, suite_dev, first_labels, coding_studies, precision]

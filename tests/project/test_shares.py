@@ -200,7 +200,7 @@ def test_equal_answers_each_count_and_a_common_one_is_asked_for(rows, tmp_path):
         label(project, rows, ["same7"])
         shares, coded = project.shares(by="ward"), project.coded()
     assert holds(shares, rows)
-    assert "99 records repeat another's text" in shares.attrs["statement"]
+    assert "99 records take their label from another" in shares.attrs["statement"]
     assert set(coded.source[400:]) == {"person"}
     assert coded.duplicate_of.isna().all()
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel.models.live.learner import Examples, Learner
-from fewlabel.project.outcomes import Outcome
+from fewlabel.project.outcomes import Outcome, is_from_before_a_split
 from fewlabel.project.questions import Question
 from fewlabel.project.second_opinions import awaiting, pilot_records
 from fewlabel.project.state import State
@@ -106,16 +106,15 @@ def _as_first_chosen(outcome: Outcome) -> Chosen:
 
 def _reopened(question: Question, outcomes: Mapping[int, Outcome], by: str | None) -> list[int]:
     """The records that have a class which has been split since."""
-    if not (split := {name: c.reopened for name, c in question.classes.items() if c.reopened}):
+    if not any(entry.reopened for entry in question.classes.values()):
         return []
 
     def is_due(outcome: Outcome) -> bool:
         # Each of a record's voters is asked again, until they have answered.
         own = outcome.votes.get(by or "") if not outcome.final else None
         return any(
-            side.decision.number <= split.get(name, 0)
+            is_from_before_a_split(question, side)
             for side in ([own] if own else [] if outcome.conflict else outcome.sides)
-            for name in side.labels
         ) and not any(who == by or by is None for who in outcome.skips)
 
     return [record for record, outcome in outcomes.items() if is_due(outcome)]

@@ -18,6 +18,9 @@ MAX_QUESTIONS, MAX_LEVELS = 100, 8
 _OPTIONS = "criteria classes multi_label only_if descriptions keywords reasons column".split()  # noqa: SIM905
 _DEFAULT_NAMES = {"screening": "screening", "classifying": "label"}
 
+# A question's option: it takes several classes only because a file gave some record several.
+SEVERAL_BY_FILE = "several_by_file"
+
 
 def add_questions(state: State, questions: Mapping[str, Mapping[str, Any]]) -> None:
     """Add each question of a mapping, or bring it up to date. docs/labelling.md has its keys."""
@@ -82,6 +85,11 @@ def set_question(
         changes["reasons"] = _texts(reasons, "reasons")
     if column is not None:
         changes["options"] = {**question.options, "columns": _texts(column, "column")}
+    if multi_label:  # now that it is asked for, no corrected file takes it back
+        options = changes.get("options", question.options)
+        changes["options"] = {
+            key: value for key, value in options.items() if key != SEVERAL_BY_FILE
+        }
     state.store.update("questions", question.number, **changes)
     if len(question.classes) < (1 if changes["multi_label"] else 2):
         raise InputError("Name at least two classes.")

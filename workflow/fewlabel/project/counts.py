@@ -40,6 +40,7 @@ class Counts:
     # Of the whole review, whichever of its two stages the question is.
     prisma: Prisma | None
     is_full_text: bool
+    classes_merged: bool
 
     @property
     def asked(self) -> int:
@@ -73,6 +74,7 @@ def count(state: State, question: Question) -> Counts:
         skipped=len(outcomes) - len(labelled) - len(conflicts),
         conflicts=[records.ids[record] for record in conflicts],
         classes={name: by_class[name] for name in question.classes},
+        classes_merged=len(question.names) > len(question.classes),
         chosen=dict(Counter(outcome.first.chosen for outcome in labelled if outcome.first)),
         labellers=dict(Counter(who for outcome in outcomes.values() for who in outcome.votes)),
         double_screening=needs_two(state, outcomes),

@@ -3,7 +3,7 @@
 Use what writes within `State.changing`.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +16,10 @@ from fewlabel.project.state import State
 from fewlabel.project.store.entries import Link, LinkKind
 
 MERGED_BY_HAND = "merged by hand"
+# A table with this share of another's rows is that table again, grown.
+STILL_THERE = 0.9
+# Two groups of people may well give the same answers, if there are fewer different ones.
+_MIN_TEXTS = 20
 
 
 def is_reference(row: Row) -> bool:
@@ -37,6 +41,7 @@ def link_new_records(state: State, rows: Sequence[Row], known: int, with_ids: bo
     if any(row.document is not None for row in rows):
         return  # a sentence is no copy of its twin in another document
     state.refresh()
+    with_ids = with_ids and not _ids_start_again(rows, known)
     links = _seen_in_another_source(state, rows, known, with_ids)
     matches = find_duplicates(rows, known)
     for earlier, later, why in matches.sure:
@@ -65,24 +70,53 @@ def link_new_records(state: State, rows: Sequence[Row], known: int, with_ids: bo
         state.store.append("links", link)
 
 
+def _ids_start_again(rows: Sequence[Row], known: int) -> bool:
+    """Whether most ids that the new records share with earlier ones stand for other texts."""
+    ids, pairs = {row.id for row in rows[:known]}, {(row.id, row.text) for row in rows[:known]}
+    same = [(row.id, row.text) in pairs for row in rows[known:] if row.id in ids]
+    return 2 * sum(same) < len(same)
+
+
+def _sources_held_again(state: State, rows: Sequence[Row], known: int) -> set[int]:
+    """The sources of which the new records repeat nearly all texts, as a cumulative file does."""
+    texts: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for source, row in zip(state.records.sources[:known], rows, strict=False):
+        texts[source][row.text] += 1
+    new = Counter(row.text for row in rows[known:])
+    return {
+        source
+        for source, own in texts.items()
+        if len(own) >= _MIN_TEXTS and (own & new).total() >= STILL_THERE * own.total()
+    }
+
+
 def _seen_in_another_source(
     state: State, rows: Sequence[Row], known: int, with_ids: bool
 ) -> dict[tuple[int, int], Link]:
     """Pair, one to one, the records that two sources share word for word, however short."""
+    sources = state.records.sources
+    if known == len(rows):
+        return {}
+    held_again = (
+        set() if with_ids or is_reference(rows[-1]) else _sources_held_again(state, rows, known)
+    )
 
-    def content(row: Row) -> tuple[str, ...] | None:
-        if is_reference(row):
+    def content(record: int) -> tuple[str, ...] | None:
+        if is_reference(row := rows[record]):
             return row.text, *row.identifiers, *row.traits
-        return (row.id, row.text) if with_ids else None
+        if with_ids:
+            return row.id, row.text
+        return (row.text,) if record >= known or sources[record] in held_again else None
 
     earlier: defaultdict[tuple[str, ...] | None, list[int]] = defaultdict(list)
-    sources = state.records.sources
-    for record in reversed(range(known if known < len(rows) else 0)):
-        if sources[record] != sources[-1]:
-            earlier[content(rows[record])].append(record)
+    # Where an earlier file was cumulative too, a record is paired with its first appearance alone.
+    firsts = state.records.grouped_by(("duplicate",)) if held_again else range(known)
+    for record in reversed(range(known)):
+        if sources[record] != sources[-1] and firsts[record] == record:
+            earlier[content(record)].append(record)
     links = {}
     for record in range(known, len(rows)):
-        if (key := content(rows[record])) and earlier.get(key):
+        if (key := content(record)) and earlier.get(key):
             pair = earlier[key].pop(), record
             links[pair] = Link(*pair, "duplicate", "the same record in another file")
     return links

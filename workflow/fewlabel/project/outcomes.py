@@ -106,6 +106,11 @@ def resolve(question: Question, history: Sequence[Decision]) -> Outcome:
     return outcome
 
 
+def is_from_before_a_split(question: Question, answer: Answer) -> bool:
+    """Whether an answer has a class that has been split since, so that it is to be given again."""
+    return any(answer.decision.number <= question.classes[name].reopened for name in answer.labels)
+
+
 def in_force(history: Sequence[Decision]) -> list[Decision]:
     """The decisions that have not been undone."""
     undone = {decision.undoes for decision in history}

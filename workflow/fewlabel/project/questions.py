@@ -73,6 +73,8 @@ class Question:
 
     def find(self, name: str) -> Class:
         """The class that has this name, or has had it."""
+        if isinstance(name, list | tuple | set | dict):
+            raise InputError(f"Name one class at a time, not {name!r}.")
         if (found := self.classes.get(self.aliases.get(name, name))) is None:
             raise InputError(f"There is no class {name!r}. {suggest(str(name), self.classes)}")
         return found

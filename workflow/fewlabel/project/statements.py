@@ -43,6 +43,10 @@ def statement(counts: Counts) -> str:
     """Sentences for a methods section. Those of a review's first stage cover the second too."""
     if not (flow := counts.prisma) or not counts.stopping:
         sentences = [*_classifying(counts), *paragraph.agreement(counts.agreement, counts.alpha)]
+        if counts.agreement and counts.classes_merged:
+            sentences.append(
+                "Classes were merged, and agreement is on the classes as they are now."
+            )
     elif counts.is_full_text:
         sentences = list(paragraph.full_text(flow))
     else:

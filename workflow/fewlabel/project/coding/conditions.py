@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel.core.labels import indicator
+from fewlabel.project.outcomes import is_from_before_a_split
 from fewlabel.project.questions import Question
 from fewlabel.project.state import State
 
@@ -40,8 +41,12 @@ class Answers(NamedTuple):
     @classmethod
     def of(cls, state: State, question: Question) -> "Answers":
         """Those that count. They are in the row of each record's first copy."""
-        outcomes = state.outcomes(question).items()
-        labels = {n: outcome.labels for n, outcome in outcomes if outcome.labels is not None}
+        labels = {
+            record: outcome.labels
+            for record, outcome in state.outcomes(question).items()
+            if outcome.labels is not None
+            and not any(is_from_before_a_split(question, side) for side in outcome.sides)
+        }
         labelled = np.zeros(len(state.records), bool)
         flags = np.zeros((len(labelled), len(question.classes)), bool)
         labelled[list(labels)] = True

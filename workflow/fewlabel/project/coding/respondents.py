@@ -40,11 +40,11 @@ class Respondents:
         rows = state.rows() if by is not None or weight is not None else []
 
         def cells(column: str) -> list[str]:
-            """Each one's first filled cell, among its duplicates."""
+            """Each one's latest filled cell, among its duplicates: a later file corrects."""
             _check_column(rows, column)
             filled: dict[int, str] = {}
             for first, row in zip(firsts, rows, strict=True):
-                filled[first] = filled.get(first) or cell_of(row, column)
+                filled[first] = cell_of(row, column) or filled.get(first, "")
             return [filled[record] for record in own]
 
         weights = np.ones(len(own))

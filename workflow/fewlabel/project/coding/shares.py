@@ -49,6 +49,7 @@ class Survey:
         self.weights = np.zeros(len(self.ids))
         records, weights = self.respondents.by_record()
         self.weights[records] = weights
+        self.without_text = sum(not state.records.model_texts[n].strip() for n in records)
 
         ruled_out, complete = np.zeros(len(self.ids), bool), self.answers[question.number].labelled
         for condition in self.conditions:

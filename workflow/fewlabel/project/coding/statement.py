@@ -26,6 +26,11 @@ def notes_on(survey: Survey, overall: Shares, groups: Mapping[str, Shares]) -> I
     """What makes the intervals wider than they need be, and what to do about it."""
     if zero := int((survey.respondents.weights == 0).sum()):
         yield f"{counted(zero, 'record has', 'records have')} the weight 0, and so no part in this."
+    if blank := survey.without_text:
+        yield (
+            f"{counted(blank, 'record has', 'records have')} no text, and the shares include "
+            "those. To count only people who answered, give them the weight 0."
+        )
     if empty := [name for name, shares in groups.items() if np.isnan(shares.value).any()]:
         yield f"No record counts in {_some(empty)}, so there are no shares."
     if not survey.unknown.any():
@@ -37,7 +42,7 @@ def notes_on(survey: Survey, overall: Shares, groups: Mapping[str, Shares]) -> I
     for records, text in (
         (survey.design.drawn, "Drawn at random, but still without a full answer"),
         (survey.heavy, "Unlabelled, and with too much weight for a sample to stand for them"),
-        (survey.read, "Put off, in conflict, or without an answer to a later question"),
+        (survey.read, "Put off, in conflict, of a split class, or without a later answer"),
     ):
         if ids := [survey.ids[record] for record in np.flatnonzero(left & records)]:
             yield f"{text}: {_some(ids)}. Decide these to narrow the intervals."
@@ -93,8 +98,10 @@ def _what_was_counted(survey: Survey) -> Iterator[str]:
     if duplicates := len(survey.ids) - len(respondents.labelled_as):
         yield f"{counted(duplicates, 'duplicate was', 'duplicates were')} left out."
     if equal := len(labelled_as) - len(np.unique(labelled_as)):
-        repeats = counted(equal, "record repeats", "records repeat")
-        yield f"{repeats} another's text; equal texts share a label, and each counts."
+        takes = counted(equal, "record takes its", "records take their")
+        yield f"{takes} label from another with the same text, and each counts."
+    if survey.without_text:
+        yield f"The shares include {counted(survey.without_text, 'record')} with no text."
     if question.parents:
         yield "A class's share includes the classes under it."
     if question.multi_label:

@@ -7,16 +7,32 @@ from fewlabel.ingest.columns.headings import NO_CLASS
 from fewlabel.ingest.columns.labels import as_known
 from fewlabel.ingest.source import InputFile
 from fewlabel.project import codebook
+from fewlabel.project.codebook import SEVERAL_BY_FILE
 from fewlabel.project.deciding import undo
 from fewlabel.project.files.columns import joined
 from fewlabel.project.outcomes import Outcome
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
-from fewlabel.project.store.entries import Action, Decision
-from fewlabel.project.wording import counted
+from fewlabel.project.store.entries import ANSWERS, DIRECT, Action, Decision
+from fewlabel.project.wording import counted, listed
 
 # The conflicts that are named one by one.
 _SHOWN = 10
+
+
+def take_back_several(state: State) -> list[str]:
+    """Have questions take one class again, once the cells that gave several are corrected."""
+    notes = []
+    for question in [q for q in state.questions if q.options.get(SEVERAL_BY_FILE)]:
+        present = state.outcomes(question).values()
+        answers = [answer.decision for o in present for answer in (*o.votes.values(), *o.sides)]
+        # An undo may bring back any of a person's own answers.
+        answers += [d for d in state.log if d.origin == DIRECT and d.question == question.number]
+        if all(len(d.classes) == 1 for d in answers if d.action in ANSWERS):
+            options = {k: v for k, v in question.options.items() if k != SEVERAL_BY_FILE}
+            state.store.update("questions", question.number, multi_label=False, options=options)
+            notes.append(f"The question {question.name!r} takes one class for each record again.")
+    return notes
 
 
 class Speller:
@@ -51,8 +67,10 @@ class Speller:
                     )
             codebook.add_class_as_written(self.state, question, name)
         if len(labels) != 1 and not question.multi_label:
-            self.source.note("a record has several labels or none, so all may now", place)
-            self.state.store.update("questions", question.number, multi_label=True)
+            note = "a record has several labels or none, so all may now"
+            self.source.note(f"{note}. If that is a slip, correct it and import again", place)
+            options = {**question.options, SEVERAL_BY_FILE: True}
+            self.state.store.update("questions", question.number, multi_label=True, options=options)
         self.state.refresh()
         self.question = self.state.question(question.name)
         return labels
@@ -129,11 +147,14 @@ class Merger:
     def note_conflict(self, question: Question, record: int, place: str) -> None:
         """Tell the user if a record is now in conflict."""
         if (outcome := self.state.outcome(question, record)).conflict:
-            sides = (
+            first, *others = (
                 f"{joined(side.labels)!r} from {side.decision.author}" for side in outcome.sides
             )
+            said = f"{first} conflicts with {others[0]}"
+            if len(others) > 1:
+                said = f"{listed([first, *others])} do not all agree"
             self._conflicts.append(
-                f"{self.source.path.name}, {place}: {' conflicts with '.join(sides)}. The record "
+                f"{self.source.path.name}, {place}: {said}. The record "
                 "has no label until that is resolved."
             )
 

@@ -12,7 +12,7 @@ from fewlabel.core.settings import suggest
 from fewlabel.core.storage.provenance import checksum
 from fewlabel.ingest.rows import ParsedRows, Row
 from fewlabel.ingest.source import InputFile, quoted
-from fewlabel.project.duplicates import is_reference, link_new_records
+from fewlabel.project.duplicates import STILL_THERE, is_reference, link_new_records
 from fewlabel.project.files.corrections import part_former_copies, require_reading
 from fewlabel.project.files.identity import Matching, has_own_ids
 from fewlabel.project.files.input_labels import label_cells
@@ -28,8 +28,6 @@ from fewlabel.project.wording import counted
 MAX_RECORDS = 1_000_000
 # As `source`, it makes a file a source of its own, whatever it shares with another.
 NEW = "new"
-# A file that has this share of a source's records is that source, however much it has grown.
-_STILL_THERE = 0.9
 
 
 def new_source(state: State, file: str) -> int:
@@ -177,7 +175,7 @@ class FileImport:
         rows = self.parsed.rows
         size = len(rows) - self.state.settings.get(UNLISTED, {}).get(str(source), 0)
         # A table that has grown is still that table. A wider search is a search of its own.
-        if is_run_input or (matched >= _STILL_THERE * had and not is_reference(rows[0])):
+        if is_run_input or (matched >= STILL_THERE * had and not is_reference(rows[0])):
             size = min(size, had)
         return 2 * matched > size
 
@@ -190,6 +188,9 @@ class FileImport:
         new = f"{counted(len(added) - copies, 'record is', 'records are')} new"
         if copies:
             new += f", and {counted(copies, 'is a duplicate', 'are duplicates')}"
+            firsts = records.grouped_by(("duplicate",))
+            if equal := copies - sum(firsts[record] != record for record in added):
+                new += f" ({equal:,} by text alone, each of which still counts in a share)"
         if not (had := records.sources[:known].count(source)):
             note = f"it is a new source, {name!r}, with {counted(len(added), 'record')}: {new}"
             if name != self.path.name:

@@ -21,6 +21,7 @@ from fewlabel.project.files import tables
 from fewlabel.project.files.columns import our_cells
 from fewlabel.project.files.export import Export
 from fewlabel.project.files.from_export import add_export, is_export
+from fewlabel.project.files.labels import take_back_several
 from fewlabel.project.files.returned import ReturnedFile
 from fewlabel.project.files.sources import NEW, FileImport, last_imports
 from fewlabel.project.opened import OpenProject
@@ -142,7 +143,9 @@ class Files(OpenProject):
         if not (path := Path(file).expanduser()).is_file():
             raise InputError(f"{file}: there is no such file. Check the path.")
         with self.changing(f"imported {path.name}") as state:
-            return ReturnedFile(state, path, by, question=state.question(question)).take_in()
+            notes = ReturnedFile(state, path, by, question=state.question(question)).take_in()
+            state.refresh()
+            return notes + take_back_several(state)
 
     def export(self, file: File, only: str | None = None, question: str | None = None) -> list[str]:
         """Write records with their decisions, to .xlsx, .csv, .ris, .jsonl or .parquet.
