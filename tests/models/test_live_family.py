@@ -75,10 +75,7 @@ def test_a_denied_finding_is_none_and_a_keyword_is_one(model, count, encoder_fol
     classifier.fit(TEXTS[:count], LABELS[:count], TEXTS[count:]).save(tmp_path)
     texts = [DENIED, FOUND, "There is a small fluid. There is a small fracture."]
     assert classifier.predict(texts) == [[], ["nodule"], ["effusion", "fracture"]]
-    assert classifier.model_.flags(corpus_of(FOUND, "Zebras graze."), "document").tolist() == [
-        None,
-        "unknown words",
-    ]
+    assert classifier.flags([FOUND, "Zebras graze."]) == [None, "unknown words"]
     assert classifier.explain([FOUND])[0][0] == "nodule"
     assert (fewlabel.load(tmp_path).predict_proba(texts) == classifier.predict_proba(texts)).all()
 
