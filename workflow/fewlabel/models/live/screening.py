@@ -163,9 +163,12 @@ class Screener:
 
     def _rows_for(self, records: list[int]) -> list[int]:
         """The slots that hold these records' rows of the kernel, computed if they are new."""
-        self._slots = {record: self._slots[record] for record in records if record in self._slots}
-        free = iter(np.setdiff1d(np.arange(self.capacity), list(self._slots.values())).tolist())
         new = [record for record in records if record not in self._slots]
+        # Other rows stay while there is room, since the next fold will want them again.
+        others = sorted(self._slots.keys() - set(records))
+        for record in others[: max(len(self._slots) + len(new) - self.capacity, 0)]:
+            del self._slots[record]
+        free = iter(np.setdiff1d(np.arange(self.capacity), list(self._slots.values())).tolist())
         for first in range(0, len(new), 16):
             some = new[first : first + 16]
             self._slots |= {record: next(free) for record in some}
