@@ -75,7 +75,8 @@ def evaluate_model(
         write_report(
             inputs | {"labels": [files.labels], "tokens": [tokens], "summary": [files.summary]},
             {name: evaluation.protocol.model_dump() | {"external": True, "save": model.name}},
-            {"quote_text": quote_text, "bootstrap": config.bootstrap, "repeats": 1},
+            {"quote_text": quote_text, "bootstrap": config.bootstrap, "repeats": 1}
+            | {"parents": {name: getattr(model.classifiers["document"], "parents", {})}},
             results / "report.html",
         )
     return dataset.notes
