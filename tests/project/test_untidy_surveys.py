@@ -102,5 +102,7 @@ def test_agreement_after_a_merge_says_so(tmp_path):
     project.label("r1", "booking", by="ann")
     project.label("r1", "phone", by="ben")
     assert "merged" not in project.status()["statement"]
+    project.rename_class("parking", "car park")
+    assert "merged" not in project.status()["statement"]
     project.merge_classes("phone", "booking")
     assert "agreement is on the classes as they are now" in project.status()["statement"]

@@ -74,7 +74,7 @@ def count(state: State, question: Question) -> Counts:
         skipped=len(outcomes) - len(labelled) - len(conflicts),
         conflicts=[records.ids[record] for record in conflicts],
         classes={name: by_class[name] for name in question.classes},
-        classes_merged=len(question.names) > len(question.classes),
+        classes_merged=_has_merged_classes(state, question),
         chosen=dict(Counter(outcome.first.chosen for outcome in labelled if outcome.first)),
         labellers=dict(Counter(who for outcome in outcomes.values() for who in outcome.votes)),
         double_screening=needs_two(state, outcomes),
@@ -86,3 +86,9 @@ def count(state: State, question: Question) -> Counts:
         prisma=prisma,
         is_full_text=first != question,
     )
+
+
+def _has_merged_classes(state: State, question: Question) -> bool:
+    """Whether a decision's class was merged. A renamed class's old name has no decision."""
+    former = question.names.keys() - {entry.number for entry in question.classes.values()}
+    return bool(former) and any(former.intersection(entry.classes) for entry in state.log)
