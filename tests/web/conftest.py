@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from support.app import App
-from support.page import launch
+from support.page import Live, launch
 
 TOPICS = {"heart": "cardiac statin artery infarction", "soil": "clay nitrogen harvest tillage"}
 
@@ -58,3 +58,9 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert not problems
+
+
+@pytest.fixture
+def live(app):
+    with Live(app) as running:
+        yield running

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import fewlabel
-from support.page import Live, Server, press, saved, shown
+from support.page import Server, press, saved, shown
 
 pytestmark = pytest.mark.xdist_group("browser")
 HALLMARKS = [
@@ -25,12 +25,6 @@ HALLMARKS = [
     "cellular energetics",
     "avoiding immune destruction",
 ]
-
-
-@pytest.fixture
-def live(app):
-    with Live(app) as running:
-        yield running
 
 
 def labels(project, id_, question=None):

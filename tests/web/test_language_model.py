@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.language_model import Server, failure
-from support.page import Live, press
+from support.page import press
 
 PAGE = "/language-model"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -23,12 +23,6 @@ def judge(text, _):
 @pytest.fixture
 def project(app, papers):
     return app.create(papers, criteria="About the heart")
-
-
-@pytest.fixture
-def live(app):
-    with Live(app) as running:
-        yield running
 
 
 def test_the_owner_tries_a_prompt_and_asks_about_the_rest(app, project):

@@ -21,6 +21,7 @@ from fewlabel.ingest.reader import FileReader, ProjectReader, Reader
 from fewlabel.ingest.rows import ParsedRows
 from fewlabel.ingest.source_settings import SourceSettings
 from fewlabel.pipeline.fingerprint import fingerprint
+from fewlabel.pipeline.job import paths
 from fewlabel.pipeline.returned import edited_files, keep_copy, returned_files, was_kept
 from fewlabel.pipeline.stores import store_path
 from fewlabel.project import snapshot
@@ -49,9 +50,7 @@ class Intake:
     @classmethod
     def of_job(cls, dataset: str, job: dict[str, Any], inputs: Any) -> "Intake":
         """From the parameters and the input files of the rule `snapshot`."""
-        labelled, unlabelled = (
-            [*map(Path, files)] for files in (inputs.labelled, inputs.unlabelled)
-        )
+        labelled, unlabelled = paths(inputs.labelled), paths(inputs.unlabelled)
         reader, settings = objects.restore(job["reader"]), SourceSettings(**job["settings"])
         return cls(
             Path(),

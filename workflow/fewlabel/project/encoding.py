@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,12 @@ from fewlabel.text.preprocess.language import is_english
 
 _CHUNK = 200
 _SECONDS_BETWEEN_LOOKS = 0.25
+
+
+def load_encoder(settings: Mapping[str, Any], english: bool) -> Encoder:
+    """The encoder that a project's settings name."""
+    folders = {settings["folder"]: Path(settings["folder"])} if "folder" in settings else {}
+    return Encoder(**settings).load(english, folders)
 
 
 class ProjectVectors:
@@ -122,8 +129,7 @@ class ProjectVectors:
     def _encode(self) -> None:
         state = self.state
         settings = state.settings.get("encoder") or {}
-        folders = {settings["folder"]: Path(settings["folder"])} if "folder" in settings else {}
-        encoder = Encoder(**settings).load(is_english(state.records.model_texts), folders)
+        encoder = load_encoder(settings, is_english(state.records.model_texts))
         if encoder.missing_:
             self._report(problem=encoder.missing_)
             return
@@ -177,7 +183,7 @@ def _end_with(process_id: int) -> None:
     """End this process when that one has ended, even if it was killed.
 
     Waiting for its pipe to close would be simpler. But on Windows, reading a pipe in one thread
-    blocks the import of SciPy in another (NumPy's issue 24290).
+    blocks the import of SciPy in another.
     """
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(process_id)

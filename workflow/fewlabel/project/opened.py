@@ -27,7 +27,6 @@ from fewlabel.project.predictions import (
 from fewlabel.project.questions import Question
 from fewlabel.project.state import State
 from fewlabel.project.store import backups
-from fewlabel.project.store.entries import AT_RANDOM, INPUT
 
 
 class OpenProject:
@@ -164,8 +163,7 @@ class OpenProject:
             return {
                 record
                 for record, outcome in state.outcomes(question).items()
-                if outcome.first and outcome.labels is not None
-                if outcome.first.chosen in AT_RANDOM or outcome.first.origin == INPUT
+                if outcome.unpicked and outcome.labels is not None
             }
 
     def run_predictions(self, question: Question) -> RunPredictions | None:

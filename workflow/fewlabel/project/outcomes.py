@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from fewlabel.project.questions import Labels, Question
-from fewlabel.project.store.entries import ANSWERS, Decision
+from fewlabel.project.store.entries import ANSWERS, AT_RANDOM, INPUT, Decision
 
 Status = Literal["labelled", "conflict", "skipped", "unread"]
 
@@ -65,6 +65,12 @@ class Outcome:
     def has_one_vote(self) -> bool:
         """Whether one person's vote is all that there is, so that a second opinion is open."""
         return len(self.votes) == 1 and self.final is None
+
+    @property
+    def unpicked(self) -> bool:
+        """Whether the record was drawn at random, or came with the input."""
+        first = self.first
+        return first is not None and (first.chosen in AT_RANDOM or first.origin == INPUT)
 
     @property
     def reasons_differ(self) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 
+from fewlabel.ingest.duplicates import clusters
 from fewlabel.project.store.database import Store
 from fewlabel.project.store.entries import Link
 
@@ -98,12 +99,5 @@ class Records:
 
     def grouped_by(self, kinds: tuple[str, ...]) -> list[int]:
         """For each record, the first that it is joined to by links of these kinds."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
-        joined = [pair for pair, link in self.pairs.items() if link.kind in kinds]
-        ends = np.array(joined, np.int64).reshape(-1, 2).T
-        graph = coo_array((np.ones(len(joined)), (ends[0], ends[1])), (len(self), len(self)))
-        groups = connected_components(graph, directed=False)[1]
-        firsts: list[int] = np.unique(groups, return_index=True)[1][groups].tolist()
-        return firsts
+        joined = (pair for pair, link in self.pairs.items() if link.kind in kinds)
+        return clusters.link(len(self), joined)

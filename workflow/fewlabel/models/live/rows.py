@@ -1,6 +1,5 @@
 """Texts as the live model sees them when classifying."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel.core.stored import Stored
+from fewlabel.text.encoders.sample import lowest_hashes
 
 # What the model learns without labels, it learns from this many texts at most.
 MAX_REFERENCE = 2000
@@ -55,5 +55,4 @@ class Planes(Stored, tag="live/planes"):
 
 def reference_sample(texts: Sequence[str]) -> np.ndarray:
     """The places of the texts that stand for all: the same texts, in whatever order they come."""
-    hashes = [zlib.crc32(text.encode("utf-8", "surrogatepass")) for text in texts]
-    return np.argsort(hashes, kind="stable")[:MAX_REFERENCE]
+    return lowest_hashes(texts, MAX_REFERENCE)

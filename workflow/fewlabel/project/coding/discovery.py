@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,12 @@ import numpy as np
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.dataset.documents import Document
 from fewlabel.project.coding.table import MODEL, Code, shortened
+from fewlabel.project.encoding import load_encoder
 from fewlabel.project.questions import Question
 from fewlabel.project.state import State
 from fewlabel.project.wording import counted
 from fewlabel.text.cluster.documents import Grouping
 from fewlabel.text.cluster.naming import describe_groups
-from fewlabel.text.encoders.encoder import Encoder
 from fewlabel.text.features.ngrams import word_tfidf
 from fewlabel.text.preprocess.language import is_english
 from fewlabel.text.preprocess.tokens import tokenise
@@ -129,10 +128,8 @@ class Discoverer:
         nothing = np.zeros((len(texts), 0), np.float32)
         if self.encoder is False:
             return nothing, []
-        settings = dict(self.encoder) if isinstance(self.encoder, Mapping) else {}
-        folders = {settings["folder"]: Path(settings["folder"])} if "folder" in settings else {}
         report("Loading the encoder", 0, 0)
-        encoder = Encoder(**settings).load(english, folders)
+        encoder = load_encoder(self.encoder if isinstance(self.encoder, Mapping) else {}, english)
         if encoder.missing_:
             return nothing, [f"Records are grouped by their words alone. {encoder.missing_}"]
         vectors = np.empty((len(texts), encoder.widths[0]), np.float32)

@@ -8,6 +8,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.project import codebook
 from fewlabel.project.codebook import Classes
 from fewlabel.project.opened import OpenProject
+from fewlabel.project.questions import LEVEL
 from fewlabel.text.encoders.hub import encoder_settings
 
 
@@ -87,7 +88,7 @@ class Setup(OpenProject):
                 classes, above = {above.own_name: classes}, asked.classes.get(above.parent or "")
             asked = codebook.set_question(state, asked.name or None, classes=classes)
             full = " ".join(str(name).split())
-            full = full if parent is None else f"{asked.find(parent).name} > {full}"
+            full = full if parent is None else f"{asked.find(parent).name}{LEVEL}{full}"
             codebook.edit_class(state, asked, full, keywords=keywords)
 
     def rename_class(self, name: str, new: str, question: str | None = None) -> None:

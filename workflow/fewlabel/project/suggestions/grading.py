@@ -13,7 +13,7 @@ from fewlabel.evaluate.bootstrap import wilson
 from fewlabel.project.agreement import agreement_of
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
-from fewlabel.project.store.entries import AT_RANDOM, INPUT
+from fewlabel.project.store.entries import AT_RANDOM
 from fewlabel.project.suggestions.stored import Opinions, all_opinions, in_use
 from fewlabel.project.wording import counted, listed
 
@@ -69,8 +69,7 @@ def checking_labels(state: State, question: Question) -> dict[int, Labels]:
     return {
         record: outcome.labels
         for record, outcome in state.outcomes(question).items()
-        if outcome.first and outcome.labels is not None
-        if outcome.first.chosen in AT_RANDOM or outcome.first.origin == INPUT
+        if outcome.unpicked and outcome.labels is not None
     }
 
 

@@ -1,6 +1,7 @@
 """Which unlabelled texts are encoded for training."""
 
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,5 +17,10 @@ def encoded_sample(unlabelled: Corpus, most: int = MAX_UNLABELLED) -> Corpus:
     """The texts with the lowest hashes, so that folds with like pools choose the same ones."""
     if len(unlabelled) <= most:
         return unlabelled
-    hashes = [zlib.crc32(text.encode("utf-8", "surrogatepass")) for text in unlabelled.texts]
-    return unlabelled.take(np.sort(np.argsort(hashes, kind="stable")[:most]))
+    return unlabelled.take(np.sort(lowest_hashes(unlabelled.texts, most)))
+
+
+def lowest_hashes(texts: Sequence[str], most: int) -> np.ndarray:
+    """The places of a sample that has the same texts, in whatever order they come."""
+    hashes = [zlib.crc32(text.encode("utf-8", "surrogatepass")) for text in texts]
+    return np.argsort(hashes, kind="stable")[:most]

@@ -11,7 +11,7 @@ from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.stored import Stored
 from fewlabel.ingest.dataset.documents import Document
-from fewlabel.text.features.occurrences import ABSENT, normalise
+from fewlabel.text.features.occurrences import ABSENT, idf, normalise
 from fewlabel.text.preprocess.tokens import tokenise
 
 # 100,000 abstracts have about three million distinct pairs.
@@ -57,7 +57,7 @@ class HashedTfidf(Stored, tag="hashed-tfidf"):
         for chunk in chunks:
             np.add.at(frequency, chunk.indices, np.int32(1))
         self.buckets = np.flatnonzero(frequency > 1)
-        self.idf = (np.log((1 + len(texts)) / (1 + frequency[self.buckets])) + 1).astype(np.float32)
+        self.idf = idf(frequency[self.buckets], len(texts))
         self._matrix = sparse.vstack(
             [self._weighted(chunks.pop(0)) for _ in range(len(chunks))], "csr"
         )

@@ -9,7 +9,7 @@ from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus
 from fewlabel.core.estimator import Count, Estimator
 from fewlabel.core.stored import Stored
-from fewlabel.text.features.occurrences import ABSENT, KeyIndex, count, normalise
+from fewlabel.text.features.occurrences import ABSENT, KeyIndex, count, idf, normalise
 from fewlabel.text.preprocess.vocabulary import UNK, Vocabulary
 
 MAX_NGRAMS = 1_000_000
@@ -76,7 +76,7 @@ class Tfidf(Stored, tag="tfidf"):
     def fit(self, counts: sparse.csr_array) -> Self:
         """Count the rows that have each feature."""
         frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-        self.idf_ = (np.log((1 + counts.shape[0]) / (1 + frequency)) + 1).astype(np.float32)
+        self.idf_ = idf(frequency, counts.shape[0])
         return self
 
     def transform(self, counts: sparse.csr_array) -> sparse.csr_array:

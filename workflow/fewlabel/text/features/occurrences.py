@@ -84,3 +84,8 @@ class KeyIndex(Stored, tag="key-index"):
             places = np.minimum(self.keys_.searchsorted(keys[order]), len(self) - 1)
             columns[order] = np.where(self.keys_[places] == keys[order], places, ABSENT)
         return columns
+
+
+def idf(frequency: np.ndarray, rows: int) -> np.ndarray:
+    """The smoothed inverse document frequency of features that this many of the rows have."""
+    return (np.log((1 + rows) / (1 + frequency)) + 1).astype(np.float32)

@@ -13,7 +13,7 @@ from fewlabel.core import ragged
 from fewlabel.core.corpus import Corpus, Level
 from fewlabel.core.stored import Stored
 from fewlabel.text.features.certainty import AFFIRMED, HEDGED, certainty
-from fewlabel.text.features.occurrences import ABSENT, KeyIndex, binarise, count, normalise
+from fewlabel.text.features.occurrences import ABSENT, KeyIndex, binarise, count, idf, normalise
 
 _PLURAL = re.compile(r"(?<=\w{3})(?:'s|(?<![siu])s)$")
 _ENDING = re.compile(r"(?<=\w{4})(?:e?ment|ing|ie|ied|ed|e|y|(?<=l)ar|sis|tic)$")
@@ -80,7 +80,7 @@ class StatedWords(Stored, tag="stated-words"):
         self.index_ = KeyIndex().fit(statements.stems, min_count=2)
         frequency = np.bincount(self._stated(statements).indices, minlength=len(self.index_))
         self.index_.keys_, frequency = self.index_.keys_[frequency > 1], frequency[frequency > 1]
-        self.idf_ = (np.log((1 + len(statements)) / (1 + frequency)) + 1).astype(np.float32)
+        self.idf_ = idf(frequency, len(statements))
         return self
 
     def transform(self, statements: Statements) -> sparse.csr_array:
