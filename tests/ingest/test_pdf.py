@@ -4,7 +4,7 @@ import pytest
 
 from fewlabel.core import limits
 from fewlabel.core.errors import InputError
-from fewlabel.ingest.pdf import ScannedPdfError, find_record, read_pdf
+from fewlabel.ingest.pdf import RecordFinder, ScannedPdfError, read_pdf
 from fewlabel.ingest.rows import Row
 from support.pdfs import make_pdf
 
@@ -54,7 +54,7 @@ def test_text_title_and_own_doi(tmp_path):
     ],
 )
 def test_a_pdf_finds_its_own_record_and_none_that_it_cites(tmp_path, pages, place):
-    assert find_record(read_pdf(make_pdf(tmp_path / "a.pdf", *pages)), rows(RECORDS)) == place
+    assert RecordFinder(rows(RECORDS)).find(read_pdf(make_pdf(tmp_path / "a.pdf", *pages))) == place
 
 
 def test_real_articles_find_their_records(mirror):
@@ -66,7 +66,7 @@ def test_real_articles_find_their_records(mirror):
         *RECORDS,
     ]
     pdfs = [read_pdf(folder / name) for name in ("article.pdf", "two-columns.pdf")]
-    assert [find_record(pdf, rows(records)) for pdf in pdfs] == [0, 1]
+    assert [RecordFinder(rows(records)).find(pdf) for pdf in pdfs] == [0, 1]
 
 
 @pytest.mark.parametrize(

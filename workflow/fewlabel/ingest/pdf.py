@@ -163,11 +163,6 @@ class RecordFinder:
         return [place for place, named in found.items() if named] or list(found)
 
 
-def find_record(pdf: Pdf, rows: Sequence[Row]) -> int | None:
-    """The place in `rows` of a PDF's record, or None. For many PDFs, make one `RecordFinder`."""
-    return RecordFinder(rows).find(pdf)
-
-
 def _names(reference: Reference, words: set[str]) -> bool:
     return bool(reference.families) and reference.families[0] in words
 

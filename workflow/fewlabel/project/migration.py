@@ -170,7 +170,7 @@ class _Version1:
         return len(self.first_copy) - sum(int(match[1]) for match in found if match)
 
     def _copy_decisions(self, state: State) -> None:
-        store, draws = state.store, []
+        store = state.store
         for name in dict.fromkeys(row["labeller"] for row in self.decisions if row["labeller"]):
             store.append("labellers", Labeller(name))
         for row in self.decisions:
@@ -184,8 +184,8 @@ class _Version1:
                 and decision.action != "undo"
                 and row["chosen"] != "search"
             ):
-                draws.append(Draw(1, row["number"] - 1, self._pool_at(decision.time), ""))
-                decision.draw, decision.position = store.append("draws", draws[-1]), 0
+                draw = Draw(1, row["number"] - 1, self._pool_at(decision.time), "")
+                decision.draw, decision.position = store.append("draws", draw), 0
             store.append("decisions", decision)
         for row in self._rows("offers"):
             store.insert("offers", question=1, **row)

@@ -20,7 +20,7 @@ MAX_FORM_BYTES = 1 << 20
 class Access(Enum):
     """Who may use a route."""
 
-    # Anyone on the project, so the answer must hold nothing that `Visit.sight` hides.
+    # Anyone on the project, so the answer must hold nothing that `Visit.seeing` hides.
     MEMBER = "member"
     # Those who may see everyone's decisions.
     SIGHTED = "sighted"
@@ -112,10 +112,9 @@ def areas() -> Area:
     package, joined = import_module(f"{__package__}.areas"), Area()
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         area = getattr(import_module(module.name), "area", Area())
-        # The modules of a package may share one area.
-        joined.routes += [route for route in area.routes if route not in joined.routes]
-        joined.tabs += [tab for tab in area.tabs if tab not in joined.tabs]
-        joined.panels += [panel for panel in area.panels if panel not in joined.panels]
+        joined.routes += area.routes
+        joined.tabs += area.tabs
+        joined.panels += area.panels
     joined.tabs.sort(key=lambda tab: tab.order)
     joined.panels.sort(key=lambda panel: panel.order)
     return joined

@@ -197,9 +197,8 @@ class Visit:
         return Markup(TEMPLATES.get_template(template).render(shared | values))
 
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
-        """A page, or an image. Call it with no lock held, since a panel may ask the model."""
-        media_type = "image/svg+xml" if template.endswith(".svg") else "text/html"
-        return Response(self.fragment(template, **values), status, media_type=media_type)
+        """A page. Call it with no lock held, since a panel may ask the model."""
+        return Response(self.fragment(template, **values), status, media_type="text/html")
 
     def download(self, name: str, write: Callable[[Path], object]) -> Response:
         """A file to save, which `write` writes at the path that it is given."""

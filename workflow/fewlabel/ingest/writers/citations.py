@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-from fewlabel.ingest.columns.citations import NAMES, Fields, citation, columns_by_role
-
-__all__ = ["NAMES", "Fields", "citation", "missing_columns"]
+from fewlabel.ingest.columns.citations import columns_by_role
 
 _NEEDED_BY_TOOLS = ("title", "abstract", "authors", "year", "journal", "doi")
 

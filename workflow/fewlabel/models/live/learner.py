@@ -181,10 +181,6 @@ class Learner:
             return self._cross_ranked(examples)[0].probabilities
         return self._cross_fitted(examples).probabilities
 
-    def held_out(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
-        """The labelled records, and their `held_out_probabilities`."""
-        return examples.records, self.held_out_probabilities(examples)
-
     def estimate(self, examples: Examples, sample: Collection[int]) -> dict[str, Any] | None:
         """The accuracy so far on the labelled records of a sample that no model chose.
 

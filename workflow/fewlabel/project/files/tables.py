@@ -8,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 
 from fewlabel.core.errors import InputError
+from fewlabel.ingest.columns.citations import citation
 from fewlabel.ingest.formats.table import Cell
-from fewlabel.ingest.writers.citations import citation, missing_columns
+from fewlabel.ingest.writers.citations import missing_columns
 from fewlabel.ingest.writers.fields import field_columns, field_types, find_fields
 from fewlabel.ingest.writers.ris import write_ris
 from fewlabel.ingest.writers.tables import replacing, write_table

@@ -178,7 +178,6 @@ class Files(OpenProject):
         path: Path,
         records: Sequence[int] | None = None,
         by: str | None = None,
-        extra: Mapping[str, pa.Array] | None = None,
     ) -> list[str]:
         """Export some records or all. `Export` explains the arguments. Internal to fewlabel."""
         tables.check_suffix(path)
@@ -191,7 +190,7 @@ class Files(OpenProject):
             if by is None
         }
         chosen = range(size) if records is None else records
-        further = self.export_columns(chosen, by) | dict(extra or {})
+        further = self.export_columns(chosen, by)
         with self.reading() as state:
             return Export(state, chosen, orders, by, further).write(path)
 
