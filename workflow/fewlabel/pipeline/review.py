@@ -107,13 +107,12 @@ class Review:
     @contextmanager
     def _project(self, run: RunPredictions) -> Iterator[tuple[OpenProject, Question]]:
         """The project, with the predictions. If records stream past it, a copy with them."""
-        missing = candidate_rows(self.records.table)
+        missing = set(self.records.table["file"].to_pylist())
         if self.store.exists():
             with self._opened(self.store, run) as (project, question):
                 with project.reading() as state:
-                    files = {entry.name for entry in state.imports}
-                missing = {file: rows for file, rows in missing.items() if file not in files}
-                missing.pop(self.snapshot.name, None)
+                    missing -= {entry.name for entry in state.imports}
+                missing.discard(self.snapshot.name)
                 if not missing:
                     yield project, question
                     return
@@ -129,8 +128,8 @@ class Review:
                     import_input(state, "", whole, [(self.snapshot, whole)], [])
             with closing(open_state(copy)) as state, state.changing():
                 known = set(state.records.texts)
-                for file, rows in missing.items():
-                    if new := [row for row in rows if row.text not in known]:
+                for file, rows in candidate_rows(self.records.table).items():
+                    if file in missing and (new := [row for row in rows if row.text not in known]):
                         FileImport(state, Path(file), ParsedRows(new, Columns()), sha256="").run()
             with self._opened(copy, run) as opened:
                 yield opened

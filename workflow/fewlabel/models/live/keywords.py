@@ -32,8 +32,9 @@ def suggest_keywords(corpus: Corpus, gold: np.ndarray, codebook: Codebook) -> di
     """
     statements, english = Statements.of(corpus), corpus.words.english
     candidates, suggestions = _Candidates.of(corpus, statements), {}
+    spoken = codebook.names
     for number, name in enumerate(codebook.task.classes):
-        terms = Terms([codebook.names[number], *codebook.keywords[number]], english)
+        terms = Terms([spoken[number], *codebook.keywords[number]], english)
         unexplained = (terms.find(statements) >= HEDGED).sum(1) == 0
         phrases = candidates.likeliest(gold[:, number], unexplained)
         # They are judged as they will be used: with their words anywhere in a sentence.

@@ -149,15 +149,20 @@ def _tally(visit: Visit, state: State, lead: Question) -> str:
     ]
     own = workload(state, lead, visit.by)
     in_team = len(team.people(state)) > 1
-    decided = [o.labels for o in state.outcomes(lead).values() if o.labels is not None]
+    if in_team:
+        done, total, found = own.decided, own.decided + own.left, own.included
+    else:
+        decided = [o.labels for o in state.outcomes(lead).values() if o.labels is not None]
+        done, total = len(decided), len(state.asked(lead))
+        found = sum(lead.positive in labels for labels in decided)
     return visit.fragment(
         "labelling/tally.html",
         question=lead,
         own=own,
         in_team=in_team,
-        done=own.decided if in_team else len(decided),
-        total=own.decided + own.left if in_team else len(state.asked(lead)),
-        found=own.included if in_team else sum(lead.positive in labels for labels in decided),
+        done=done,
+        total=total,
+        found=found,
         recent=recent,
         ids=state.records.ids,
         title=lambda record: actions.short_title(state, record),

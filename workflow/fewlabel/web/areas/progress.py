@@ -37,8 +37,9 @@ def progress(visit: Visit) -> Response:
     question, project = visit.question, visit.project
     with project.reading() as state:
         shown: dict[str, Any] = {"question": question, "questions": state.questions}
-        own = workload(state, question, visit.by)
     if not question.classes or not visit.sighted:
+        with project.reading() as state:
+            own = workload(state, question, visit.by)
         return visit.render("progress/own.html", own=own, **shown)
     with project.reading() as state:
         counts, shown["encoder"] = project.counts(question.name), project.vectors.progress()

@@ -99,10 +99,10 @@ def merged(visit: Visit) -> Response:
         latest = sorted(links, key=lambda record: -links[record].number)
         sets = map(records.copies_of, dict.fromkeys(records.first_copy[n] for n in latest))
         shown, paging = _paged(visit, [s for s in sets if _matches(state, s, visit.text("q"))])
+        fullest = {duplicates.fullest_copy(state, copies[0]) for copies in shown}
         described = [
             [
-                _described(state, record)
-                | {"link": links[record], "shown": record == duplicates.fullest_copy(state, record)}
+                _described(state, record) | {"link": links[record], "shown": record in fullest}
                 for record in copies[:_PAGE]
             ]
             for copies in shown
@@ -147,9 +147,9 @@ def copies(visit: Visit) -> str:
 @area.panel("files", Access.OWNER, order=70)
 def summary(visit: Visit) -> str | None:
     """The way to the duplicates, where there is no tab for searches."""
+    if is_review(visit):
+        return None
     with visit.project.reading() as state:
         possible = len(duplicates.possible_pairs(state))
         merged = len(state.records) - len(state.records.distinct)
-    if is_review(visit):
-        return None
     return visit.fragment("review/duplicates_card.html", possible=possible, duplicates=merged)
