@@ -8,6 +8,9 @@ import yaml
 
 from fewlabel import InputError, Project
 from fewlabel.cli import main
+from fewlabel.cli.options import build_parser
+from fewlabel.cli.project_run import project_settings
+from fewlabel.cli.questions import read_questions
 from support import synthetic
 from support.commands import rows
 from support.in_process import QUICK, run_fewlabel
@@ -138,3 +141,21 @@ def test_a_level_is_never_guessed_from_a_name_and_a_split_class_is_offered_again
     assert "d0" not in set(project.next(99, question="age")["id"])
     with project.reading() as state:
         assert state.question("age").parents == {"age > child": "age", "age > adult": "age"}
+
+
+def test_a_multi_label_that_is_no_yaml_is_named(tmp_path):
+    (path := tmp_path / "q.yaml").write_text('state: {classes: [a, b], multi_label: "["}')
+    with pytest.raises(InputError, match="must be true or false"):
+        read_questions(path)
+
+
+def test_a_run_that_starts_a_project_gives_the_notes_on_reading_its_file(tmp_path, capsys):
+    table = [
+        {"title": row["text"], "abstract": f"<i>{row['text']}</i>", "organ": row["label"]}
+        for row in REPORTS
+    ]
+    file, questions = synthetic.save(table, tmp_path / "reports.csv"), tmp_path / "q.yaml"
+    questions.write_text(yaml.safe_dump({"organ": {"classes": synthetic.CLASSES}}))
+    flags = ["--questions", questions, "--encoder", "none", "--out", tmp_path / "out"]
+    project_settings(build_parser().parse_args(["run", *map(str, [file, *flags])]))
+    assert capsys.readouterr().err.count("HTML") == 1

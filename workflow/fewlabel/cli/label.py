@@ -41,7 +41,7 @@ def open_project(options: Namespace) -> Project:
         encoder = options.encoder != "none" and options.encoder
         project = Project.create(out, options.files, encoder=encoder, **task, **reading)
         with project.reading() as state:
-            notes = list(dict.fromkeys(note for entry in state.imports for note in entry.notes))
+            notes = state.import_notes
     else:
         project = Project(out)
         with project.changing():

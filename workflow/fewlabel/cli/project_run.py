@@ -33,7 +33,7 @@ def project_settings(options: Namespace) -> ProjectSettings | None:
     """Those of the project in `--out`, if the run trains on one. Given files are added to it."""
     out, files = options.out, bool(options.files or options.classes)
     questions = options.questions and read_questions(options.questions)
-    last = last_config(out)
+    last, notes = last_config(out), list[str]()
     if not (out / FILE).exists() and options.files and (questions or _is_an_export(options)):
         encoder, reading = options.encoder != "none" and options.encoder, column_options(options)
         with (
@@ -43,6 +43,7 @@ def project_settings(options: Namespace) -> ProjectSettings | None:
             made.changing() as state,
         ):
             state.store.set(encoder_of_last_run=not options.encoder)
+            notes += state.import_notes
     elif not (out / FILE).exists() and (files or last is None):
         return None
     with Project(out) as project:
@@ -50,7 +51,7 @@ def project_settings(options: Namespace) -> ProjectSettings | None:
             return None
         if questions:
             project.set_questions(questions)
-        notes = project.add(options.files, **column_options(options)) if options.files else []
+        notes += project.add(options.files, **column_options(options)) if options.files else []
         # The last run's sheets may have been filled in, even if its datasets are called otherwise.
         for name in last["run"] if last else ():
             intake = intake_of(out, last or {}, name)

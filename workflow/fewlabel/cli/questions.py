@@ -1,6 +1,7 @@
 """A project's task, as the command line's flags give it."""
 
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ def read_questions(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: must map each question's name to its `classes` or `criteria`.")
     for name, question in questions.items():
         if isinstance(question, dict) and "multi_label" in question:
-            question["multi_label"] = yaml.safe_load(str(question["multi_label"]))
+            with suppress(yaml.YAMLError):
+                question["multi_label"] = yaml.safe_load(str(question["multi_label"]))
             if not isinstance(question["multi_label"], bool):
                 raise InputError(f"{path}: `multi_label` of {name!r} must be true or false.")
     return questions

@@ -243,6 +243,11 @@ class State:
         advice = suggest(str(name), (question.name for question in self.questions))
         raise InputError(f"There is no question {name!r}. {advice}")
 
+    @property
+    def import_notes(self) -> list[str]:
+        """The notes on all files that were taken in, each once."""
+        return list(dict.fromkeys(note for entry in self.imports for note in entry.notes))
+
     def record(self, id_: object) -> int:
         """The number of the record with this id."""
         if (number := self.records.number_of.get(str(id_))) is None:
