@@ -3,7 +3,9 @@
 #
 # One dataset at a time: --config 'run=[nicta]'. Add pubmed-rct to `run` if you can download it.
 # The handcrafted rows need spaCy: see envs/spacy.yaml.
-run: [hallmarks, hallmarks-wikipedia, nicta]
+run:
+  [hallmarks, hallmarks-wikipedia, nicta, hallmarks-by-sentence, hallmarks-marked,
+   hallmarks-marked-by-sentence]
 results_dir: results/baker2016
 work_dir: work/baker2016
 folds: 4
@@ -23,6 +25,20 @@ datasets:
     <<: *hallmarks
     unlabelled: ["resource:wikipedia"]
     models: [sgns, cbow, convnet, semi-class-sim, embed+class-sim+word-dist]
+  # Three other ways to score the sentences, which the paper does not rule out.
+  hallmarks-by-sentence:
+    <<: &reading
+      <<: *hallmarks
+      unlabelled: ["resource:pubmed-abstracts"]
+      levels: sentence
+      models: [bow, embed+class-sim+word-dist]
+    options: {sentences_apart: true}
+  hallmarks-marked:
+    <<: *reading
+    options: {marked_sentences_only: true}
+  hallmarks-marked-by-sentence:
+    <<: *reading
+    options: {marked_sentences_only: true, sentences_apart: true}
   nicta:
     <<: &roles
       reader: pubmed-rct

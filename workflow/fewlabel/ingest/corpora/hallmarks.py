@@ -16,6 +16,10 @@ class Hallmarks(Reader, tag="reader/hallmarks"):
 
     keep_unmarked: bool = False
     """Keep the abstracts that have no hallmark, as BLURB does and the paper does not."""
+    marked_sentences_only: bool = False
+    """Leave out the sentences that have no hallmark, which makes the task far easier."""
+    sentences_apart: bool = False
+    """Take each sentence for a document, so that an abstract is spread over the folds."""
 
     def gives_sentences(self, columns: Columns) -> bool:
         return True
@@ -34,7 +38,7 @@ class Hallmarks(Reader, tag="reader/hallmarks"):
             for split, path in zip(_SPLITS, lists, strict=False)
             for pmid in re.findall(r"\d+", path.read_text())
         }
-        rows, unmarked = [], 0
+        rows, unmarked = list[Row](), 0
         for pmid in sorted({pmid for _, pmid in files}, key=int):
             sentences = files.get(("text", pmid), "").strip().split("\n")
             labels = [_hallmarks(entry) for entry in files.get(("labels", pmid), "").split("<")[1:]]
@@ -51,12 +55,15 @@ class Hallmarks(Reader, tag="reader/hallmarks"):
                     f"{pmid}:{index + 1}",
                     text,
                     labels[index],
-                    document=pmid,
+                    document=f"{pmid}:{index + 1}" if self.sentences_apart else pmid,
                     split=split_of.get(pmid),
                 )
                 for index, text in enumerate(sentences)
             ]
         notes = [f"{unmarked} abstracts have no hallmark and are left out."] if unmarked else []
+        if self.marked_sentences_only:
+            count, rows = len(rows), [row for row in rows if row.labels]
+            notes.append(f"{count - len(rows)} sentences have no hallmark and are left out.")
         return ParsedRows(rows, columns, notes)
 
 

@@ -1,6 +1,7 @@
 """20 Newsgroups, in the split by date."""
 
 from pathlib import Path
+from typing import Literal
 
 from fewlabel.ingest.corpora.archive import members
 from fewlabel.ingest.reader import Reader
@@ -10,8 +11,10 @@ from fewlabel.ingest.rows import Columns, ParsedRows, Row
 class Newsgroups(Reader, tag="reader/newsgroups"):
     """Takes the `20news-bydate` archive."""
 
+    remove: tuple[Literal["headers", "footers", "quotations"], ...] = ()
+    """The parts of a post to remove, by scikit-learn's rules."""
     stripped: bool = False
-    """Remove headers, footers and quotations, by scikit-learn's rules."""
+    """Remove all three."""
 
     def gives_split(self, columns: Columns, files: int) -> bool:
         return True
@@ -20,12 +23,17 @@ class Newsgroups(Reader, tag="reader/newsgroups"):
         # The published figures for stripped text rest on exactly these functions.
         from sklearn.datasets import _twenty_newsgroups as rules
 
+        removers = {
+            "headers": rules.strip_newsgroup_header,
+            "footers": rules.strip_newsgroup_footer,
+            "quotations": rules.strip_newsgroup_quoting,
+        }
         rows = []
         for name, content in members(paths[0], r"20news-bydate-(train|test)/([^/]+)/(\d+)"):
             text = content.decode("latin-1")
-            if self.stripped:
-                text = rules.strip_newsgroup_footer(rules.strip_newsgroup_header(text))
-                text = rules.strip_newsgroup_quoting(text)
+            for part, remove in removers.items():
+                if self.stripped or part in self.remove:
+                    text = remove(text)
             split = "train" if name[1] == "train" else "test"
             rows.append(Row("/".join(name.groups()), text, (name[2],), split=split))  # type: ignore[arg-type]
         return ParsedRows(sorted(rows, key=lambda row: row.id), columns)
