@@ -2,13 +2,17 @@
 
 torch makes some thirty passes over a batch's vectors, and copies a gate's matrix for every block of
 words. Here each parameter is updated while its gradient is still in the processor's cache. Work is
-cut into pieces that do not depend on the number of threads, so neither does the result.
+cut into pieces that do not depend on the number of threads, so neither does the result. The pieces
+differ in size, so each thread takes the next one when it is free: `prange` alone gives every thread
+an equal number, and leaves the quicker ones waiting.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 # Types in a piece of work.
 _CHUNK = 96
@@ -47,6 +51,32 @@ class Batch(NamedTuple):
     member_bounds: np.ndarray
     # The concepts of each source.
     source_bounds: np.ndarray
+
+
+@_serial
+def _counter(start: int) -> np.ndarray:
+    return np.full(1, start, np.int64)
+
+
+@intrinsic
+def _take(_: Any, counter: Any) -> Any:
+    """The value of a counter, which goes up by one. No two threads get the same value."""
+
+    def code(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        address = context.make_array(counter)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", address, context.get_constant(numba.int64, 1), "monotonic")
+
+    return numba.int64(counter), code
+
+
+@numba.njit
+def _pieces(counter: np.ndarray, end: int) -> Iterator[int]:
+    """The numbers of the pieces before `end` that no other thread has begun."""
+    while True:
+        piece: int = _take(counter)  # type: ignore[call-arg]
+        if piece >= end:
+            return
+        yield piece
 
 
 @_serial
@@ -99,15 +129,21 @@ def forward(weights: Weights, batch: Batch) -> tuple[np.ndarray, ...]:
     keys, scores = np.empty((count, len(weights.query)), np.float32), np.empty(count, np.float32)
     shares = np.empty(len(batch.tokens), np.float32)
     pooled = np.empty((rows, vectors.shape[1]), np.float32)
-    for chunk in numba.prange(chunks):
-        _embed(weights, batch, vectors, np.int64(chunk) * _CHUNK)
+    embedded, attended, summed = _counter(0), _counter(0), _counter(0)
+    for _ in numba.prange(chunks):
+        for chunk in _pieces(embedded, chunks):
+            _embed(weights, batch, vectors, chunk * _CHUNK)
     for source in range(len(starts) - 1):
-        for place in numba.prange(starts[source + 1] - starts[source]):
-            _map(weights, batch, vectors, starts[source] + np.int64(place))
-    for chunk in numba.prange(chunks):
-        _attend(weights, vectors, keys, scores, np.int64(chunk) * _CHUNK)
-    for row in numba.prange(rows):
-        _pool(batch, vectors, scores, shares, pooled, np.int64(row))
+        mapped, end = _counter(starts[source]), starts[source + 1]
+        for _ in numba.prange(chunks):
+            for concept in _pieces(mapped, end):
+                _map(weights, batch, vectors, concept)
+    for _ in numba.prange(chunks):
+        for chunk in _pieces(attended, chunks):
+            _attend(weights, vectors, keys, scores, chunk * _CHUNK)
+    for _ in numba.prange(rows):
+        for row in _pieces(summed, rows):
+            _pool(batch, vectors, scores, shares, pooled, row)
     return vectors, keys, shares, pooled
 
 
@@ -128,16 +164,20 @@ def backward(
     by_vector = np.empty_like(vectors)
     # For each chunk the gradients of W_q, with those of b_q and q as two more columns.
     parts = np.empty((chunks, len(weights.query), vectors.shape[1] + 2), np.float32)
-    for chunk in numba.prange(chunks):
-        first = np.int64(chunk) * _CHUNK
-        _unpool(weights, vectors, keys, pooled, by_pooled, mixing, by_vector, parts[chunk], first)
+    unpooled, words = _counter(0), _counter(0)
+    for _ in numba.prange(chunks):
+        for chunk in _pieces(unpooled, chunks):
+            part, first = parts[chunk], chunk * _CHUNK
+            _unpool(weights, vectors, keys, pooled, by_pooled, mixing, by_vector, part, first)
     # A type has one concept in a source, so a source's concepts write to different rows.
     for source in range(len(starts) - 1):
-        for place in numba.prange(starts[source + 1] - starts[source]):
-            concept = starts[source] + np.int64(place)
-            _concept_step(weights, squares, batch, vectors, by_vector, concept, rate)
-    for chunk in numba.prange(chunks if len(squares.embeddings) else 0):
-        _word_step(weights, squares, batch, by_vector, np.int64(chunk) * _CHUNK, rate)
+        stepped, end = _counter(starts[source]), starts[source + 1]
+        for _ in numba.prange(chunks):
+            for concept in _pieces(stepped, end):
+                _concept_step(weights, squares, batch, vectors, by_vector, concept, rate)
+    for _ in numba.prange(chunks if len(squares.embeddings) else 0):
+        for chunk in _pieces(words, chunks):
+            _word_step(weights, squares, batch, by_vector, chunk * _CHUNK, rate)
     for key in numba.prange(len(weights.query)):
         _attention_step(weights, squares, parts, np.int64(key), rate)
 
