@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from fewlabel.models.neural.batches import Examples, pack
-from fewlabel.models.neural.convolution_networks import dynamic_k, fold, k_max_pool
+from fewlabel.models.neural.dcnn_network import DynamicNetwork, dynamic_k
 from fewlabel.models.neural.nbow_compiled import CompiledEpochs
 from fewlabel.models.neural.nbow_network import (
     ConvolutionContext,
@@ -17,7 +17,7 @@ from fewlabel.models.neural.nbow_network import (
     RecurrentContext,
 )
 from fewlabel.models.neural.optimise import AdaGrad, TorchEpochs
-from support.textbook import PaddedNbow
+from support.textbook import PaddedNbow, dcnn_logits, k_max
 
 
 def batch_of(words, bounds, concepts=()):
@@ -101,18 +101,49 @@ def test_dynamic_k_follows_kalchbrenners_example():
     ]
 
 
-def test_k_max_pooling_keeps_the_order_and_ignores_padding():
-    values = torch.tensor([[[3.0, 1, 5, 2, 4]], [[-2, -1, 9, 9, 9]]])
-    assert numbers(k_max_pool(values, np.array([5, 2]), np.array([3, 3]))) == [3, 5, 4, -2, -1, 0]
+def test_k_max_pooling_keeps_the_order():
+    assert numbers(k_max(torch.tensor([3.0, 1, 5, 2, 4]), 3)) == [3, 5, 4]
 
 
-def test_folding_adds_neighbouring_rows_of_each_map():
-    assert numbers(fold(torch.tensor([1.0, 10, 2, 20, 3, 30, 4, 40]).view(1, 8, 1), 2)) == [
-        3,
-        30,
-        7,
-        70,
+@pytest.mark.parametrize(
+    ("size", "maps", "widths"),
+    [(8, (2, 3), (3, 2)), (5, (2, 1, 2), (2, 3, 1)), (46, (3,), (2,))],
+)
+def test_dcnn_agrees_with_a_transcription_of_its_paper(size, maps, widths):
+    draw = np.random.default_rng(0)
+    torch.manual_seed(0)
+    words, bounds = draw.integers(1, 30, size=24), [0, 1, 3, 10, 24]
+    embeddings = draw.normal(size=(30, size)).astype(np.float32)
+    model = DynamicNetwork(
+        embeddings, 2, update=True, dropout_rate=0, maps=maps, widths=widths, top=3
+    )
+    fast = model(batch_of(words, bounds))
+    slow = torch.stack([dcnn_logits(model, text) for text in np.split(words, bounds[1:-1])])
+    assert numbers(fast) == pytest.approx(numbers(slow), abs=1e-5)
+    gradients = [
+        torch.autograd.grad(side.square().sum(), [*model.parameters()]) for side in (fast, slow)
     ]
+    for ours, theirs in zip(*gradients, strict=True):
+        assert numbers(ours.to_dense()) == pytest.approx(numbers(theirs), abs=1e-4)
+
+
+def test_dcnn_can_learn_random_labels_by_heart():
+    train, embeddings = random_examples([])
+    torch.manual_seed(0)
+    model = DynamicNetwork(
+        embeddings.astype(np.float32),
+        2,
+        update=True,
+        dropout_rate=0,
+        maps=(3, 6),
+        widths=(5, 3),
+        top=4,
+    )
+    epochs = TorchEpochs(model, [AdaGrad(model.parameters(), 0.1, 1e-20)], False)
+    order, draw = np.arange(len(train.texts)), np.random.default_rng(0)
+    losses = [epochs.run(train, order, 8, draw) for _ in range(20)]
+    assert losses[0] > 0.5
+    assert losses[-1] < 0.02
 
 
 def test_the_fast_network_and_its_optimiser_agree_with_the_padded_form():

@@ -49,13 +49,6 @@ class Texts:
         inside = (places >= self.bounds[rows]) & (places < self.bounds[rows + 1])
         return np.where(inside, self.tokens.take(places, mode="clip"), len(self.types))
 
-    def padded(self) -> np.ndarray:
-        """The types of each row, filled up with the number after the last type."""
-        lengths = np.diff(self.bounds)
-        grid = np.full((len(self), lengths.max()), len(self.types))
-        grid[np.arange(lengths.max()) < lengths[:, None]] = self.tokens
-        return grid
-
 
 @dataclass
 class Examples:

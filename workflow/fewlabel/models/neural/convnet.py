@@ -32,7 +32,7 @@ class ConvNet(NeuralClassifier, tag="family/convnet"):
         return {"window": self.window, "filters": self.filters}
 
     def build(self, embeddings: np.ndarray) -> "Network":
-        from fewlabel.models.neural.convolution_networks import MaxPoolNetwork
+        from fewlabel.models.neural.convnet_network import MaxPoolNetwork
 
         return MaxPoolNetwork(
             embeddings,

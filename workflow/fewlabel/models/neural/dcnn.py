@@ -27,7 +27,7 @@ class Dcnn(NeuralClassifier, tag="family/dcnn"):
             raise ValueError("`maps` and `widths` need an entry each for every layer")
 
     def build(self, embeddings: np.ndarray) -> "Network":
-        from fewlabel.models.neural.convolution_networks import DynamicNetwork
+        from fewlabel.models.neural.dcnn_network import DynamicNetwork
 
         return DynamicNetwork(
             embeddings,
