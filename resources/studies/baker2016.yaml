@@ -114,9 +114,15 @@ study:
     word-dist: *embedding
     "semi-*-*": *embedding
     "semi-*": The embedding sees nine tenths of the training labels, and the thresholds the rest.
-    "*+test-text": The embedding also learns from the test documents' text, with no class.
     "*embed*": Training rows get their vectors as new text does, by inference without labels.
     "*class-sim*": CLASS-SIM is approximated by Sinkhorn's iterations, on at most 1,000 words of a class.
+  departures:
+    embed+class-sim+word-dist+test-text: The embedding also learns from the test documents' text, with no class.
+    hallmarks-by-sentence: An abstract's sentences are spread over the folds.
+    hallmarks-marked: Only the sentences that have a hallmark are learned from and scored.
+    hallmarks-marked-by-sentence: >-
+      Only the sentences that have a hallmark are learned from and scored, and an abstract's are
+      spread over the folds.
   claims:
     - claim: Joint training beats independent training
       pairs: [[embed, embed-independent]]

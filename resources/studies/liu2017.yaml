@@ -3,7 +3,8 @@
 # docs/results/liu2017.md has the findings.
 #
 # One dataset at a time: --config 'run=[openi]'. Several seeds: --config repeats=5.
-run: [openi, newsgroups-stripped, imdb]
+run:
+  [openi, newsgroups-stripped, imdb, newsgroups-no-headers-footers, newsgroups-no-headers, newsgroups]
 results_dir: results/liu2017
 work_dir: work/liu2017
 select_by: accuracy
@@ -26,7 +27,7 @@ datasets:
          nbow-dm-glove+wordnet, nbow-gm-glove, nbow-gm-wordnet, nbow-gm-glove+wordnet,
          nbow-dm-attention-glove, nbow-dm-attention-wordnet, nbow-dm-attention-glove+wordnet,
          nbow-gm-attention-glove, nbow-gm-attention-wordnet, nbow-gm-attention-glove+wordnet,
-         cnn-gm-glove+wordnet, rnn-gm-glove+wordnet]
+         cnn-gm-glove+wordnet, rnn-gm-glove+wordnet, nbow-gm-attention-glove+wordnet+dev-stop]
     reader: newsgroups
     path: resource:newsgroups
     options: {stripped: true}
@@ -38,6 +39,14 @@ datasets:
     differences: >-
       If the archive has `train/unsup`, as the publisher's does, those reviews count towards the
       vocabulary. The paper does not mention them.
+  # The paper does not say how it cleans the posts. These keep more of them.
+  newsgroups: &whole
+    reader: newsgroups
+    path: resource:newsgroups
+    vectors: glove
+    models: [nbow-fixed, nbow, svm-unigram, nbow-gm-attention-glove, nbow-gm-attention-glove+wordnet]
+  newsgroups-no-headers: {<<: *whole, options: {remove: [headers]}}
+  newsgroups-no-headers-footers: {<<: *whole, options: {remove: [headers, footers]}}
   openi:
     reader: openi
     path: resource:openi
@@ -101,6 +110,8 @@ models:
   nbow-gm-attention-wordnet: &gm-attention-k
     {<<: *gm, choices_from: nbow-gm-attention-glove, concepts: [wordnet]}
   nbow-gm-attention-glove+wordnet: {<<: *gm-attention-k, concepts: [glove, wordnet]}
+  nbow-gm-attention-glove+wordnet+dev-stop:
+    {<<: *gm-attention-k, concepts: [glove, wordnet], keep_epoch: dev, patience: 3}
   nbow-gm-attention-metamap: {<<: *gm-attention-k, concepts: [umls]}
   nbow-gm-attention-all: {<<: *gm-attention-k, concepts: [glove, wordnet, umls]}
 
@@ -177,6 +188,11 @@ study:
     dcnn: Texts are cut after 200 words. Each layer has one feature map for each row.
     "cnn-*": Texts are cut after 400 words.
     "rnn-*": Texts are cut after 200 words.
+  departures:
+    nbow-gm-attention-glove+wordnet+dev-stop: The epoch is chosen on dev data, not by training loss.
+    newsgroups: The posts are whole.
+    newsgroups-no-headers: Only the headers are removed.
+    newsgroups-no-headers-footers: Headers and footers are removed, and quotations stay.
   # A claim is judged by the mean over all pairs of models that differ in that one respect.
   claims:
     - claim: Concepts help

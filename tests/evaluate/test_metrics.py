@@ -57,6 +57,8 @@ def test_claims_are_judged_in_pairs():
     claim = {"claim": "c", "pairs": [["steady|worse|jumpy", "base"]]}
     study = Study(paper="p", published="", metric="m", claims=[claim])
     assert [row["verdict"] for row in claims(study, resamples)] == ["held", "reversed", "not shown"]
+    marked = study.model_copy(update={"departures": {"worse": "It was stopped early."}})
+    assert [row["verdict"] for row in claims(marked, resamples)] == ["held", "not shown"]
 
 
 def test_calibration_recovers_true_probabilities():

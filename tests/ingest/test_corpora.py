@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.corpora import archive
+from fewlabel.ingest.corpora.newsgroups import Newsgroups
 from fewlabel.ingest.corpora.pubmed_rct import PubmedRct
 from fewlabel.ingest.dataset import pool
 from fewlabel.ingest.dataset.clinical import Cleaning
@@ -27,6 +28,17 @@ def test_public_corpora_have_their_known_sizes(name, documents, sentences, mirro
     assert sentences in (None, corpus.size("sentence"))
 
 
+@pytest.mark.parametrize(
+    ("name", "documents", "sentences"),
+    [("by-sentence", 14919, 14919), ("marked", 1580, 4443), ("marked-by-sentence", 4443, 4443)],
+)
+def test_the_other_readings_of_the_hallmarks(name, documents, sentences, mirror, tmp_path):
+    config = study("baker2016")
+    config["datasets"][f"hallmarks-{name}"]["unlabelled"] = []
+    corpus = Prepared(config, tmp_path, f"hallmarks-{name}").corpus
+    assert (len(corpus), corpus.size("sentence")) == (documents, sentences)
+
+
 def test_a_bad_line_of_pubmed_rct_is_named(save):
     with pytest.raises(InputError, match="line 3"):
         PubmedRct().read([save("###1\nAIM\tOne.\nno tab\n")], Columns())
@@ -38,6 +50,22 @@ def tar_of(name, content):
     with tarfile.open(fileobj=buffer, mode="w:gz") as file:
         file.addfile(member, io.BytesIO(content))
     return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ({}, "From: Quoted Body Signature"),
+        ({"remove": ("headers",)}, "Quoted Body Signature"),
+        ({"remove": ("footers", "headers")}, "Quoted Body"),
+        ({"stripped": True}, "Body"),
+    ],
+)
+def test_parts_of_a_post_are_removed_as_asked(options, kept, save):
+    post = b"From: a\n\n> Quoted\nBody\n--\nSignature\n"
+    path = save(tar_of("20news-bydate-train/sci.med/1", post), "posts.tgz")
+    (row,) = Newsgroups(**options).read([path], Columns()).rows
+    assert [word for word in row.text.split() if word[0].isupper()] == kept.split()
 
 
 EXTRACTED = b'<doc id="7" title="Heart">\nThe heart is a muscle.\n</doc>\n'

@@ -44,6 +44,7 @@ def reproduction(
                         "published": float(figure["published"]) if figure["published"] else None,
                         "measured": by_key[key]["value"],
                         "differences": " ".join(filter(None, notes)),
+                        "departure": study.departure(dataset, model),
                     }
                 )
     return rows
@@ -54,7 +55,7 @@ def claims(study: Study, resamples: Rows) -> Rows:
     scores: Resamples = {
         (row["dataset"], row["level"], row["model"]): np.array(row["scores"])
         for row in resamples
-        if row["metric"] == study.metric
+        if row["metric"] == study.metric and not study.departure(row["dataset"], row["model"])
     }
     variants = {variant for claim in study.claims for variant in claim.shifted.values()}
     rows = []

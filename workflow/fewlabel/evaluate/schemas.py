@@ -78,7 +78,7 @@ REPRODUCTION = pa.schema(
         ("paper", pa.string()),
         ("table", _COUNT),
         *_schema("dataset level model metric", published=_SCORE, measured=_SCORE, **_INTERVAL),
-        ("differences", pa.string()),
+        *_schema("differences departure"),
     ]
 )
 CLAIMS = _schema(

@@ -44,5 +44,16 @@ class Study(Settings):
     """The metric by which claims are judged."""
     differences: dict[str, str] = Field(default={})
     """How the method differs from the paper's, by a pattern of model names such as `nbow-*`."""
+    departures: dict[str, str] = Field(default={})
+    """Datasets and models that leave the study's reading of the paper's protocol, and how.
+
+    Their figures are marked, and no claim is judged by them.
+    """
     claims: list[Claim] = Field(default=[])
     """The claims to test."""
+
+    def departure(self, dataset: str, model: str) -> str:
+        """How a row departs from the protocol. Empty if it does not."""
+        return " ".join(
+            self.departures[name] for name in (dataset, model) if name in self.departures
+        )
