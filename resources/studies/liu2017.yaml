@@ -27,7 +27,8 @@ datasets:
          nbow-dm-glove+wordnet, nbow-gm-glove, nbow-gm-wordnet, nbow-gm-glove+wordnet,
          nbow-dm-attention-glove, nbow-dm-attention-wordnet, nbow-dm-attention-glove+wordnet,
          nbow-gm-attention-glove, nbow-gm-attention-wordnet, nbow-gm-attention-glove+wordnet,
-         cnn-gm-glove+wordnet, rnn-gm-glove+wordnet, nbow-gm-attention-glove+wordnet+dev-stop]
+         cnn-gm-glove+wordnet, rnn-gm-glove+wordnet, nbow-gm-attention-glove+wordnet+dev-stop,
+         nbow-same-start]
     reader: newsgroups
     path: resource:newsgroups
     options: {stripped: true}
@@ -86,17 +87,24 @@ concepts:
 
 # Two models sweep K on dev data, one for each mapping. All others take their K.
 models:
-  dcnn:
+  nbow-same-start: &nbow
     <<: &protocol
       {dropout: 0.3, batch_size: 32, optimiser: adagrad, learning_rate: 0.01, epochs: 10,
-       keep_epoch: training-loss,
-       # The paper leaves these open. `make bench ONLY=gap` shows what each is worth on dev data.
-       output_gain: 10, adagrad_start: 3.0e-6}
-    family: dcnn
-    maps: [1, 1]   # of each of the 300 rows
-  nbow: &nbow {<<: *protocol, family: nbow, mapping: none, pooling: mean,
-               attention_size: 32, concepts: []}
-  nbow-fixed: {<<: *nbow, embeddings: fixed}
+       keep_epoch: training-loss}
+    family: nbow
+    mapping: none
+    pooling: mean
+    attention_size: 32
+    concepts: []
+    # The paper leaves these open. They are chosen for the models with concepts, which all have
+    # them: see the benchmark `gap`. This NBOW is no row of the paper's, but a control for those.
+    output_gain: 10
+    adagrad_start: 3.0e-6
+  # The baselines have their own: see the benchmarks `nbow-settings` and `dcnn-settings`.
+  nbow: &baseline {<<: *nbow, adagrad_start: 1.0e-20}
+  nbow-fixed: {<<: *baseline, embeddings: fixed}
+  dcnn: {<<: *protocol, family: dcnn, maps: [4], widths: [3], max_tokens: null}
+
   nbow-dm-attention-glove: &dm {<<: *nbow, mapping: direct, pooling: attention, concepts: [glove]}
   nbow-gm-attention-glove: &gm {<<: *nbow, mapping: gated, pooling: attention, concepts: [glove]}
 
@@ -185,7 +193,7 @@ study:
       The clusters come from a fast form of global k-means, on the 30,000 commonest words. K is
       chosen on dev data among seven values.
     "*[+-]all": *clusters
-    dcnn: Texts are cut after 200 words. Each layer has one feature map for each row.
+    dcnn: The paper gives no shape. This one has a single layer of 4 feature maps, 3 wide.
     "cnn-*": Texts are cut after 400 words.
     "rnn-*": Texts are cut after 200 words.
   departures:
@@ -200,6 +208,12 @@ study:
       pairs:
         - ['nbow-[dg]m-fixed-(?!attention).*', nbow-fixed]
         - ['nbow-[dg]m-(?!attention|fixed).*', nbow]
+    - claim: Concepts help updated embeddings
+      averaged: true
+      pairs: [['nbow-[dg]m-(?!attention|fixed).*', nbow]]
+    - claim: The same, if NBOW starts as the others do
+      averaged: true
+      pairs: [['nbow-[dg]m-(?!attention|fixed).*', nbow-same-start]]
     - claim: Gated mapping beats direct mapping
       averaged: true
       pairs: [['nbow-gm-(.*)', 'nbow-dm-\1']]

@@ -17,13 +17,16 @@ _SHARED_PARTS = {}
 
 
 @cache
-def first_fold(name, dataset, vectors=None):
-    """A study's dataset: its models, and a context for its first training set.
-
-    `vectors` names a file of the mirror, in place of the study's word vectors.
-    """
+def prepared_study(name, dataset, vectors=None):
+    """A study's dataset. `vectors` names a file of the mirror, in place of its word vectors."""
     config = merge(study(name), {"sources": {"glove": {"file": vectors}}} if vectors else {})
-    prepared = Prepared(config, Path(SCRATCH.name, name, dataset, vectors or ""), dataset)
+    return Prepared(config, Path(SCRATCH.name, name, dataset, vectors or ""), dataset)
+
+
+@cache
+def first_fold(name, dataset, vectors=None):
+    """That dataset's models, and a context for its first training set."""
+    prepared = prepared_study(name, dataset, vectors)
     context, _ = prepared.fold()
     if name == "liu2017":  # GloVe and its clusters serve both datasets
         context.stages = _SHARED_PARTS.setdefault(vectors, {})

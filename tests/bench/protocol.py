@@ -1,11 +1,13 @@
 """What the choices that the papers leave open are worth, on a quarter of a training set."""
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 
 from bench.data import first_fold, gated
 from fewlabel.core import metrics
+from fewlabel.models.neural import optimise
 from fewlabel.text.embed.multilevel import MultilevelEmbedding
 from support.stages import carve
 
@@ -35,9 +37,29 @@ def gap():
             yield f"{dataset}: {name}", f"{_score(model.clone(**changes), context, 'document'):.1f}"
         svm = first_fold("liu2017", dataset)[0]["svm-unigram"]
         yield f"{dataset}: the tuned SVM instead", f"{_score(svm, context, 'document'):.1f}"
-    model, stripped = gated("newsgroups-stripped")
-    whole = stripped.with_training(first_fold("benchmarks", "newsgroups")[1].training)
-    yield "newsgroups: whole posts", f"{_score(model, whole, 'document'):.1f}"
+
+
+def dev_curve():
+    """The best model on IMDB, with 120 clusters: training loss and dev accuracy by epoch."""
+    models, context = first_fold("liu2017", "imdb")
+    concepts = models["nbow-gm-attention-glove+wordnet"].concepts | gated("imdb")[0].concepts
+    model, curve = gated("imdb")[0].clone(concepts=concepts, keep_epoch="dev", patience=10), []
+    run_epochs, dev_loss = optimise._run_epochs, optimise._dev_loss
+
+    def noting_loss(*arguments):
+        for loss in run_epochs(*arguments):
+            curve.append([loss])
+            yield loss
+
+    def noting_accuracy(task, logits, gold):
+        curve[-1].append(100 * np.mean(logits.argmax(1) == gold.argmax(1)))
+        return dev_loss(task, logits, gold)
+
+    with mock.patch.multiple(optimise, _run_epochs=noting_loss, _dev_loss=noting_accuracy):
+        model.fit(context, "document")
+    for epoch, (loss, accuracy) in enumerate(curve, 1):
+        yield f"training loss after epoch {epoch}", f"{loss:.3f}"
+        yield f"dev accuracy after epoch {epoch}", f"{accuracy:.1f}"
 
 
 class DocumentLabels(MultilevelEmbedding):
@@ -78,4 +100,4 @@ def choices():
         yield name, f"{score:.1f}"
 
 
-BENCHMARKS = [gap, choices]
+BENCHMARKS = [gap, dev_curve, choices]

@@ -164,18 +164,34 @@ def _peer(*arguments):
 
 def against_setfit():
     """The default model against SetFit with the same encoder, on the first draw of labels. Neither
-    gets unlabelled text. FEWLABEL_CELLS, such as `trec:50,sst2:50`, measures only some."""
-    every = [f"{name}:{labels}" for labels in (50, 200) for name in ("trec", "sst2", "adverse")]
-    for cell in os.environ.get("FEWLABEL_CELLS", ",".join(every)).split(","):
-        name, labels = cell.split(":")
-        train, test = suite_data.task(name)
-        known = train[train.draw0 < int(labels)]
-        job = {"texts": list(known.text), "labels": list(known.label), "test": list(test.text)}
-        job |= {"unlabelled": [], "encoder": hub.ENGLISH, "prompt": hub.PINNED[hub.ENGLISH].prompt}
-        for tool, script in (("fewlabel", "first_fit"), ("SetFit", "setfit_same_encoder")):
-            found = worker(script, job, peer=tool == "SetFit")
-            accuracy = 100 * np.mean(test.label == found["predicted"])
-            yield f"{name}, {labels} labels: {tool}", f"{accuracy:.1f} ({found['seconds']:.0f} s)"
+    gets unlabelled text. SetFit has one epoch of 2,000 pairs."""
+    for labels in (50, 200):
+        for name in ("trec", "sst2", "adverse"):
+            yield from _beside_setfit(name, labels, 2000)
 
 
-BENCHMARKS = [first_prediction, small_run, encoder_speed, against_setfit]
+def setfit_longer():
+    """The same on trec at 200 labels, with the 40 pairs a label of SetFit's paper."""
+    yield from _beside_setfit("trec", 200, 8000)
+
+
+def _beside_setfit(name, labels, pairs):
+    train, test = suite_data.task(name)
+    known = train[train.draw0 < labels]
+    job = {"texts": list(known.text), "labels": list(known.label), "test": list(test.text)}
+    job |= {"unlabelled": [], "encoder": hub.ENGLISH, "prompt": hub.PINNED[hub.ENGLISH].prompt}
+    # In a round, each example gets one pair within its class and one across classes.
+    job["rounds"] = pairs // (2 * labels)
+    ours, theirs = worker("first_fit", job, peer=False), worker("setfit_same_encoder", job)
+    right = [np.array(test.label == found["predicted"]) for found in (ours, theirs)]
+    lead = 100.0 * right[0] - 100.0 * right[1]
+    margin = 1.96 * lead.std(ddof=1) / len(lead) ** 0.5
+    yield (
+        f"{name}, {labels} labels, {pairs:,} pairs",
+        f"{100 * right[0].mean():.1f} / {100 * right[1].mean():.1f}, "
+        f"lead {lead.mean():+.1f} ± {margin:.1f}; "
+        f"{ours['seconds']:.0f} s / {theirs['seconds']:.0f} s",
+    )
+
+
+BENCHMARKS = [first_prediction, small_run, encoder_speed, against_setfit, setfit_longer]

@@ -76,6 +76,6 @@ def test_liu(mirror, tmp_path):
     config = small("liu2017", "openi", {"path": "data.csv"}, vectors={"glove": {"max_words": 300}})
     config["concepts"]["glove"]["k"] = [5, 10]
     snakemake(tmp_path, config=config, runner=run_snakemake)
-    assert len(check(tmp_path, "liu2017", "openi")) == 5
+    assert len(check(tmp_path, "liu2017", "openi")) == 6
     sweep = rows(tmp_path / "results/liu2017/tables/k_sweep.parquet")
     assert sorted(row["chosen"] for row in sweep) == [False, False, True, True]

@@ -10,9 +10,13 @@ from setfit import SetFitModel, Trainer, TrainingArguments
 job = json.load(sys.stdin)
 model = SetFitModel.from_pretrained(job["encoder"])
 texts, test = ([job["prompt"] + text for text in job[name]] for name in ("texts", "test"))
-# Twenty pairs of each kind for each example, and one epoch, as in SetFit's paper.
 settings = TrainingArguments(
-    num_iterations=20, num_epochs=1, batch_size=16, save_strategy="no", report_to="none", seed=0
+    num_iterations=job["rounds"],
+    num_epochs=1,
+    batch_size=16,
+    save_strategy="no",
+    report_to="none",
+    seed=0,
 )
 start = time.process_time()
 rows = Dataset.from_dict({"text": texts, "label": job["labels"]})
