@@ -28,7 +28,7 @@ datasets:
          nbow-dm-attention-glove, nbow-dm-attention-wordnet, nbow-dm-attention-glove+wordnet,
          nbow-gm-attention-glove, nbow-gm-attention-wordnet, nbow-gm-attention-glove+wordnet,
          cnn-gm-glove+wordnet, rnn-gm-glove+wordnet, nbow-gm-attention-glove+wordnet+dev-stop,
-         nbow-same-start]
+         nbow-gm-attention-glove120+wordnet, nbow-same-start]
     reader: newsgroups
     path: resource:newsgroups
     options: {stripped: true}
@@ -45,7 +45,7 @@ datasets:
     reader: newsgroups
     path: resource:newsgroups
     vectors: glove
-    models: [nbow-fixed, nbow, svm-unigram, nbow-gm-attention-glove, nbow-gm-attention-glove+wordnet]
+    models: [nbow-fixed, nbow, svm-unigram, nbow-gm-attention-glove120+wordnet]
   newsgroups-no-headers: {<<: *whole, options: {remove: [headers]}}
   newsgroups-no-headers-footers: {<<: *whole, options: {remove: [headers, footers]}}
   openi:
@@ -84,6 +84,7 @@ concepts:
     source: clusters
     vectors: glove
     k: [50, 70, 90, 120, 150, 170, 200]
+  glove120: {source: clusters, vectors: glove, k: [120]}
 
 # Two models sweep K on dev data, one for each mapping. All others take their K.
 models:
@@ -120,6 +121,7 @@ models:
   nbow-gm-attention-glove+wordnet: {<<: *gm-attention-k, concepts: [glove, wordnet]}
   nbow-gm-attention-glove+wordnet+dev-stop:
     {<<: *gm-attention-k, concepts: [glove, wordnet], keep_epoch: dev, patience: 3}
+  nbow-gm-attention-glove120+wordnet: {<<: *gm, concepts: [glove120, wordnet]}
   nbow-gm-attention-metamap: {<<: *gm-attention-k, concepts: [umls]}
   nbow-gm-attention-all: {<<: *gm-attention-k, concepts: [glove, wordnet, umls]}
 
@@ -198,6 +200,7 @@ study:
     "rnn-*": Texts are cut after 200 words.
   departures:
     nbow-gm-attention-glove+wordnet+dev-stop: The epoch is chosen on dev data, not by training loss.
+    nbow-gm-attention-glove120+wordnet: K is not chosen, but is the paper's best for 20 Newsgroups.
     newsgroups: The posts are whole.
     newsgroups-no-headers: Only the headers are removed.
     newsgroups-no-headers-footers: Headers and footers are removed, and quotations stay.
