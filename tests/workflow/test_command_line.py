@@ -1,9 +1,11 @@
 import errno
+import io
 import sys
 
 import pytest
 
 from fewlabel.cli import main
+from fewlabel.cli import run as run_command
 from fewlabel.cli.options import build_parser
 from fewlabel.cli.overlay import run_overlay
 from fewlabel.ingest.writers import tables
@@ -104,3 +106,9 @@ def test_a_full_disk_is_named_and_leaves_the_earlier_file(
     assert main(["predict", str(model), data, "--out", "out.csv"]) == 1
     assert "the disk is full" in capsys.readouterr().err
     assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_a_line_for_the_user_is_shown_although_it_follows_one_of_snakemakes(capsys):
+    output = ["3 of 4 steps (75%) donefewlabel warning: Two rows are empty.\n", "\n"]
+    run_command._follow(output, io.BytesIO(), echo=False)
+    assert capsys.readouterr().err == "warning: Two rows are empty.\n"

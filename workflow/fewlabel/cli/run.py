@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,7 @@ LOG = "fewlabel.log"
 # More sites than this share folds, since each fold is a fit of every model.
 MAX_SITE_FOLDS = 20
 _TAIL_LINES = 15
+_MARKED = re.compile("|".join([PROGRESS, WARNING, BAD_INPUT, FAILURE]))
 
 
 def main(options: Namespace) -> int:
@@ -133,10 +135,14 @@ def _follow(output: Iterable[str], log: IO[bytes], echo: bool) -> list[str]:
     for line in output:
         with suppress(OSError):  # on a full disk, Snakemake must still be heard out
             log.write(line.encode())
-        lines.append(line := line.rstrip())
         if echo:
-            print(line)
-        elif line.startswith(WARNING):
+            print(line.rstrip())
+        # Snakemake writes a message and its line break apart, and a job's line can come between.
+        marked = _MARKED.search(line)
+        lines.append(line := line[marked.start() if marked else 0 :].rstrip())
+        if echo:
+            continue
+        if line.startswith(WARNING):
             print(f"warning: {line.removeprefix(WARNING)}", file=sys.stderr)
         elif line.startswith(PROGRESS):
             print(f"  {line.removeprefix(PROGRESS)}", file=sys.stderr)

@@ -13,6 +13,7 @@ import shlex
 import sys
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from multiprocessing.connection import wait
 from subprocess import CalledProcessError
@@ -68,8 +69,13 @@ class ForkedScript(script.PythonScript):
         except OSError:  # as when the path of TMPDIR is too long for the server's socket
             super().execute_script(fname, edit)
             return
-        with benchmarked(process.pid, self.bench_record):
-            wait([process.sentinel])
+        started = time.perf_counter()
+        try:
+            with benchmarked(process.pid, self.bench_record):
+                wait([process.sentinel])
+        except psutil.NoSuchProcess:  # a short job has ended before it could be measured
+            if self.bench_record:
+                self.bench_record.running_time = time.perf_counter() - started
         with _POLLING:
             process.join()
         if process.exitcode:
