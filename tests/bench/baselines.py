@@ -4,12 +4,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from bench.data import first_fold, prepared_study
+from bench.data import first_fold, rows_of_test_split
 from fewlabel.core import metrics
 from fewlabel.evaluate.bootstrap import wilson
 from fewlabel.models.neural.batches import pack
-from fewlabel.text.split.labels import LabelTable
-from fewlabel.text.split.sets import FINAL
 from support.stages import carve
 
 # What the paper leaves open, as the study sets it for the models with concepts.
@@ -62,12 +60,6 @@ def nbow_settings():
                 )
 
 
-def _test_rows(dataset):
-    prepared = prepared_study("liu2017", dataset, None)
-    tested = LabelTable.read(prepared.files.labels).of_documents("split") == "test"
-    return prepared.fold(FINAL)[0].training.labelled.take(np.flatnonzero(tested))
-
-
 def _converged(vocabulary, embeddings, parts):
     """Logistic regression on the mean vectors of the training, dev and test rows, with C chosen on
     dev. Gives its accuracy on the test rows and on its own."""
@@ -95,9 +87,9 @@ def _described(accuracy, count, on_training):
 def fixed_vectors():
     """What fixed vectors can give on the test split of 20 Newsgroups, and the words they lack."""
     dataset = "newsgroups-stripped"
-    models, context = first_fold("liu2017", dataset, None)
+    models, context = first_fold("liu2017", dataset)
     nbow = models["nbow-fixed"].clone().fit(context, "document")
-    parts = train, _, test = *context.training.train_and_dev(), _test_rows(dataset)
+    parts = train, _, test = *context.training.train_and_dev(), rows_of_test_split(dataset)
     yield (
         "`nbow-fixed`",
         _described(_accuracy(nbow, test), len(test.corpus), _accuracy(nbow, train)),

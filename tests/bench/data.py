@@ -9,7 +9,11 @@ import time
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from fewlabel.pipeline.loading import merge
+from fewlabel.text.split.labels import LabelTable
+from fewlabel.text.split.sets import FINAL
 from support.stages import Prepared, study
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="fewlabel-bench-")
@@ -17,7 +21,7 @@ _SHARED_PARTS = {}
 
 
 @cache
-def prepared_study(name, dataset, vectors=None):
+def _prepared(name, dataset, vectors):
     """A study's dataset. `vectors` names a file of the mirror, in place of its word vectors."""
     config = merge(study(name), {"sources": {"glove": {"file": vectors}}} if vectors else {})
     return Prepared(config, Path(SCRATCH.name, name, dataset, vectors or ""), dataset)
@@ -26,11 +30,18 @@ def prepared_study(name, dataset, vectors=None):
 @cache
 def first_fold(name, dataset, vectors=None):
     """That dataset's models, and a context for its first training set."""
-    prepared = prepared_study(name, dataset, vectors)
+    prepared = _prepared(name, dataset, vectors)
     context, _ = prepared.fold()
     if name == "liu2017":  # GloVe and its clusters serve both datasets
         context.stages = _SHARED_PARTS.setdefault(vectors, {})
     return prepared.dataset.models, context
+
+
+def rows_of_test_split(dataset):
+    """The labelled test rows of one of Liu et al.'s datasets. They are for reporting alone."""
+    prepared = _prepared("liu2017", dataset, None)
+    tested = LabelTable.read(prepared.files.labels).of_documents("split") == "test"
+    return prepared.fold(FINAL)[0].training.labelled.take(np.flatnonzero(tested))
 
 
 def gated(dataset, vectors=None, **changes):

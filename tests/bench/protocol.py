@@ -5,7 +5,7 @@ from unittest import mock
 
 import numpy as np
 
-from bench.data import first_fold, gated
+from bench.data import first_fold, gated, rows_of_test_split
 from fewlabel.core import metrics
 from fewlabel.models.neural import optimise
 from fewlabel.text.embed.multilevel import MultilevelEmbedding
@@ -40,26 +40,24 @@ def gap():
 
 
 def dev_curve():
-    """The best model on IMDB, with 120 clusters: training loss and dev accuracy by epoch."""
+    """The best model on IMDB, with 120 clusters, after each epoch. Nothing is chosen by it."""
     models, context = first_fold("liu2017", "imdb")
-    concepts = models["nbow-gm-attention-glove+wordnet"].concepts | gated("imdb")[0].concepts
-    model, curve = gated("imdb")[0].clone(concepts=concepts, keep_epoch="dev", patience=10), []
-    run_epochs, dev_loss = optimise._run_epochs, optimise._dev_loss
+    parts = {"dev": context.training.train_and_dev()[1], "test": rows_of_test_split("imdb")}
+    run_epochs, figures = optimise._run_epochs, []
 
-    def noting_loss(*arguments):
-        for loss in run_epochs(*arguments):
-            curve.append([loss])
+    def scored_epochs(network, model, *arguments):
+        texts = {name: model._pack(rows.corpus)[0] for name, rows in parts.items()}
+        for epoch, loss in enumerate(run_epochs(network, model, *arguments), 1):
+            figures.append((f"training loss after epoch {epoch}", f"{loss:.3f}"))
+            for name, rows in parts.items():
+                predicted = optimise.logits(network, texts[name]).argmax(1)
+                accuracy = 100 * np.mean(predicted == rows.targets["document"].argmax(1))
+                figures.append((f"{name} accuracy after epoch {epoch}", f"{accuracy:.1f}"))
             yield loss
 
-    def noting_accuracy(task, logits, gold):
-        curve[-1].append(100 * np.mean(logits.argmax(1) == gold.argmax(1)))
-        return dev_loss(task, logits, gold)
-
-    with mock.patch.multiple(optimise, _run_epochs=noting_loss, _dev_loss=noting_accuracy):
-        model.fit(context, "document")
-    for epoch, (loss, accuracy) in enumerate(curve, 1):
-        yield f"training loss after epoch {epoch}", f"{loss:.3f}"
-        yield f"dev accuracy after epoch {epoch}", f"{accuracy:.1f}"
+    with mock.patch.object(optimise, "_run_epochs", scored_epochs):
+        models["nbow-gm-attention-glove120+wordnet"].clone().fit(context, "document")
+    return figures
 
 
 class DocumentLabels(MultilevelEmbedding):
