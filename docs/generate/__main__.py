@@ -25,6 +25,8 @@ def main(arguments):
     checking, stale = arguments == ["--check"], []
     for folder in [] if checking else arguments:
         figures.take_in(Path(folder))
+    if not checking:
+        figures.draw()
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         text = page.read_text("utf-8")
         if (fresh := BLOCK.sub(render, text)) != text:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import charts
 import pandas as pd
 from markup import table
 
@@ -15,6 +16,17 @@ KEPT = {
     "liu2017": ["reproduction", "claims", "k_sweep"],
     "benchmarks": ["leaderboard", "learning_curve"],
     "hallmarks": ["leaderboard"],
+}
+# The datasets and levels in each paper's chart. Stand-in corpora are left out.
+CHARTED = {
+    "baker2016": {
+        "Hallmarks, documents": ("hallmarks", "document"),
+        "Hallmarks, sentences": ("hallmarks", "sentence"),
+    },
+    "liu2017": {
+        "20 Newsgroups": ("newsgroups-stripped", "document"),
+        "IMDB": ("imdb", "document"),
+    },
 }
 
 
@@ -35,6 +47,21 @@ def take_in(folder):
             for dataset, rows in new.groupby("dataset"):
                 svg = plots.k_sweep(rows.to_dict("records"), "accuracy")
                 (RESULTS / f"{folder.name}-{dataset}.svg").write_text(svg)
+
+
+def draw():
+    """Redraw the charts of the papers' pages."""
+    for study, places in CHARTED.items():
+        rows = _read(study).query("departure.isna() and metric in ['accuracy', 'micro_f1']")
+        panels = {
+            title: rows[(rows.dataset == dataset) & (rows.level == level)].drop_duplicates("model")
+            for title, (dataset, level) in places.items()
+        }
+        svg = charts.published_and_measured(panels, METRIC_NAMES[rows.metric.iloc[0]])
+        (RESULTS / f"{study}.svg").write_text(svg)
+    rows = pd.read_csv(RESULTS / "bench" / "dev-curve.csv")
+    curves = rows.groupby(rows.figure.str.split(" after ").str[0], sort=False).value.agg(list)
+    (RESULTS / "liu2017-dev-curve.svg").write_text(charts.by_epoch(curves.to_dict()))
 
 
 def _number(value):
@@ -62,9 +89,16 @@ def _place(rows):
     return lambda row: row.dataset + f", {row.level}s" * int(levels[row.dataset] > 1)
 
 
+def _dagger(row):
+    """Marks a row that departs from the paper's protocol."""
+    return " †" * pd.notna(row.departure)
+
+
 def published(study, number, *metrics):
-    """One table of a paper: measured, with its interval, and published."""
+    """One table of a paper: measured, with its interval, and published. Datasets that depart from
+    its protocol are left to `readings`."""
     rows = _read(study)
+    rows = rows[rows.dataset.isin(rows.dataset[rows.departure.isna()])]
     rows = rows[(rows.table == int(number)) & (rows.metric.isin(metrics) | (not metrics))]
     place, corpus = _place(rows), (rows.model == "corpus").all()
 
@@ -77,7 +111,32 @@ def published(study, number, *metrics):
 
     if corpus:
         return _grid(rows, lambda row: row.metric.removeprefix("label: "), place, cell, "Count")
-    return _grid(rows, lambda row: f"`{row.model}`", column, cell, "Model")
+    return _grid(rows, lambda row: f"`{row.model}`" + _dagger(row), column, cell, "Model")
+
+
+def readings(study, level, metrics, *datasets):
+    """The paper's figures, and under them each dataset's, for the models that all of those have.
+    `metrics` are separated by commas."""
+    rows = _read(study).query("dataset in @datasets and level == @level")
+    rows = rows[rows.metric.isin(metrics.split(","))].drop_duplicates(
+        ["dataset", "model", "metric"]
+    )
+    rows = rows[rows.groupby("model").dataset.transform("nunique") == len(datasets)]
+    rows = rows.sort_values("dataset", key=lambda names: names.map(datasets.index), kind="stable")
+    paper = rows[rows.dataset == datasets[0]].assign(dataset="*published*")
+    paper[["measured", "ci_low", "ci_high"]] = paper[["published"] * 3]
+    several = rows[rows.model != "corpus"].metric.nunique() > 1
+    return _grid(
+        pd.concat([paper, rows]),
+        lambda row: row.dataset + _dagger(row),
+        lambda row: (
+            row.metric
+            if row.model == "corpus"
+            else f"`{row.model}`" + f": {METRIC_NAMES[row.metric]}" * several
+        ),
+        lambda row: _with_interval(row.measured, row.ci_low, row.ci_high),
+        "Reading",
+    )
 
 
 def claims(study):

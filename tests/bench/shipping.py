@@ -170,11 +170,6 @@ def against_setfit():
             yield from _beside_setfit(name, labels, 2000)
 
 
-def setfit_longer():
-    """The same on trec at 200 labels, with the 40 pairs a label of SetFit's paper."""
-    yield from _beside_setfit("trec", 200, 8000)
-
-
 def _beside_setfit(name, labels, pairs):
     train, test = suite_data.task(name)
     known = train[train.draw0 < labels]
@@ -194,4 +189,4 @@ def _beside_setfit(name, labels, pairs):
     )
 
 
-BENCHMARKS = [first_prediction, small_run, encoder_speed, against_setfit, setfit_longer]
+BENCHMARKS = [first_prediction, small_run, encoder_speed, against_setfit]
