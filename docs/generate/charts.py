@@ -39,13 +39,15 @@ def published_and_measured(panels, score):
 
 
 def by_epoch(curves):
-    """A panel for each name and its values, one for each epoch."""
+    """The training loss after each epoch, and beside it the dev and test accuracy."""
+    epochs = range(1, len(curves["training loss"]) + 1)
     with plots.styled():
-        figure = Figure((7.2, 2.6), layout="constrained")
-        for axes, (name, values) in zip(
-            figure.subplots(1, len(curves)), curves.items(), strict=True
-        ):
-            epochs = range(1, len(values) + 1)
-            axes.plot(epochs, values, color=MEASURED, marker="o", markersize=4)
-            axes.set(xlabel="epoch", ylabel=name, xticks=epochs)
+        figure = Figure((7.2, 2.8), layout="constrained")
+        loss, accuracy = figure.subplots(1, 2)
+        loss.plot(epochs, curves["training loss"], ".-", color=plots.COLOURS[-1])
+        loss.set(xlabel="epoch", ylabel="training loss", xticks=epochs, ylim=0)
+        for part, colour in zip(("dev", "test"), plots.COLOURS, strict=False):
+            accuracy.plot(epochs, curves[f"{part} accuracy"], ".-", color=colour, label=part)
+        accuracy.set(xlabel="epoch", ylabel="accuracy", xticks=epochs)
+        accuracy.legend(loc="lower left")
         return _svg(figure)

@@ -123,17 +123,13 @@ def readings(study, level, metrics, *datasets):
     )
     rows = rows[rows.groupby("model").dataset.transform("nunique") == len(datasets)]
     rows = rows.sort_values("dataset", key=lambda names: names.map(datasets.index), kind="stable")
-    paper = rows[rows.dataset == datasets[0]].assign(dataset="*published*")
-    paper[["measured", "ci_low", "ci_high"]] = paper[["published"] * 3]
-    several = rows[rows.model != "corpus"].metric.nunique() > 1
+    paper = rows[rows.dataset == datasets[0]]
+    as_printed = dict.fromkeys(["measured", "ci_low", "ci_high"], paper.published)
+    paper = paper.assign(dataset="*published*", departure=None, **as_printed)
     return _grid(
         pd.concat([paper, rows]),
         lambda row: row.dataset + _dagger(row),
-        lambda row: (
-            row.metric
-            if row.model == "corpus"
-            else f"`{row.model}`" + f": {METRIC_NAMES[row.metric]}" * several
-        ),
+        lambda row: row.metric if row.model == "corpus" else f"`{row.model}`",
         lambda row: _with_interval(row.measured, row.ci_low, row.ci_high),
         "Reading",
     )
