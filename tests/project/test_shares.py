@@ -260,6 +260,27 @@ def test_every_record_is_coded_and_no_models_label_comes_back_as_a_decision(rows
 
 
 @pytest.mark.parametrize(
+    ("column", "instead"),
+    [("fewlabel_coded", "fewlabel_label"), ("fewlabel_coded__by_eye", "fewlabel_label_by_eye")],
+)
+def test_a_correction_in_the_coded_column_is_not_passed_over(rows, tmp_path, column, instead):
+    questions = {name: {"classes": synthetic.CLASSES} for name in ("part", "by eye")}
+    with start(tmp_path, rows, questions=questions) as project:
+        for name in questions:
+            label(project, rows, [row["id"] for row in rows[:30]], question=name)
+        project.export(sheet := tmp_path / "all.csv")
+        assert "not read" not in " ".join(project.import_labels(sheet))
+        with sheet.open(encoding="utf-8-sig") as file:
+            written = list(csv.DictReader(file))
+        written[40][column] = next(c for c in synthetic.CLASSES if c != written[40][column])
+        notes = project.import_labels(synthetic.save(written, sheet))
+        assert project.status()["labelled"] == 30
+    assert notes == [
+        f"all.csv: what is typed in 'fewlabel_coded' is not read; use {instead!r} (first: line 42)."
+    ]
+
+
+@pytest.mark.parametrize(
     ("cells", "expected"),
     [
         (["1.5", "2", ".5", "1e1", "0"], [1.5, 2, 0.5, 10, 0]),

@@ -22,7 +22,9 @@ RECORD, DECISION, EXPORT = "fewlabel_record", "fewlabel_decision", "fewlabel_exp
 HISTORY, SETUP = "fewlabel_history", "fewlabel_setup"
 # The project's settings that the setup holds.
 OPTIONS = ("overlap", "target_recall", "keywords")
-# The label and reason cells as they were exported, as JSON.
+# A person's label or else the model's. It is not read back.
+CODED = "fewlabel_coded"
+# The label, reason and coded cells as they were exported, as JSON.
 AS_EXPORTED = "fewlabel_as_exported"
 # A record's text, where the columns that the setup names do not give it.
 TEXT = "fewlabel_text"

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from fewlabel.ingest.columns.headings import fold
 from fewlabel.ingest.duplicates.identity import record_key
 from fewlabel.ingest.formats.table import Record
 from fewlabel.project.criteria import criteria_of
@@ -70,9 +71,14 @@ class Export:
         questions = state.questions or [first]
         choices = {column_of(LABEL, q, first): list(q.classes) for q in questions}
         editable = [column_of(name, q, first) for q in questions for name in (LABEL, REASON)]
+        watched = {name: cells[name] for name in editable} | {
+            fold(name): column.fill_null("")
+            for name, column in self.extra.items()
+            if name.partition("__")[0] == columns.CODED
+        }
         as_exported = [
-            json.dumps({name: cell for name, cell in row.items() if cell})
-            for row in pa.table({name: cells[name] for name in editable}).to_pylist()
+            json.dumps({name: cell for name, cell in row.items() if cell is not None})
+            for row in pa.table(watched).to_pylist()
         ]
         before = {name: cells.pop(name) for name in choices} | {"id": texts(ids)}
         before[f"{PREFIX}rank"] = cells.pop(f"{PREFIX}rank")

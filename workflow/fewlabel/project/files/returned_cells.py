@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 from fewlabel.ingest.formats.table import Record
 from fewlabel.project.files import columns
-from fewlabel.project.files.columns import LABEL, NOTE, NOTES, PREFIX, REASON, Mark, column_of
+from fewlabel.project.files.columns import (
+    CODED,
+    LABEL,
+    NOTE,
+    NOTES,
+    PREFIX,
+    REASON,
+    Mark,
+    column_of,
+)
 from fewlabel.project.files.labels import Cell, Speller
 from fewlabel.project.files.returned_rows import Line, whole_number
 from fewlabel.project.outcomes import Outcome, resolve
@@ -73,6 +82,8 @@ class RowReader:
         typed = line.ours.get(reason, "")
         is_new = typed != (outcome_then.reason if exported is None else exported.get(reason, ""))
         self._warn_of_notes(spell, line, record)
+        if _was_retyped(column_of(CODED, question, self.first), line, exported or {}):
+            spell.source.note(f"what is typed in {CODED!r} is not read; use {label!r}", line.place)
         note = line.ours.get(column_of(NOTE, question, self.first), "")
         return Said(line, record, question.number, cell, is_maybe, note, typed if is_new else "")
 
@@ -127,6 +138,12 @@ class RowReader:
                 spell.source.note(
                     f"what is typed in {column!r} is not read; use {NOTE!r}", line.place
                 )
+
+
+def _was_retyped(column: str, line: Line, exported: dict[str, str]) -> bool:
+    """Letter case does not count, since a spreadsheet turns "true" into "TRUE"."""
+    cell = line.ours.get(column, "").casefold()
+    return column in exported and cell not in ("", exported[column].casefold())
 
 
 def _is_maybe(question: Question, labels: Labels | None) -> bool:

@@ -44,7 +44,7 @@ class Line:
         return self.ours.get(PREFIX + name) or cell_text((self.row.fields or {}).get(name, ""), ";")
 
     def as_exported(self) -> dict[str, str] | None:
-        """The label and reason cells that were filled when it was exported, if it says."""
+        """The label, reason and coded cells that were filled when it was exported, if it says."""
         try:
             return _CELLS.validate_json(self.ours.get(columns.AS_EXPORTED, ""))
         except ValidationError:
