@@ -118,21 +118,25 @@ class Review:
                     return
         with tempfile.TemporaryDirectory(dir=self.snapshot.parent) as folder:
             copy = Path(folder, self.store.name)
-            if self.store.exists():
-                with closing(open_state(self.store)) as state:
-                    state.store.copy_to(copy)
-            else:
-                with new_state(copy) as state:
-                    state.store.set(encoder=self.encoder, mark="0" * 8)
-                    whole = Snapshot.read(self.snapshot)
-                    import_input(state, "", whole, [(self.snapshot, whole)], [])
-            with closing(open_state(copy)) as state, state.changing():
-                known = set(state.records.texts)
-                for file, rows in candidate_rows(self.records.table).items():
-                    if file in missing and (new := [row for row in rows if row.text not in known]):
-                        FileImport(state, Path(file), ParsedRows(new, Columns()), sha256="").run()
+            self._write_copy(copy, missing)
             with self._opened(copy, run) as opened:
                 yield opened
+
+    def _write_copy(self, copy: Path, missing: set[str]) -> None:
+        """A store with what the project has, and with the records of the files that it lacks."""
+        if self.store.exists():
+            with closing(open_state(self.store)) as state:
+                state.store.copy_to(copy)
+        else:
+            with new_state(copy) as state:
+                state.store.set(encoder=self.encoder, mark="0" * 8)
+                whole = Snapshot.read(self.snapshot)
+                import_input(state, "", whole, [(self.snapshot, whole)], [])
+        with closing(open_state(copy)) as state, state.changing():
+            known = set(state.records.texts)
+            for file, rows in candidate_rows(self.records.table).items():
+                if file in missing and (new := [row for row in rows if row.text not in known]):
+                    FileImport(state, Path(file), ParsedRows(new, Columns()), sha256="").run()
 
     @contextmanager
     def _opened(self, store: Path, run: RunPredictions) -> Iterator[tuple[OpenProject, Question]]:
