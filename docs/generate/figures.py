@@ -124,12 +124,15 @@ def readings(study, level, metrics, *datasets):
     rows = rows[rows.groupby("model").dataset.transform("nunique") == len(datasets)]
     rows = rows.sort_values("dataset", key=lambda names: names.map(datasets.index), kind="stable")
     paper = rows[rows.dataset == datasets[0]]
+    # A model that departs in the first dataset has its column marked, and not that whole row.
+    heading = {row.model: f"`{row.model}`{_dagger(row)}" for row in paper.itertuples()}
+    rows = rows.assign(departure=rows.departure.where(rows.dataset != datasets[0]))
     as_printed = dict.fromkeys(["measured", "ci_low", "ci_high"], paper.published)
     paper = paper.assign(dataset="*published*", departure=None, **as_printed)
     return _grid(
         pd.concat([paper, rows]),
         lambda row: row.dataset + _dagger(row),
-        lambda row: row.metric if row.model == "corpus" else f"`{row.model}`",
+        lambda row: row.metric if row.model == "corpus" else heading[row.model],
         lambda row: _with_interval(row.measured, row.ci_low, row.ci_high),
         "Reading",
     )
