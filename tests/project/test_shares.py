@@ -251,7 +251,8 @@ def test_every_record_is_coded_and_no_models_label_comes_back_as_a_decision(rows
         project.export_coded(tmp_path / "coded.csv")
         for name in ("all", "coded"):
             assert (tmp_path / f"{name}.csv").read_text().count(",model,") == 340
-            project.import_labels(tmp_path / f"{name}.csv")
+            notes = project.import_labels(tmp_path / f"{name}.csv")
+            assert ("'fewlabel_coded' is not read" in " ".join(notes)) == (name == "coded")
         assert project.status()["labelled"] == 60
     with Project.create(tmp_path / "new", tmp_path / "all.csv", encoder=False) as new:
         assert new.status()["labelled"] == 60
@@ -261,10 +262,10 @@ def test_every_record_is_coded_and_no_models_label_comes_back_as_a_decision(rows
 
 @pytest.mark.parametrize(
     ("column", "instead"),
-    [("fewlabel_coded", "fewlabel_label"), ("fewlabel_coded__by_eye", "fewlabel_label_by_eye")],
+    [("fewlabel_coded", "fewlabel_label"), ("fewlabel_coded__eye", "fewlabel_label_eye")],
 )
 def test_a_correction_in_the_coded_column_is_not_passed_over(rows, tmp_path, column, instead):
-    questions = {name: {"classes": synthetic.CLASSES} for name in ("part", "by eye")}
+    questions = {name: {"classes": synthetic.CLASSES} for name in ("part", "by eye", "eye")}
     with start(tmp_path, rows, questions=questions) as project:
         for name in questions:
             label(project, rows, [row["id"] for row in rows[:30]], question=name)
@@ -276,7 +277,7 @@ def test_a_correction_in_the_coded_column_is_not_passed_over(rows, tmp_path, col
         notes = project.import_labels(synthetic.save(written, sheet))
         assert project.status()["labelled"] == 30
     assert notes == [
-        f"all.csv: what is typed in 'fewlabel_coded' is not read; use {instead!r} (first: line 42)."
+        f"all.csv: what is typed in {column!r} is not read; use {instead!r} (first: line 42)."
     ]
 
 

@@ -42,6 +42,11 @@ def column_of(name: str, question: Question, first: Question) -> str:
     return name if question.number == first.number else f"{name}_{headings.fold(question.name)}"
 
 
+def coded_column(question: Question, first: Question) -> str:
+    """A question's column of codes."""
+    return CODED if question.number == first.number else f"{CODED}__{headings.fold(question.name)}"
+
+
 def joined(labels: Labels) -> str:
     """Labels as a cell holds them."""
     return ";".join(labels) or headings.NO_CLASS

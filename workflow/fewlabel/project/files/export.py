@@ -1,6 +1,7 @@
 """A project's records with their decisions, as a file for people, their tools, or a new project."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,11 +72,7 @@ class Export:
         questions = state.questions or [first]
         choices = {column_of(LABEL, q, first): list(q.classes) for q in questions}
         editable = [column_of(name, q, first) for q in questions for name in (LABEL, REASON)]
-        watched = {name: cells[name] for name in editable} | {
-            fold(name): column.fill_null("")
-            for name, column in self.extra.items()
-            if name.partition("__")[0] == columns.CODED
-        }
+        watched = {name: cells[name] for name in editable} | self._codes(questions, first)
         as_exported = [
             json.dumps({name: cell for name, cell in row.items() if cell is not None})
             for row in pa.table(watched).to_pylist()
@@ -110,6 +107,15 @@ class Export:
         if any(unlike):
             after = {columns.TEXT: texts(unlike)} | after
         return RecordTable(fields, before, after, choices).write(path)
+
+    def _codes(self, questions: Sequence[Question], first: Question) -> dict[str, pa.Array]:
+        """The columns of codes, by their headings as they are read back, if those differ."""
+        alike = Counter(map(fold, self.extra))
+        return {
+            fold(name): self.extra[name].fill_null("")
+            for name in (columns.coded_column(question, first) for question in questions)
+            if name in self.extra and alike[fold(name)] == 1
+        }
 
     def _duplicate_of(self, record: int) -> str | None:
         """The id of a record's first copy among those that are written, unless it is that one."""

@@ -13,7 +13,7 @@ from fewlabel.ingest.rows import Columns
 from fewlabel.ingest.source import InputFile, quoted
 from fewlabel.project.choosing import draw_number
 from fewlabel.project.files import columns
-from fewlabel.project.files.columns import DRAW, LABEL, PREFIX, Mark
+from fewlabel.project.files.columns import CODED, DRAW, LABEL, PREFIX, Mark
 from fewlabel.project.files.identity import RecordFinder
 from fewlabel.project.files.labels import Merger, Speller
 from fewlabel.project.files.returned_cells import RowReader, Said
@@ -87,7 +87,9 @@ class ReturnedFile:
                 by_mark.setdefault(line.ours.get(columns.EXPORT, ""), []).append((line, record))
         for text, rows in by_mark.items():
             self._take_rows(self._usable(Mark.parse(text)), rows)
-        if not any(line.is_filled_in for line in lines):
+        if self.table.is_coded_table:
+            source.note(f"{CODED!r} is not read; correct codes in {LABEL!r} of an ordinary export")
+        elif not any(line.is_filled_in for line in lines):
             advice = f". Fill in the column {LABEL!r}" if self.table.is_ours else ""
             source.note(f"no record has a label{advice}")
         if taken := self.merger.taken:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from fewlabel.ingest.columns.headings import fold
 from fewlabel.ingest.formats.table import Record
 from fewlabel.project.files import columns
 from fewlabel.project.files.columns import (
-    CODED,
     LABEL,
     NOTE,
     NOTES,
@@ -82,8 +82,9 @@ class RowReader:
         typed = line.ours.get(reason, "")
         is_new = typed != (outcome_then.reason if exported is None else exported.get(reason, ""))
         self._warn_of_notes(spell, line, record)
-        if _was_retyped(column_of(CODED, question, self.first), line, exported or {}):
-            spell.source.note(f"what is typed in {CODED!r} is not read; use {label!r}", line.place)
+        coded = columns.coded_column(question, self.first)
+        if _was_retyped(fold(coded), line, exported or {}):
+            spell.source.note(f"what is typed in {coded!r} is not read; use {label!r}", line.place)
         note = line.ours.get(column_of(NOTE, question, self.first), "")
         return Said(line, record, question.number, cell, is_maybe, note, typed if is_new else "")
 

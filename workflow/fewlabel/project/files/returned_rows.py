@@ -67,11 +67,18 @@ class ReturnedTable:
         self.source = source
         self._records = [_with_usual_headings(r) for r in hold(source, read_table(source).records)]
         self.names = {name for record in self._records for name in record.cells}
-        self.is_ours = any(name.startswith(PREFIX) for name in self.names)
+        # References have fewlabel's cells in their notes, though their label is made a column.
+        given = {name for record in self._records for name in record.fields}
+        self.is_ours = any(headings.fold(name).startswith(PREFIX) for name in given)
         ways = (way for name, way in _CHOSEN.items() if {name, PREFIX + name} & self.names)
         # A whole export may have an input column of such a name, and is no sheet for review.
         is_sheet = self.is_ours and f"{PREFIX}status" not in self.names
         self.chosen = next(ways, None) if is_sheet else None
+
+    @property
+    def is_coded_table(self) -> bool:
+        """Whether it is from `export_coded`, and so has no column to fill in."""
+        return columns.CODED in self.names and LABEL not in self.names
 
     def first_filled(self, column: str) -> str:
         """What the first row that has anything in one of fewlabel's columns has there."""
@@ -85,7 +92,7 @@ class ReturnedTable:
 
     def lines(self, questions: Sequence[Question], first: Question) -> list[Line]:
         """The rows with their labels. `first` is the question that `fewlabel_label` answers."""
-        return self._of_ours(questions, first) if self.is_ours else list(self._of_other(first))
+        return list((self._of_ours if self.is_ours else self._of_other)(questions, first))
 
     def _of_ours(self, questions: Sequence[Question], first: Question) -> list[Line]:
         """Labels may be in fewlabel's columns, in ASReview's, or in the input's."""
@@ -115,17 +122,19 @@ class ReturnedTable:
             name for kind in kinds for name in sorted(self.names) if headings.meaning(name) in kind
         ]
 
-    def _of_other(self, question: Question) -> Iterator[Line]:
+    def _of_other(self, questions: Sequence[Question], first: Question) -> Iterator[Line]:
         """RIS, or another tool's export."""
         update = {"label": [ASREVIEW]} if ASREVIEW in self.names else {}
         options = self.source.columns.model_copy(update=update)
         for row in read_labelled(InputFile(self.source.path, options, strict=False), False).rows:
             ours = columns.our_cells(row.fields or {})
             row.id = ours.get(f"{PREFIX}id", row.id)
-            noted = (
-                {LABEL: tuple(map(str.strip, ours[LABEL].split(";")))} if ours.get(LABEL) else {}
-            )
-            yield Line(f"id {row.id}", row, ours, {question.number: noted | {"": row.labels}})
+            labels: dict[int, dict[str, Labels | None]] = {first.number: {}}
+            for question in questions:
+                if noted := ours.get(name := column_of(LABEL, question, first)):
+                    labels[question.number] = {name: tuple(map(str.strip, noted.split(";")))}
+            labels[first.number][""] = row.labels
+            yield Line(f"id {row.id}", row, ours, labels)
 
 
 def _line(record: Record, text_columns: Sequence[str]) -> Line:
