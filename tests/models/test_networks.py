@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from fewlabel.models.neural import dcnn_kernel
 from fewlabel.models.neural.batches import Examples, pack
 from fewlabel.models.neural.dcnn_network import DynamicNetwork, dynamic_k
 from fewlabel.models.neural.nbow_compiled import CompiledEpochs
@@ -17,7 +18,7 @@ from fewlabel.models.neural.nbow_network import (
     RecurrentContext,
 )
 from fewlabel.models.neural.optimise import AdaGrad, TorchEpochs
-from support.textbook import PaddedNbow, dcnn_logits, k_max
+from support.textbook import PaddedNbow, dcnn_logits
 
 
 def batch_of(words, bounds, concepts=()):
@@ -102,7 +103,11 @@ def test_dynamic_k_follows_kalchbrenners_example():
 
 
 def test_k_max_pooling_keeps_the_order():
-    assert numbers(k_max(torch.tensor([3.0, 1, 5, 2, 4]), 3)) == [3, 5, 4]
+    rows = np.array([[3, 1, 5, 2, 4], [-2, -1, -2, -3, -2]], np.float32)
+    pooled, places = np.empty((3, 2), np.float32), np.empty((3, 2), np.int32)
+    dcnn_kernel._k_max(rows.T.copy(), pooled, places)
+    assert pooled.T.tolist() == [[3, 5, 4], [-2, -1, -2]]
+    assert places.T.tolist() == [[0, 2, 4], [0, 1, 2]]
 
 
 @pytest.mark.parametrize(
