@@ -191,10 +191,12 @@ study:
     "[ndcr][bcn]*": >-
       Dropout has one mask for all of a word's tokens in a batch. Negations are not among the stop
       words.
-    "*glove*": &clusters >-
+    "*glove": &clusters >-
       The clusters come from a fast form of global k-means, on the 30,000 commonest words. K is
       chosen on dev data among seven values.
+    "*glove+*": *clusters
     "*[+-]all": *clusters
+    "*glove120*": The clusters come from a fast form of global k-means, on the 30,000 commonest words.
     dcnn: The paper gives no shape. This one has a single layer of 4 feature maps, 3 wide.
     "cnn-*": Texts are cut after 400 words.
     "rnn-*": Texts are cut after 200 words.
