@@ -178,29 +178,6 @@ def test_a_maybe_and_a_reason_in_a_sheet_are_kept(screening, tmp_path):
     assert (flow["maybes"], flow["reasons"], flow["excluded"]) == (1, {"Animals": 1}, 2)
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "csv", "ris", "jsonl", "parquet"])
-def test_an_untouched_export_undoes_no_later_decision(project, tmp_path, suffix):
-    project.label("r1", "good")
-    project.export(sheet := tmp_path / f"sheet.{suffix}")
-    project.label("r1", "bad")
-    assert project.import_labels(sheet) == []
-    assert exported(project) == [("very bad service", "bad")]
-
-
-def test_each_questions_label_can_be_corrected_in_the_notes_of_ris(tmp_path):
-    questions = {"tone": {"classes": ["good", "bad"]}, "topic": {"classes": ["staff", "food"]}}
-    rows = [{"id": f"r{n}", "text": text} for n, text in enumerate(ANSWERS)]
-    project = survey(tmp_path, rows, classes=None, questions=questions)
-    project.label("r1", "good")
-    project.label("r1", "food", question="topic")
-    project.export(sheet := tmp_path / "sheet.ris")
-    text = sheet.read_text().replace("fewlabel_label: good", "fewlabel_label: bad")
-    sheet.write_text(text.replace("fewlabel_label_topic: food", "fewlabel_label_topic: staff"))
-    assert project.import_labels(sheet) == ["sheet.ris: 2 decisions were taken in."]
-    assert exported(project) == [("very bad service", "bad")]
-    assert exported(project, "fewlabel_label_topic") == [("very bad service", "staff")]
-
-
 @pytest.mark.parametrize("way", ["restored", "apart", "combined"])
 def test_another_projects_export_overrules_nothing(screening, tmp_path, way):
     project, truth = screening

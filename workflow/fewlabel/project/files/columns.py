@@ -1,5 +1,6 @@
 """The columns that fewlabel adds to a table of records, and the mark that names an export."""
 
+import html
 import re
 import zlib
 from collections.abc import Mapping
@@ -24,8 +25,9 @@ HISTORY, SETUP = "fewlabel_history", "fewlabel_setup"
 OPTIONS = ("overlap", "target_recall", "keywords")
 # A person's label or else the model's. It is not read back.
 CODED = "fewlabel_coded"
-# The label, reason and coded cells as they were exported, as JSON.
-AS_EXPORTED = "fewlabel_as_exported"
+# The label, reason and coded cells as they were exported, as JSON. One person's export also has
+# that person's name there.
+AS_EXPORTED, OWNER = "fewlabel_as_exported", "for"
 # A record's text, where the columns that the setup names do not give it.
 TEXT = "fewlabel_text"
 # How a record of a sheet for review was chosen.
@@ -35,6 +37,7 @@ DRAW, POOL, FOUND = "fewlabel_draw", "fewlabel_pool", "fewlabel_found"
 ASREVIEW = "asreview_label"
 
 _IN_A_NOTE = re.compile(rf"({PREFIX}\w+): (.*)", re.DOTALL)
+_PARAGRAPH = re.compile("<p>(.*)</p>", re.DOTALL)
 
 
 def column_of(name: str, question: Question, first: Question) -> str:
@@ -52,12 +55,17 @@ def joined(labels: Labels) -> str:
     return ";".join(labels) or headings.NO_CLASS
 
 
+def as_written(note: str) -> str:
+    """A note as it was before Zotero made HTML of it."""
+    return html.unescape(match[1]) if (match := _PARAGRAPH.fullmatch(note)) else note
+
+
 def our_cells(fields: Mapping[str, Cell]) -> dict[str, str]:
     """fewlabel's cells of a row, however their headings were retyped. RIS has them in notes."""
     notes = fields.get("N1", ())
     lines = [
         part
-        for note in ([notes] if isinstance(notes, str) else notes)
+        for note in map(as_written, [notes] if isinstance(notes, str) else notes)
         for part in (note.split(", ") if note.startswith(RECORD) else [note])
     ]
     cells = {match[1]: match[2].strip() for match in map(_IN_A_NOTE.fullmatch, lines) if match}
@@ -72,7 +80,9 @@ def without_ours(fields: Mapping[str, Cell]) -> dict[str, Cell]:
     kept = {name: cell for name, cell in fields.items() if not name.startswith(PREFIX)}
     if "TY" in kept and (notes := kept.get("N1")):
         notes = (notes,) if isinstance(notes, str) else notes
-        own = tuple(note for note in notes if not note.startswith((PREFIX, "fewlabel rank")))
+        own = tuple(
+            note for note in notes if not as_written(note).startswith((PREFIX, "fewlabel rank"))
+        )
         if own != notes:
             kept["N1"] = own
     return kept

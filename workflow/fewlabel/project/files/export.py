@@ -73,8 +73,9 @@ class Export:
         choices = {column_of(LABEL, q, first): list(q.classes) for q in questions}
         editable = [column_of(name, q, first) for q in questions for name in (LABEL, REASON)]
         watched = {name: cells[name] for name in editable} | self._codes(questions, first)
+        owner = {} if self.by is None else {columns.OWNER: self.by}
         as_exported = [
-            json.dumps({name: cell for name, cell in row.items() if cell is not None})
+            json.dumps({name: cell for name, cell in row.items() if cell is not None} | owner)
             for row in pa.table(watched).to_pylist()
         ]
         before = {name: cells.pop(name) for name in choices} | {"id": texts(ids)}

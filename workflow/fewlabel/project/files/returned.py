@@ -61,7 +61,7 @@ class ReturnedFile:
         if self.mark is not None:
             self.question = self._question_of(self.mark)
         if by is None and self.mark and self.mark.kind == "own":
-            by = self.table.first_filled(f"{PREFIX}labellers") or None
+            by = self.table.owner()
         self.by = "" if by is None else state.person(by, enrol=True)
         # One person's files are versions of one another, wherever they are saved.
         self.copy = "" if self.by else copy or str(path.resolve())

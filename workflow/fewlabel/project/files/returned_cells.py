@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 
 from fewlabel.ingest.columns.headings import fold
+from fewlabel.ingest.exporters import rayyan
+from fewlabel.ingest.exporters.known import RIS
 from fewlabel.ingest.formats.table import Record
+from fewlabel.ingest.rows import Row
 from fewlabel.project.files import columns
 from fewlabel.project.files.columns import (
     LABEL,
@@ -56,7 +59,7 @@ class RowReader:
         question, exported = spell.question, line.as_exported() if self.mark else None
         label, reason = (column_of(name, question, self.first) for name in (LABEL, REASON))
         given = dict(line.labels[question.number])
-        if question.number == self.first.number and self._input_was_edited(spell, line, record):
+        if question.number == self.first.number and self._input_was_edited(line, record):
             given["input"] = line.as_input
         is_maybe = any(_is_maybe(question, labels) for labels in given.values())
         before, outcome_then = self._before(question, line, record)
@@ -80,7 +83,8 @@ class RowReader:
         cell = Cell(line.place, edited, edited is None, outcome_then)
         cell.showed_an_answer = before is not None or self._is_a_copy_of_this_project(line)
         typed = line.ours.get(reason, "")
-        is_new = typed != (outcome_then.reason if exported is None else exported.get(reason, ""))
+        then = outcome_then.reason if exported is None else exported.get(reason, "")
+        is_new = typed.split() != then.split()  # RIS holds no line breaks
         self._warn_of_notes(spell, line, record)
         coded = columns.coded_column(question, self.first)
         if _was_retyped(fold(coded), line, exported or {}):
@@ -93,13 +97,11 @@ class RowReader:
         mark = Mark.parse(line.ours.get(columns.EXPORT, ""))
         return not self.mark and mark is not None and mark.project == Mark.project_of(self.state)
 
-    def _input_was_edited(self, spell: Speller, line: Line, record: int) -> bool:
+    def _input_was_edited(self, line: Line, record: int) -> bool:
         if line.as_input is None:
             return False
-        stored, found = (
-            Record("", row.fields or {}) for row in (self.state.rows([record])[0], line.row)
-        )
-        return any(stored.text(n, ";") != found.text(n, ";") for n in spell.source.columns.label)
+        stored, found = self.state.rows([record])[0], line.row
+        return any(_input_cell(stored, n) != _input_cell(found, n) for n in line.input_columns)
 
     def _before(self, question: Question, line: Line, record: int) -> tuple[Labels | None, Outcome]:
         """By the log: the cell when it left the project, and the record's outcome at that time."""
@@ -139,6 +141,14 @@ class RowReader:
                 spell.source.note(
                     f"what is typed in {column!r} is not read; use {NOTE!r}", line.place
                 )
+
+
+def _input_cell(row: Row, column: str) -> object:
+    """What a row holds for one of the input's label columns, which a reader may have made up."""
+    record = Record("", row.fields or {})
+    if column == rayyan.COLUMN:
+        return rayyan.votes(map(record.text, record.cells))
+    return record.text(column, ";") or (record.text(RIS.label, ";") if column == "label" else "")
 
 
 def _was_retyped(column: str, line: Line, exported: dict[str, str]) -> bool:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from fewlabel.ingest.columns import headings
 from fewlabel.ingest.columns.labels import read_labels
 from fewlabel.ingest.duplicates.identity import describe
+from fewlabel.ingest.exporters import asreview, rayyan
 from fewlabel.ingest.formats.registry import read_table
 from fewlabel.ingest.formats.size_limits import hold
 from fewlabel.ingest.formats.table import Record, cell_text
@@ -38,6 +39,7 @@ class Line:
     labels: dict[int, dict[str, Labels | None]] = field(default_factory=dict)
     # The labels in the input's own label columns, which count only if those have been edited.
     as_input: Labels | None = None
+    input_columns: Sequence[str] = ()
 
     def cell(self, name: str) -> str:
         """One of the columns that have fewlabel's prefix only if the input had that name too."""
@@ -45,10 +47,7 @@ class Line:
 
     def as_exported(self) -> dict[str, str] | None:
         """The label, reason and coded cells that were filled when it was exported, if it says."""
-        try:
-            return _CELLS.validate_json(self.ours.get(columns.AS_EXPORTED, ""))
-        except ValidationError:
-            return None
+        return _exported_cells(self.ours.get(columns.AS_EXPORTED, ""))
 
     @property
     def is_filled_in(self) -> bool:
@@ -66,10 +65,14 @@ class ReturnedTable:
     def __init__(self, source: InputFile) -> None:
         self.source = source
         self._records = [_with_usual_headings(r) for r in hold(source, read_table(source).records)]
-        self.names = {name for record in self._records for name in record.cells}
-        # References have fewlabel's cells in their notes, though their label is made a column.
         given = {name for record in self._records for name in record.fields}
-        self.is_ours = any(headings.fold(name).startswith(PREFIX) for name in given)
+        has_columns = any(headings.fold(name).startswith(PREFIX) for name in given)
+        # An export as references has fewlabel's cells in its notes.
+        self._in_notes = not has_columns and bool(self.first_filled(columns.EXPORT))
+        if self._in_notes:
+            self._records = list(map(_with_notes_as_cells, self._records))
+        self.names = {name for record in self._records for name in record.cells}
+        self._given, self.is_ours = given, has_columns or self._in_notes
         ways = (way for name, way in _CHOSEN.items() if {name, PREFIX + name} & self.names)
         # A whole export may have an input column of such a name, and is no sheet for review.
         is_sheet = self.is_ours and f"{PREFIX}status" not in self.names
@@ -90,9 +93,19 @@ class ReturnedTable:
         """The mark of the export that the file is a copy of."""
         return Mark.parse(self.first_filled(columns.EXPORT))
 
+    def owner(self) -> str:
+        """The person whom an export of one person's decisions was made for."""
+        exported = _exported_cells(self.first_filled(columns.AS_EXPORTED)) or {}
+        if name := exported.get(columns.OWNER) or self.first_filled(f"{PREFIX}labellers"):
+            return name
+        raise self.source.error(
+            f"is one person's export, and no longer says whose. Put back {columns.AS_EXPORTED!r}, "
+            "or import it under that person's name."
+        )
+
     def lines(self, questions: Sequence[Question], first: Question) -> list[Line]:
         """The rows with their labels. `first` is the question that `fewlabel_label` answers."""
-        return list((self._of_ours if self.is_ours else self._of_other)(questions, first))
+        return self._of_ours(questions, first) if self.is_ours else list(self._of_other(first))
 
     def _of_ours(self, questions: Sequence[Question], first: Question) -> list[Line]:
         """Labels may be in fewlabel's columns, in ASReview's, or in the input's."""
@@ -106,13 +119,22 @@ class ReturnedTable:
                     lines, read_labels(source, [name], self._records), strict=True
                 ):
                     line.labels.setdefault(question.number, {})[name] = cell
-        inputs = source.columns.label
-        models = {name for name in _MODELS_COLUMNS if PREFIX + name not in names}
-        if inputs and set(inputs) <= names - models:
-            for line, cell in zip(lines, read_labels(source, inputs, self._records), strict=True):
+        inputs, records = self._input_columns()
+        for line, cell in zip(lines, read_labels(source, inputs, records), strict=True):
+            if inputs:
                 line.labels.setdefault(first.number, {})
-                line.as_input = cell
+                line.as_input, line.input_columns = cell, inputs
         return lines
+
+    def _input_columns(self) -> tuple[Sequence[str], Sequence[Record]]:
+        """The columns in which the input or another tool has labels, and the records with them."""
+        inputs, records = self.source.columns.label, self._records
+        if self._in_notes:
+            if voted := rayyan.with_decisions(self.source, records):
+                return [rayyan.COLUMN], voted
+            return [name for name in inputs or ["label"] if name in self.names], records
+        models = {name for name in _MODELS_COLUMNS if PREFIX + name not in self.names}
+        return inputs if set(inputs) <= self._given - models else [], records
 
     def _text_columns(self) -> list[str]:
         if named := [name for name in self.source.columns.text if name in self.names]:
@@ -122,23 +144,28 @@ class ReturnedTable:
             name for kind in kinds for name in sorted(self.names) if headings.meaning(name) in kind
         ]
 
-    def _of_other(self, questions: Sequence[Question], first: Question) -> Iterator[Line]:
-        """RIS, or another tool's export."""
+    def _of_other(self, question: Question) -> Iterator[Line]:
+        """Another tool's export, or RIS that has no mark, as the ranked sheet has none."""
         update = {"label": [ASREVIEW]} if ASREVIEW in self.names else {}
         options = self.source.columns.model_copy(update=update)
         for row in read_labelled(InputFile(self.source.path, options, strict=False), False).rows:
             ours = columns.our_cells(row.fields or {})
             row.id = ours.get(f"{PREFIX}id", row.id)
-            labels: dict[int, dict[str, Labels | None]] = {first.number: {}}
-            for question in questions:
-                if noted := ours.get(name := column_of(LABEL, question, first)):
-                    labels[question.number] = {name: tuple(map(str.strip, noted.split(";")))}
-            labels[first.number][""] = row.labels
-            yield Line(f"id {row.id}", row, ours, labels)
+            noted = (
+                {LABEL: tuple(map(str.strip, ours[LABEL].split(";")))} if ours.get(LABEL) else {}
+            )
+            yield Line(f"id {row.id}", row, ours, {question.number: noted | {"": row.labels}})
+
+
+def _exported_cells(text: str) -> dict[str, str] | None:
+    try:
+        return _CELLS.validate_json(text)
+    except ValidationError:
+        return None
 
 
 def _line(record: Record, text_columns: Sequence[str]) -> Line:
-    fields, ours = columns.without_ours(record.cells), columns.our_cells(record.cells)
+    fields, ours = columns.without_ours(record.fields), columns.our_cells(record.cells)
     text = ours.get(columns.TEXT) or "\n\n".join(filter(None, map(record.text, text_columns)))
     id_ = ours.get(f"{PREFIX}id") or record.text("id") or record.place
     identifiers, traits = describe(fields)
@@ -154,6 +181,14 @@ def _with_usual_headings(record: Record) -> Record:
         for plain, name, cell in folded
     }
     return record._replace(cells=cells)
+
+
+def _with_notes_as_cells(record: Record) -> Record:
+    """A reference of an export, as the row that a table would have had. Blanks have no note."""
+    ours, status = columns.our_cells(record.fields), f"{PREFIX}status"
+    blanks = {LABEL + name.removeprefix(status): "" for name in ours if name.startswith(status)}
+    decided = {ASREVIEW: record.text(asreview.COLUMN)}
+    return record._replace(cells=decided | record.cells | blanks | ours)
 
 
 def whole_number(cell: str) -> int | None:

@@ -14,6 +14,7 @@ from fewlabel.ingest.writers.citations import missing_columns
 from fewlabel.ingest.writers.fields import field_columns, field_types, find_fields
 from fewlabel.ingest.writers.ris import write_ris
 from fewlabel.ingest.writers.tables import replacing, write_table
+from fewlabel.project.files.columns import as_written
 
 SUFFIXES = (".xlsx", ".csv", ".ris", ".jsonl", ".parquet")
 _BATCH = 2000
@@ -81,7 +82,8 @@ def write_references(
     def without_old_decision(cells: Mapping[str, Cell]) -> dict[str, Any]:
         notes = cells.get("N1", ())
         notes = (notes,) if isinstance(notes, str) else notes
-        return {**cells, "N1": [note for note in notes if not note.startswith("ASReview_")]}
+        kept = [note for note in notes if not as_written(note).startswith("ASReview_")]
+        return {**cells, "N1": kept}
 
     with replacing(path) as partial:
         notes = write_ris(map(without_old_decision, fields), remarks, partial)
