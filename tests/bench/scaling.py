@@ -4,18 +4,13 @@ import json
 import random
 import re
 import sys
-import time
 from pathlib import Path
-
-import numpy as np
 
 from bench.data import SCRATCH, first_fold
 from fewlabel.ingest.dataset.clinical import Cleaning
 from fewlabel.models.saved.folder import save_model
 from fewlabel.models.saved.model import fit_model
-from fewlabel.pipeline.loading import merge
 from support.commands import run, snakemake
-from support.stages import study
 
 _PEAK = (
     "import sys; from fewlabel import cli; from fewlabel.pipeline import job; "
@@ -53,31 +48,6 @@ def _usage(folder, dataset, *targets):
         before = found.get(name, (0, 0))
         found[name] = before[0] + float(seconds), max(before[1], int(megabytes))
     return found
-
-
-def cores():
-    """A run whose time is one fit, NBOW-GM-Attention on IMDB, by the clock on one core and on two.
-    It starts from tokens and clusters. A run of one epoch tells the epochs from the rest."""
-    folder, seconds = Path(SCRATCH.name, "cores"), {}
-    name = "nbow-gm-attention-glove"
-    config = {"run": ["imdb"], "concepts": {"glove": {"k": [120]}}}
-    config["datasets"] = {"imdb": {"models": [name]}}
-    config = merge(study("liu2017"), config)
-    config["datasets"]["imdb"]["repeats"] = {}
-    fit = [f"work/liu2017/datasets/imdb/fold0/heldout/{name}.parquet", "--forcerun", "train"]
-    # The first run makes the tokens and the clusters, and compiles the kernels.
-    for epochs, count in ((1, "2"), (1, "1"), (1, "2"), (10, "1"), (10, "2")):
-        start, brief = time.perf_counter(), {"models": {name: {"epochs": epochs}}}
-        snakemake(folder, *fit, "--cores", count, config=merge(config, brief))
-        seconds[epochs, count] = time.perf_counter() - start
-    whole = np.array([seconds[10, count] for count in "12"])
-    in_epochs = (whole - [seconds[1, count] for count in "12"]) * 10 / 9
-    for part, (one, two) in {
-        "the whole run": whole,
-        "its ten epochs": in_epochs,
-        "the rest": whole - in_epochs,
-    }.items():
-        yield f"times as fast on two cores: {part}", f"{one / two:.2f} ({two:.0f} s)"
 
 
 def scaling():
@@ -133,4 +103,4 @@ def streaming():
         yield f"{count:,} rows", f"{output.split()[-1]} MB"
 
 
-BENCHMARKS = [cores, streaming, scaling, large_pool]
+BENCHMARKS = [streaming, scaling, large_pool]
