@@ -18,8 +18,8 @@ from support.stages import ROOT, STUDIES, study
 SHAPES = {
     "hallmarks": {"ingest": 1, "split": 5, "embed": 8, "cluster": 4, "train": 16, "final_model": 1},
     "baker2016": {"ingest": 6, "split": 24, "train": 4 * (17 + 5 + 3 * 2 + 17), "reproduce": 1},
-    # GloVe and its two sets of clusters are shared by all datasets; Open-i trains vectors in each fold,
-    # and the headline rows have three seeds.
+    # GloVe and its two sets of clusters are shared by all datasets; Open-i trains vectors in each
+    # fold, and the headline rows have three seeds.
     "liu2017": {"ingest": 6, "split": 39, "cluster": 2, "vectors": 31, "reproduce": 1},
     "benchmarks": {"ingest": 9, "split": 21, "encoder": 1, "curve": 32},
 }
