@@ -18,7 +18,8 @@ from numba.extending import intrinsic
 _CHUNK = 96
 _ONE = np.float32(1)
 # No approximate division: whether a loop got it would depend on where its arrays lie in memory.
-_OPTIONS: Any = {"cache": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+# No reordering of sums: newly compiled code would then round differently from cached code.
+_OPTIONS: Any = {"cache": True, "fastmath": {"contract", "nsz"}, "error_model": "numpy"}
 _serial, _parallel = numba.njit(**_OPTIONS), numba.njit(parallel=True, **_OPTIONS)
 
 
@@ -227,7 +228,7 @@ def _attend(
             _add(row, _ONE, weights.project_bias)
         _tanh(chunk_keys.ravel())
     for place in range(len(chunk_keys)):
-        scores[first + place] = _dot(chunk_keys[place], weights.query)
+        scores[first + place] = np.dot(chunk_keys[place], weights.query)
 
 
 @_serial
@@ -291,7 +292,7 @@ def _unpool(
     chunk_vectors, by_chunk = vectors[first : first + _CHUNK], by_vector[first : first + _CHUNK]
     centres, query = np.empty(len(pooled), np.float32), weights.query
     for row in range(len(pooled)):
-        centres[row] = _dot(pooled[row], by_pooled[row])
+        centres[row] = np.dot(pooled[row], by_pooled[row])
     by_key = np.empty((len(chunk_vectors), len(query)), np.float32)
     by_bias, by_query = np.zeros(len(query), np.float32), np.zeros(len(query), np.float32)
     by_chunk[:] = 0
@@ -301,7 +302,7 @@ def _unpool(
             if share:
                 _add(by_chunk[place], share, by_pooled[row])
                 centre += share * centres[row]
-        by_score = _dot(chunk_vectors[place], by_chunk[place]) - centre
+        by_score = np.dot(chunk_vectors[place], by_chunk[place]) - centre
         for j in range(len(query)):
             by_key[place, j] = by_score * query[j] * (_ONE - key[j] * key[j])
         _add(by_bias, _ONE, by_key[place])
@@ -402,14 +403,6 @@ def _tanh(values: np.ndarray) -> None:
         above = f(34459425) + s * (f(4729725) + s * (f(135135) + s * (f(990) + s)))
         below = f(34459425) + s * (f(16216200) + s * (f(945945) + s * (f(13860) + s * f(45))))
         values[j] = x * above / below
-
-
-@_serial
-def _dot(left: np.ndarray, right: np.ndarray) -> np.float32:
-    total = np.float32(0)
-    for j in range(len(right)):
-        total += left[j] * right[j]
-    return total
 
 
 @_serial
