@@ -22,7 +22,7 @@ import snakemake.cli
 from snakemake.script import PythonScript
 
 from fewlabel import cli
-from fewlabel.pipeline import start
+from fewlabel.pipeline import job, start
 from fewlabel.text.encoders import cache
 
 # After the flags of `fewlabel run`: two folds, and no learning curves.
@@ -99,6 +99,8 @@ def _execute_script(script, path, edit=False):
         mock.patch.multiple(logger, handlers=[], propagate=True, level=logger.level),
         mock.patch.dict(cache.preloaded, clear=True),
         mock.patch.object(gc, "freeze"),
+        # Once numba has started its threads, it refuses to compile if their number is changed.
+        mock.patch.object(job, "THREAD_VARIABLES", {*job.THREAD_VARIABLES} - {"NUMBA_NUM_THREADS"}),
         mock.patch.object(sys, "path", sys.path.copy()),  # each script doubles it
         _descriptors_to(None),
         open(1, "w", buffering=1, encoding="utf-8", closefd=False) as log,
