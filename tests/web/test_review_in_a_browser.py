@@ -20,6 +20,11 @@ def relevant(papers):
     return {n for n in papers if n % 3 == 0}
 
 
+def choose_files(page, place, files):
+    page.wait_for_load_state()  # a test can be quicker than the script that sends the files
+    page.locator(f"{place} input").set_input_files(files)
+
+
 def open_tab(page, name):
     page.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
 
@@ -119,7 +124,7 @@ def test_from_three_exports_through_two_reviewers_pdfs_and_an_update(app, visit,
         ben = visit(live, live.link_of(app.invite(project, "Ben")))
 
         open_tab(ann, "Searches")
-        ann.locator("#add-search input").set_input_files(exports[1:])
+        choose_files(ann, "#add-search", exports[1:])
         describe(ann, "trials.ris", "ICTRP", "Register")
         describe(ann, "pubmed.ris", "PubMed")
         describe(ann, "embase.ris", "Embase")
@@ -143,7 +148,7 @@ def test_from_three_exports_through_two_reviewers_pdfs_and_an_update(app, visit,
             save_pdf(tmp_path / "by title.pdf", 12, doi=False),
             make_pdf(tmp_path / "scan.pdf", []),
         ]
-        ann.locator("#add-pdfs input").set_input_files(pdfs)
+        choose_files(ann, "#add-pdfs", pdfs)
         ann.get_by_label("Report of scan.pdf").select_option("p9")
         ann.get_by_role("button", name="Match", exact=True).click()
         for n, pdf in zip((3, 12, 9), pdfs, strict=True):
@@ -173,7 +178,7 @@ def test_from_three_exports_through_two_reviewers_pdfs_and_an_update(app, visit,
         # Most of this file is the first one's, and so is its name.
         open_tab(ann, "Searches")
         later = save_ris(tmp_path / "later/pubmed.ris", UPDATE)
-        ann.locator("#add-update input").set_input_files(later)
+        choose_files(ann, "#add-update", later)
         describe(ann, "pubmed.ris (2)", "PubMed")
         save(ann)
         new = set(UPDATE) - first
