@@ -10,11 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from fewlabel.core.labels import label_lists
-from fewlabel.ingest.columns.headings import fold
 from fewlabel.ingest.records import records_frame
 from fewlabel.ingest.writers.tables import write_table
 from fewlabel.project.coding.predictions import Predictions
-from fewlabel.project.files.columns import PREFIX, joined, without_ours
+from fewlabel.project.files.columns import PREFIX, coded_column, joined, without_ours
 from fewlabel.project.files.tables import RecordTable, texts
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
@@ -96,8 +95,10 @@ def coded_frame(state: State, codes: Sequence[Code]) -> "pd.DataFrame":
     return frame
 
 
-def coded_columns(question: Question, codes: Sequence[Code], named: bool) -> dict[str, pa.Array]:
-    """An export's columns. `named` adds the question's name to each."""
+def coded_columns(
+    question: Question, codes: Sequence[Code], first: Question
+) -> dict[str, pa.Array]:
+    """An export's columns. All questions but the first add their name to each."""
     columns = {
         "coded": texts([None if code.labels is None else joined(code.labels) for code in codes]),
         "coded_source": texts([code.source for code in codes]),
@@ -106,9 +107,7 @@ def coded_columns(question: Question, codes: Sequence[Code], named: bool) -> dic
         ),
         "coded_by": texts([code.by for code in codes]),
     }
-    # Two underscores, so that no question's name can make another's heading.
-    suffix = f"__{fold(question.name)}" * named
-    return {f"{PREFIX}{name}{suffix}": cells for name, cells in columns.items()}
+    return {coded_column(question, first, PREFIX + name): cells for name, cells in columns.items()}
 
 
 def write_coded(
@@ -117,7 +116,7 @@ def write_coded(
     """Write each record's id, its original columns, and its codes."""
     after: dict[str, pa.Array] = {}
     for question in questions:
-        after |= coded_columns(question, codes[question.number], question is not questions[0])
+        after |= coded_columns(question, codes[question.number], questions[0])
     size = len(codes[questions[0].number])
     ids, firsts = state.records.ids[:size], state.records.grouped_by(("duplicate",))[:size]
     duplicate_of = [None if first == at else ids[first] for at, first in enumerate(firsts)]

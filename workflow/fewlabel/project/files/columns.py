@@ -45,9 +45,10 @@ def column_of(name: str, question: Question, first: Question) -> str:
     return name if question.number == first.number else f"{name}_{headings.fold(question.name)}"
 
 
-def coded_column(question: Question, first: Question) -> str:
-    """A question's column of codes."""
-    return CODED if question.number == first.number else f"{CODED}__{headings.fold(question.name)}"
+def coded_column(question: Question, first: Question, name: str = CODED) -> str:
+    """A question's column of codes, or another column about them."""
+    # Two underscores, so that no question's name can make another's heading.
+    return name if question.number == first.number else f"{name}__{headings.fold(question.name)}"
 
 
 def joined(labels: Labels) -> str:

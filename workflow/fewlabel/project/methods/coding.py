@@ -276,7 +276,7 @@ class Coding(Files):
         columns, codes = super().export_columns(records, by), self.codes(questions)
         for question in questions:
             own = [codes[question.number][record] for record in records]
-            columns |= coded_columns(question, own, question.number != first.number)
+            columns |= coded_columns(question, own, first)
         return columns
 
     def model_predictions(self, question: Question, cross_fit: bool = False) -> Predictions:
