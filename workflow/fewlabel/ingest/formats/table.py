@@ -1,7 +1,7 @@
 """What every format is read into: named columns, and records of cells."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import NamedTuple
@@ -41,6 +41,11 @@ class Table:
     records: Iterator[Record]
     # Whether the names are the file's own, and not those that fewlabel gives the format.
     headed: bool = False
+
+
+def cell_values(cell: str | Sequence[str]) -> Sequence[str]:
+    """A cell's values, whether it has one or several."""
+    return (cell,) if isinstance(cell, str) else cell
 
 
 def cell_text(cell: Cell, separator: str = " ") -> str:

@@ -10,6 +10,7 @@ from fewlabel.ingest.columns.authors import family_name_first
 from fewlabel.ingest.columns.citations import Fields, citation, columns_by_role
 from fewlabel.ingest.exporters import asreview
 from fewlabel.ingest.formats.markup import without_markup
+from fewlabel.ingest.formats.table import cell_values
 
 Entry = tuple[str, str]
 
@@ -78,7 +79,7 @@ def write_ris(records: Iterable[Fields], remarks: Iterable[Sequence[str]], path:
 def _from_ris(fields: Fields) -> Iterator[Entry]:
     """A record from RIS keeps its tags, and gains those that all tools read."""
     cited = citation(fields)
-    yield "TY", _values(fields["TY"])[0]
+    yield "TY", cell_values(fields["TY"])[0]
     for role, text in cited.items():
         for tag, value in _cited_entries(role, text):
             if tag in ("AU", "PY") or not (fields.get(tag) or tag in ("T2", "EP")):
@@ -88,9 +89,9 @@ def _from_ris(fields: Fields) -> Iterator[Entry]:
         rewritten.add("AU" if fields.get("AU") else "A1")
     for tag, cell in fields.items():
         if _TAG.fullmatch(tag) and tag not in rewritten:
-            yield from ((tag, value) for value in _values(cell))
+            yield from ((tag, value) for value in cell_values(cell))
     # ASReview refuses a PY such as "2019/05/01/" or "in press", so the rest moves elsewhere.
-    for date in _values(fields.get("PY", ())):
+    for date in cell_values(fields.get("PY", ())):
         if date.strip("/ ") not in ("", cited.get("year")):
             yield ("N1", f"PY: {date}") if fields.get("DA") else ("DA", date)
 
@@ -105,7 +106,7 @@ def _from_other_format(fields: Fields) -> Iterator[Entry]:
     repeated = {name for role in roles for name in columns.get(role, ())}
     repeated.update(columns.get("last page", ()) if "EP" in used else ())
     for name, cell in fields.items():
-        values = [value for value in _values(cell) if value]
+        values = [value for value in cell_values(cell) if value]
         if name in repeated and name not in columns.get("issn", ()):
             continue
         if values and (tag := _other_tag(name)) and (tag == "KW" or tag not in used):
@@ -134,14 +135,10 @@ def _without_asreview_decision(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield tag, rest
 
 
-def _values(cell: str | Sequence[str]) -> Sequence[str]:
-    return [cell] if isinstance(cell, str) else cell
-
-
 def _type(fields: Fields) -> str:
     for name, cell in fields.items():
         if cell and headings.meaning(name) in _TYPE_COLUMNS:
-            given = _values(cell)[0].strip().lower()
+            given = cell_values(cell)[0].strip().lower()
             return next((tag for tag, words in _TYPES.items() if re.search(words, given)), "JOUR")
     return "JOUR"
 

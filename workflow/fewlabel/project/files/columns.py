@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from fewlabel.ingest.columns import headings
-from fewlabel.ingest.formats.table import Cell, cell_text
+from fewlabel.ingest.formats.table import Cell, cell_text, cell_values
 from fewlabel.project.questions import Labels, Question
 from fewlabel.project.state import State
 from fewlabel.project.store.entries import INPUT
@@ -63,10 +63,9 @@ def as_written(note: str) -> str:
 
 def our_cells(fields: Mapping[str, Cell]) -> dict[str, str]:
     """fewlabel's cells of a row, however their headings were retyped. RIS has them in notes."""
-    notes = fields.get("N1", ())
     lines = [
         part
-        for note in map(as_written, [notes] if isinstance(notes, str) else notes)
+        for note in map(as_written, cell_values(fields.get("N1", ())))
         for part in (note.split(", ") if note.startswith(RECORD) else [note])
     ]
     cells = {match[1]: match[2].strip() for match in map(_IN_A_NOTE.fullmatch, lines) if match}
@@ -79,8 +78,8 @@ def our_cells(fields: Mapping[str, Cell]) -> dict[str, str]:
 def without_ours(fields: Mapping[str, Cell]) -> dict[str, Cell]:
     """A record's fields, less what an earlier export added to them."""
     kept = {name: cell for name, cell in fields.items() if not name.startswith(PREFIX)}
-    if "TY" in kept and (notes := kept.get("N1")):
-        notes = (notes,) if isinstance(notes, str) else notes
+    if "TY" in kept and (cell := kept.get("N1")):
+        notes = cell_values(cell)
         own = tuple(
             note for note in notes if not as_written(note).startswith((PREFIX, "fewlabel rank"))
         )

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from fewlabel.core.errors import InputError
 from fewlabel.ingest.columns.citations import citation
-from fewlabel.ingest.formats.table import Cell
+from fewlabel.ingest.formats.table import Cell, cell_values
 from fewlabel.ingest.writers.citations import missing_columns
 from fewlabel.ingest.writers.fields import field_columns, field_types, find_fields
 from fewlabel.ingest.writers.ris import write_ris
@@ -80,8 +80,7 @@ def write_references(
     """Write RIS, in which fewlabel's cells are notes. An earlier decision's note is left out."""
 
     def without_old_decision(cells: Mapping[str, Cell]) -> dict[str, Any]:
-        notes = cells.get("N1", ())
-        notes = (notes,) if isinstance(notes, str) else notes
+        notes = cell_values(cells.get("N1", ()))
         kept = [note for note in notes if not as_written(note).startswith("ASReview_")]
         return {**cells, "N1": kept}
 
